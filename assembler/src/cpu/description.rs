@@ -1,0 +1,107 @@
+//! What the assembler must know of a CPU besides its instructions.
+
+/// The order of the parts of a value that takes several units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ByteOrder {
+    /// Lowest part first.
+    #[default]
+    Little,
+    /// Highest part first.
+    Big,
+}
+
+/// A CPU's memory and notation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Description {
+    /// The name, in lower case.
+    pub name: String,
+    /// The bits that one address holds. An image stores a unit in whole bytes, in `byte_order`.
+    pub unit_bits: u32,
+    /// The order of the units in a word, and of the bytes in a unit.
+    pub byte_order: ByteOrder,
+    /// The number of addresses: code may end at this address but not pass it.
+    pub address_limit: u64,
+    /// ELF's `e_machine`, or 0.
+    pub elf_machine: u16,
+    /// Registers, conditions and keywords.
+    pub words: Vec<Word>,
+    /// How operands are written.
+    pub notation: Notation,
+    /// Whether [`encode`](super::Cpu::encode) keeps state. If so, it sees every instruction of
+    /// every pass, in order; if not, only those that may have changed.
+    pub stateful: bool,
+    /// The names of the warnings that it can give.
+    pub warnings: Vec<String>,
+    /// The name of the source syntax that is the default with this CPU, if not native.
+    pub syntax: Option<&'static str>,
+    /// The fill value that is the default with this CPU, if not the syntax's.
+    pub fill: Option<u32>,
+}
+
+impl Description {
+    /// A little-endian CPU with 64 KiB of bytes, no registers and plain operands.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            unit_bits: 8,
+            byte_order: ByteOrder::Little,
+            address_limit: 0x1_0000,
+            elf_machine: 0,
+            words: Vec::new(),
+            notation: Notation::default(),
+            stateful: false,
+            warnings: Vec::new(),
+            syntax: None,
+            fill: None,
+        }
+    }
+
+    /// Adds words of one kind.
+    pub fn with_words(mut self, kind: WordKind, names: &[&str]) -> Self {
+        self.words.extend(names.iter().map(|name| Word { name: name.to_lowercase(), kind }));
+        self
+    }
+
+    /// The bytes that an image spends on one unit.
+    pub fn unit_bytes(&self) -> usize {
+        self.unit_bits.div_ceil(8) as usize
+    }
+}
+
+/// A name with a meaning of its own in an operand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    /// The name, in lower case. It may end in `'`.
+    pub name: String,
+    /// What it is.
+    pub kind: WordKind,
+}
+
+/// The kinds of [`Word`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordKind {
+    /// A register. The native syntax reserves its name and lets it be a value.
+    Register,
+    /// A condition, which is reserved and a value as a register is.
+    Condition,
+    /// A word that a symbol may share, such as the `z` of `z:address`. It is read as a word where
+    /// it stands apart from any operator and the instruction has such a form.
+    Keyword,
+}
+
+/// How a statement is cut into [`Piece`](super::Piece)s.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notation {
+    /// Parentheses around all of an operand are pieces, as in `(address)`. Otherwise they only
+    /// group, unless they open with a register.
+    pub indirect_parentheses: bool,
+    /// A name before a parenthesised register is an offset, as in `field(r1)`, not a function.
+    pub offset_before_parentheses: bool,
+    /// Punctuation that is a piece where an expression could start, such as `#`, `<`, `@`, `*` or
+    /// `[`. After `#` an expression starts regardless.
+    pub prefixes: String,
+    /// A blank ends a word's operand, so `r0 -1` is a word and a value, not a word and an offset.
+    pub blanks_separate: bool,
+    /// The core reads statements itself, in [`select_text`](super::Cpu::select_text).
+    pub raw_text: bool,
+}

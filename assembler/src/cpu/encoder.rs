@@ -1,0 +1,178 @@
+//! What a core sees and does while it encodes one instruction.
+
+use super::{ByteOrder, Description};
+
+/// The value of one expression in an instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Operand {
+    /// The number, unless it depends on a symbol that has no value yet.
+    pub value: Option<i64>,
+    /// Whether it uses a symbol that is defined further down.
+    pub looks_ahead: bool,
+}
+
+/// The least and the most clock cycles that an instruction takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cycles {
+    /// With no branch taken, no page crossed and no repeat.
+    pub min: u16,
+    /// With every penalty.
+    pub max: u16,
+}
+
+/// Something wrong with an instruction's values. It counts only in the last pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// How it counts.
+    pub kind: ProblemKind,
+    /// The number of the value at fault, or nothing for the whole instruction.
+    pub operand: Option<usize>,
+    /// The cause, with the value and its limit.
+    pub message: String,
+    /// The cure.
+    pub help: Option<String>,
+}
+
+/// The kinds of [`Problem`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    /// An error.
+    Error,
+    /// An error that depends on exactly where code lies, such as a jump to another page. It is not
+    /// shown beside other errors, since a bad line moves all that follows it.
+    Placement,
+    /// A warning with this name, which is one of the description's.
+    Warning(String),
+}
+
+/// An instruction's values and address, and the place for its units.
+#[derive(Debug, Default)]
+pub struct Encoder {
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) address: i64,
+    pub(crate) address_was_read: bool,
+    /// All bytes of the pass, so that an instruction's need not be copied.
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) cycles: Option<Cycles>,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) wraps_at_16_bits: bool,
+    pub(crate) unit_bits: u32,
+    pub(crate) byte_order: ByteOrder,
+}
+
+impl Encoder {
+    /// An encoder for one instruction outside an assembly, as a disassembler or a test needs it.
+    pub fn new(cpu: &Description, address: i64, operands: Vec<Operand>) -> Self {
+        let (unit_bits, byte_order) = (cpu.unit_bits, cpu.byte_order);
+        Self { operands, address, unit_bits, byte_order, ..Self::default() }
+    }
+
+    /// The bytes, the cycles and the problems of the instruction.
+    pub fn finish(self) -> (Vec<u8>, Option<Cycles>, Vec<Problem>) {
+        (self.bytes, self.cycles, self.problems)
+    }
+
+    /// The instruction's values, in source order.
+    #[inline(always)]
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands
+    }
+
+    /// The value with this number, if it is known yet.
+    #[inline(always)]
+    pub fn value(&self, index: usize) -> Option<i64> {
+        self.operands[index].value
+    }
+
+    /// The run address of the instruction.
+    #[inline(always)]
+    pub fn address(&mut self) -> i64 {
+        self.address_was_read = true;
+        self.address
+    }
+
+    /// The number that `value` stands for in the range `min..=max`, if any. That is `value`
+    /// itself, except that where arithmetic wraps at 16 bits FFFFh also stands for -1.
+    #[inline(always)]
+    pub fn fit(&self, value: i64, min: i64, max: i64) -> Option<i64> {
+        if value >= min && value <= max {
+            return Some(value);
+        }
+        let negative = value.wrapping_sub(0x1_0000);
+        (self.wraps_at_16_bits && negative >= min && negative < 0 && negative <= max)
+            .then_some(negative)
+    }
+
+    /// The value with this number, or `min` while it is unknown. One outside `min..=max` is
+    /// reported, as not fitting `what` ("a byte").
+    pub fn value_in(&mut self, index: usize, min: i64, max: i64, what: &str) -> i64 {
+        let Some(value) = self.value(index) else { return min.max(0).min(max) };
+        self.fit(value, min, max).unwrap_or_else(|| {
+            self.error(Some(index), Self::out_of_range(value, min, max, what));
+            min
+        })
+    }
+
+    /// The usual words for a value that is outside its limits.
+    pub fn out_of_range(value: i64, min: i64, max: i64, what: &str) -> String {
+        let hex = if value > 9 { format!(" (${value:X})") } else { String::new() };
+        format!("{value}{hex} does not fit in {what}, which holds {min} to {max}")
+    }
+
+    /// Emits the low bits of `value` as one unit.
+    #[inline(always)]
+    pub fn emit(&mut self, value: i64) {
+        if self.unit_bits == 8 {
+            self.bytes.push(value as u8);
+        } else {
+            self.emit_wide(value);
+        }
+    }
+
+    fn emit_wide(&mut self, value: i64) {
+        let unit = value as u64 & (u64::MAX >> 64u32.saturating_sub(self.unit_bits).min(63));
+        let count = self.unit_bits.div_ceil(8);
+        for index in 0..count {
+            let part = if self.byte_order == ByteOrder::Big { count - 1 - index } else { index };
+            self.bytes.push(unit.checked_shr(part * 8).unwrap_or(0) as u8);
+        }
+    }
+
+    /// Emits the low bits of `value` as `count` units, in the CPU's order.
+    #[inline]
+    pub fn emit_units(&mut self, value: i64, count: u32) {
+        let mut index = 0;
+        while index < count {
+            let part = match self.byte_order {
+                ByteOrder::Little => index,
+                ByteOrder::Big => count - 1 - index,
+            };
+            let shift = part * self.unit_bits;
+            self.emit(value >> if shift > 63 { 63 } else { shift });
+            index += 1;
+        }
+    }
+
+    /// Emits whole units that are already in the form that an image stores.
+    #[inline(always)]
+    pub fn emit_bytes(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// States the instruction's clock cycles.
+    #[inline(always)]
+    pub fn set_cycles(&mut self, cycles: Cycles) {
+        self.cycles = Some(cycles);
+    }
+
+    /// Reports an error in the value with this number, or in the whole instruction.
+    pub fn error(&mut self, operand: Option<usize>, message: impl Into<String>) {
+        let message = message.into();
+        self.report(Problem { kind: ProblemKind::Error, operand, message, help: None });
+    }
+
+    /// Reports any kind of problem.
+    pub fn report(&mut self, problem: Problem) {
+        self.problems.push(problem);
+    }
+}

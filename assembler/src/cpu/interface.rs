@@ -1,0 +1,104 @@
+//! What the assembler asks of a CPU.
+
+use std::ops::Range;
+
+use super::{Description, Encoder};
+
+/// A part of an instruction's operands. Blanks are not pieces.
+///
+/// | Source | Pieces |
+/// |---|---|
+/// | `a,(ix-2)` | `a` `,` `(` `ix` `+` value `)`; the value is -2, and the piece is always `+` |
+/// | `(zp),y` | `(` value `)` `,` `y` |
+/// | `[,--x]` | `[` `,` `-` `-` `x` `]` |
+/// | `z:table+1,x` | `z` `:` value `,` `x` |
+/// | `a.1,flags.3` | `a` `.` value `,` value `.` value |
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece<'a> {
+    /// One of the description's words.
+    Word(&'a str),
+    /// An ASCII punctuation mark that is no part of an expression.
+    Mark(char),
+    /// An expression. [`Encoder::value`] numbers them from 0.
+    Value,
+}
+
+/// A core's own note of what an instruction is, handed back to it in [`Cpu::encode`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Form(pub u64);
+
+/// Why a core has no [`Form`] for a statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    /// It has no such instruction.
+    NotMine,
+    /// It has the instruction, but not with these operands. The message lists [`Cpu::forms`].
+    NoSuchForm,
+    /// It has the instruction, and this sentence says what is wrong with it.
+    Wrong(String),
+}
+
+/// A statement as text, for a core whose notation is [`raw_text`](super::Notation::raw_text).
+pub trait Statement {
+    /// The statement without its label and its comment.
+    fn text(&self) -> &str;
+
+    /// The end of the longest expression of the source's syntax that starts at `range.start` and
+    /// lies within `range`, if there is one.
+    fn expression_end(&mut self, range: Range<usize>) -> Option<usize>;
+
+    /// Makes the expression in `range` the instruction's next value.
+    fn capture(&mut self, range: Range<usize>);
+
+    /// Makes the symbol of this name the instruction's next value.
+    fn capture_symbol(&mut self, name: &str);
+}
+
+/// What a core has to say when a pass is over.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PassEnd {
+    /// It used an address from the pass before that has since changed, so it needs another.
+    pub unsettled: bool,
+    /// An error of the program as a whole. It counts only after the last pass.
+    pub error: Option<String>,
+}
+
+/// An instruction set. Directives of the CPU's own, such as `SETDP`, are instructions that emit
+/// nothing.
+pub trait Cpu: Send {
+    /// Its memory and notation.
+    fn description(&self) -> Description;
+
+    /// Every mnemonic, in lower case.
+    fn mnemonics(&self) -> Vec<String>;
+
+    /// Whether this lower-case word is a mnemonic. It is asked once for each word.
+    fn knows(&self, mnemonic: &str) -> bool {
+        self.mnemonics().iter().any(|known| known == mnemonic)
+    }
+
+    /// The ways to write a mnemonic, one a line, as messages and `romsmith cpus` show them.
+    fn forms(&self, _mnemonic: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Chooses by shape alone. The answer must depend on nothing but the arguments.
+    fn select(&mut self, mnemonic: &str, operands: &[Piece]) -> Result<Form, Mismatch>;
+
+    /// As [`select`](Self::select), for a core that reads statements as text.
+    fn select_text(&mut self, _statement: &mut dyn Statement) -> Result<Form, Mismatch> {
+        Err(Mismatch::NotMine)
+    }
+
+    /// Emits an instruction, in its shortest encoding that holds the values; an unknown value fits
+    /// any. After reporting an error it still emits units, so that later addresses stay right.
+    fn encode(&mut self, form: Form, encoder: &mut Encoder);
+
+    /// Restarts whatever state a pass builds up.
+    fn begin_pass(&mut self) {}
+
+    /// Checks what can be checked only at the end of a pass.
+    fn end_pass(&mut self) -> PassEnd {
+        PassEnd::default()
+    }
+}

@@ -1,0 +1,15 @@
+//! The [`Cpu`] trait, and the cores that implement it.
+//!
+//! An instruction takes two steps. [`Cpu::select`] looks at its shape alone and answers with a
+//! [`Form`]; the assembler remembers the answer, so it need not be quick. [`Cpu::encode`] then
+//! turns the form and the operands' values into units, in as many passes as they take to settle.
+
+mod catalog;
+mod description;
+mod encoder;
+mod interface;
+
+pub use catalog::{Plugin, Request, built_in, load, sisters};
+pub use description::{ByteOrder, Description, Notation, Word, WordKind};
+pub use encoder::{Cycles, Encoder, Operand, Problem, ProblemKind};
+pub use interface::{Cpu, Form, Mismatch, PassEnd, Piece, Statement};

@@ -1,0 +1,97 @@
+//! Errors, warnings and notes, as data.
+
+mod suggest;
+mod warning;
+
+pub use suggest::nearest;
+pub use warning::{WARNINGS, WarningPolicy};
+
+use crate::source::Location;
+
+/// How grave a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// Something that the source asked to have shown.
+    Info,
+    /// A likely mistake. The image is still made.
+    Warning,
+    /// A mistake. No image is made.
+    Error,
+}
+
+/// One message for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// How grave it is.
+    pub severity: Severity,
+    /// The name of a warning, by which it is allowed or denied.
+    pub name: Option<String>,
+    /// The cause, in one sentence without a full stop.
+    pub message: String,
+    /// Where it is, unless it concerns no place in a file.
+    pub location: Option<Location>,
+    /// Other places that explain it, such as the first of two definitions.
+    pub related: Vec<Related>,
+    /// The macro calls, repeats and includes that led to `location`, innermost first.
+    pub backtrace: Vec<Related>,
+    /// Further facts. Each may have several lines.
+    pub notes: Vec<String>,
+    /// The cure.
+    pub help: Option<String>,
+}
+
+/// A place that a [`Diagnostic`] refers to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    /// What the place has to do with it.
+    pub message: String,
+    /// The place.
+    pub location: Location,
+}
+
+impl Diagnostic {
+    /// A message with no place yet.
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            name: None,
+            message: message.into(),
+            location: None,
+            related: Vec::new(),
+            backtrace: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }
+    }
+
+    /// An error with no place yet.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    /// A named warning with no place yet.
+    pub fn warning(name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..Self::new(Severity::Warning, message) }
+    }
+
+    /// Sets the place.
+    pub fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
+    /// Adds a further fact.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Sets the cure.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Whether it stops the image from being made.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

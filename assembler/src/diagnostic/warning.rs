@@ -1,0 +1,46 @@
+//! The names of warnings, and the user's choice about each.
+
+use super::{Diagnostic, Severity};
+
+/// The assembler's own warnings, each with its meaning. A CPU may add more.
+pub const WARNINGS: &[(&str, &str)] = &[
+    ("empty-image", "the source emits no bytes"),
+    ("ignored-statement", "a function body holds a statement that has no effect there"),
+    ("load-name", "a name on tape is not ASCII and was replaced"),
+    ("overwrite", "an ORG goes back over bytes that were already written"),
+    ("precedence", "an expression would have another value with C's operator precedence"),
+    ("user", "the source asked for a warning"),
+];
+
+/// Which warnings are dropped and which become errors. The name `warnings` stands for all, and a
+/// warning's own name beats it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WarningPolicy {
+    /// Warnings to drop.
+    pub allow: Vec<String>,
+    /// Warnings to turn into errors.
+    pub deny: Vec<String>,
+}
+
+impl WarningPolicy {
+    /// The name that stands for every warning.
+    pub const ALL: &str = "warnings";
+
+    /// The diagnostic as the user wants it, or nothing if it is allowed.
+    pub fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        let (Severity::Warning, Some(name)) = (diagnostic.severity, diagnostic.name.clone()) else {
+            return Some(diagnostic);
+        };
+        for key in [&name, Self::ALL] {
+            let names_it = |list: &[String]| list.iter().any(|it| it.eq_ignore_ascii_case(key));
+            if names_it(&self.deny) {
+                let note = format!("this warning is an error because `{key}` is denied");
+                return Some(Diagnostic { severity: Severity::Error, ..diagnostic }.note(note));
+            }
+            if names_it(&self.allow) {
+                return None;
+            }
+        }
+        Some(diagnostic)
+    }
+}

@@ -1,0 +1,147 @@
+//! Segments and symbols. Addresses and sizes count the CPU's units.
+
+use std::ops::Range;
+
+use super::{Expansion, Line};
+use crate::cpu::{Description, Encoder};
+use crate::source::{Sources, Span};
+
+/// Everything that came of a source.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    /// The CPU that the source starts with. Any other that it uses has the same unit.
+    pub cpu: Description,
+    /// The unit that fills gaps.
+    pub fill: u32,
+    /// The written bytes, in order of load address. None is empty and none overlaps another.
+    pub segments: Vec<Segment>,
+    /// Space that has addresses but adds nothing to the image, in order of address.
+    pub reserved: Vec<Reservation>,
+    /// The entry address, if a setting or the source gave one.
+    pub entry: Option<u64>,
+    /// Files that the source asked to have written.
+    pub saved: Vec<SavedFile>,
+    /// Labels and integer constants that have a name of the user's, in order of definition.
+    /// Empty below [`Detail::Symbols`](crate::Detail::Symbols).
+    pub symbols: Vec<Symbol>,
+    /// Every statement, in the order of assembly. Empty below [`Detail::Lines`](crate::Detail::Lines).
+    pub lines: Vec<Line>,
+    /// The files, macro calls and repeats that `lines` refer to.
+    pub expansions: Vec<Expansion>,
+    /// The bytes that `lines` refer to, in the order of assembly.
+    pub emitted: Vec<u8>,
+    /// The text that spans refer to.
+    pub sources: Sources,
+}
+
+impl Assembly {
+    /// The load addresses from the lowest written to the highest.
+    pub fn range(&self) -> Range<u64> {
+        match (self.segments.first(), self.segments.last()) {
+            (Some(first), Some(last)) => first.load..last.load + last.size,
+            _ => 0..0,
+        }
+    }
+
+    /// The entry address, which is the load address unless another was given.
+    pub fn entry_or_load(&self) -> u64 {
+        self.entry.unwrap_or(self.range().start)
+    }
+
+    /// The fill unit, as the image stores it.
+    pub fn fill_bytes(&self) -> Vec<u8> {
+        let mut encoder = Encoder::new(&self.cpu, 0, Vec::new());
+        encoder.emit(self.fill.into());
+        encoder.bytes
+    }
+
+    /// The raw image: all of [`range`](Self::range), with gaps filled.
+    pub fn raw(&self) -> Vec<u8> {
+        let (range, fill) = (self.range(), self.fill_bytes());
+        let mut raw = Vec::with_capacity((range.end - range.start) as usize * fill.len());
+        let mut next = range.start;
+        for segment in &self.segments {
+            raw.extend_from_slice(&fill.repeat((segment.load - next) as usize));
+            raw.extend_from_slice(&segment.bytes);
+            next = segment.load + segment.size;
+        }
+        raw
+    }
+}
+
+/// Bytes that lie together both in the image and when they run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    /// How it was placed.
+    pub kind: SegmentKind,
+    /// Its address in the image.
+    pub load: u64,
+    /// The address that its labels have.
+    pub run: u64,
+    /// Its length in units.
+    pub size: u64,
+    /// The bank that it belongs to, as `$BANK` gives it.
+    pub bank: u32,
+    /// Its units, each in [`Description::unit_bytes`] bytes.
+    pub bytes: Vec<u8>,
+}
+
+/// How a [`Segment`] was placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SegmentKind {
+    /// It is stored where it runs.
+    Absolute,
+    /// It is stored after the bytes before it in the source, and runs elsewhere.
+    Relative,
+}
+
+/// Addresses that are set aside and not written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reservation {
+    /// The RAM section that it is a part of, if any.
+    pub section: Option<String>,
+    /// Its first run address.
+    pub run: u64,
+    /// Its length in units.
+    pub size: u64,
+}
+
+/// A file that a directive asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedFile {
+    /// The name as the source gives it. It is not to be trusted to stay within a folder.
+    pub name: String,
+    /// The contents.
+    pub bytes: Vec<u8>,
+    /// The directive.
+    pub span: Span,
+}
+
+/// A name with a final integer value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    /// The full name (`main.loop`), in upper case if the syntax ignores case.
+    pub name: String,
+    /// Its value; for a label, the run address.
+    pub value: i64,
+    /// What it is.
+    pub kind: SymbolKind,
+    /// For a label, the index of the [`Segment`] that holds it, if one does.
+    pub segment: Option<usize>,
+    /// For a label, the units up to the end of its `PROC`, or else up to the next label that is not
+    /// local to it or the end of its segment.
+    pub size: u64,
+    /// Where it is defined; nothing if a setting defined it.
+    pub span: Option<Span>,
+}
+
+/// The kinds of [`Symbol`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// A label whose next statement is an instruction.
+    Code,
+    /// Any other label.
+    Data,
+    /// A constant, an `ENUM` item or a `STRUCT` offset.
+    Constant,
+}

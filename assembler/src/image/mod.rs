@@ -1,0 +1,7 @@
+//! A finished assembly. Formats and reports are pure functions of it.
+
+mod assembly;
+mod lines;
+
+pub use assembly::{Assembly, Reservation, SavedFile, Segment, SegmentKind, Symbol, SymbolKind};
+pub use lines::{Expansion, ExpansionKind, Line, LineKind};

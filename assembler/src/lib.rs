@@ -1,0 +1,14 @@
+//! A multipass assembler for retro CPUs: sources in; an image, symbols and diagnostics out.
+//!
+//! The library never prints, exits or writes a file, and reads only through [`source::Files`].
+
+pub mod cpu;
+pub mod diagnostic;
+mod eval;
+pub mod image;
+mod options;
+pub mod source;
+pub mod syntax;
+
+pub use eval::{Outcome, Product, assemble, assemble_text};
+pub use options::{Define, Detail, Entry, Limits, Options};

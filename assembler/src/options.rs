@@ -1,0 +1,95 @@
+//! What a caller can choose about one assembly.
+
+use std::path::PathBuf;
+
+use crate::cpu::Plugin;
+use crate::diagnostic::WarningPolicy;
+use crate::source::Encoding;
+use crate::syntax::Syntax;
+
+/// The settings of one assembly. The default leaves every choice to the source.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The name of a plug-in or a built-in CPU, or the path of a `.cpu` or `.axx` file.
+    pub cpu: Option<String>,
+    /// CPUs written in Rust, which `cpu` and the `CPU` directive can name.
+    pub plugins: Vec<Plugin>,
+    /// The source syntax; by default the CPU's own, or else native.
+    pub syntax: Option<Syntax>,
+    /// The address of code before any `ORG`.
+    pub org: u64,
+    /// The value of gaps and reserved space; by default the syntax's.
+    pub fill: Option<u32>,
+    /// The entry address, which beats one given in the source.
+    pub entry: Option<Entry>,
+    /// Folders searched, in order, after the folder of the file that names another.
+    pub include: Vec<PathBuf>,
+    /// Constants defined before the first line. A name may hold dots, as in `loader.start`.
+    pub defines: Vec<(String, Define)>,
+    /// The encoding of source files that have no byte order mark; by default UTF-8.
+    pub encoding: Option<Encoding>,
+    /// The encoding of strings in the image; by default the syntax's.
+    pub charset: Option<Encoding>,
+    /// Makes a `PROC` of each run of code that follows a label and defines local labels.
+    pub auto_proc: bool,
+    /// Which warnings are dropped, and which become errors.
+    pub warnings: WarningPolicy,
+    /// How much to record beside the image.
+    pub detail: Detail,
+    /// Seconds since 1970 for sources that read the date; by default 0, never the clock.
+    pub timestamp: i64,
+    /// Bounds on hostile or mistaken input.
+    pub limits: Limits,
+}
+
+impl Options {
+    /// The default options for the named CPU.
+    pub fn for_cpu(cpu: impl Into<String>) -> Self {
+        Self { cpu: Some(cpu.into()), ..Self::default() }
+    }
+}
+
+/// Where a program starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// At this address.
+    Address(u64),
+    /// At the value of this symbol.
+    Symbol(String),
+}
+
+/// The value of a constant that is defined from outside the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Define {
+    /// An integer.
+    Number(i64),
+    /// A string.
+    Text(String),
+}
+
+/// How much an [`Assembly`](crate::image::Assembly) records. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Segments and the entry address.
+    Image,
+    /// Symbols too.
+    #[default]
+    Symbols,
+    /// A record of every statement too, for listings and debug information.
+    Lines,
+}
+
+/// The limits that a real program could meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Steps of work over all passes. A simple statement costs about ten.
+    pub work: u64,
+    /// Bytes in the image, gaps included, and in any one file that is read.
+    pub size: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { work: 200_000_000, size: 64 << 20 }
+    }
+}

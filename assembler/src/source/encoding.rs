@@ -1,0 +1,66 @@
+//! Character encodings, of source files and of strings in the image.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+/// A character encoding, parsed from any of its WHATWG labels (`utf-8`, `shift_jis`, `latin1`).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Encoding {
+    /// UTF-8, the default for source files.
+    pub const UTF_8: Self = Self(&encoding_rs::UTF_8_INIT);
+    /// Shift JIS, the default for strings in the native syntax.
+    pub const SHIFT_JIS: Self = Self(&encoding_rs::SHIFT_JIS_INIT);
+
+    /// Decodes a file, and says which encoding was used: a byte order mark beats `self`.
+    /// Bytes that cannot be decoded become U+FFFD.
+    pub fn decode(self, bytes: Vec<u8>) -> (String, Encoding) {
+        let (text, used, _) = self.0.decode(&bytes);
+        let text = match text {
+            // The text is the whole buffer, which saves a copy of the file.
+            Cow::Borrowed(text) if text.len() == bytes.len() => {
+                String::from_utf8(bytes).unwrap_or_default()
+            }
+            text => text.into_owned(),
+        };
+        (text, Self(used))
+    }
+
+    /// Appends the bytes of `text`, or returns the first character that has none.
+    pub fn encode(self, text: &str, out: &mut Vec<u8>) -> Result<(), char> {
+        let (bytes, _, failed) = self.0.encode(text);
+        if failed {
+            let lacks = |c: &char| self.0.encode(c.encode_utf8(&mut [0; 4])).2;
+            return Err(text.chars().find(lacks).unwrap_or(char::REPLACEMENT_CHARACTER));
+        }
+        out.extend_from_slice(&bytes);
+        Ok(())
+    }
+
+    /// Whether text can be encoded to it. UTF-16 can only be read.
+    pub fn can_encode(self) -> bool {
+        self.0.output_encoding() == self.0
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(label: &str) -> Result<Self, String> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self).ok_or_else(
+            || {
+                format!(
+                    "unknown encoding `{label}`; try `utf-8`, `shift_jis`, `euc-jp` or `latin1`"
+                )
+            },
+        )
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.0.name())
+    }
+}

@@ -1,0 +1,210 @@
+//! Decoded text. A span is three integers; lines and columns are worked out only on request.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::Encoding;
+use super::files::without_dots;
+
+/// Names a text in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceId(u32);
+
+impl SourceId {
+    /// A small number that is unique within one assembly.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A range of bytes in one text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The text.
+    pub source: SourceId,
+    /// The offset of the first byte.
+    pub start: u32,
+    /// The offset after the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// The offsets, for indexing the text.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A place in a file, complete enough to be shown without the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file, as it was named.
+    pub path: PathBuf,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+    /// The line without its end. Of a very long line, only the part around the place.
+    pub text: String,
+    /// The bytes of `text` that are meant.
+    pub marked: Range<usize>,
+}
+
+/// The text of a file, or text that was made from a part of one by substitution.
+#[derive(Debug)]
+pub struct Source {
+    path: PathBuf,
+    text: String,
+    encoding: Encoding,
+    origin: Option<Span>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    /// Decodes a file, up to a Ctrl-Z.
+    pub fn decode(path: PathBuf, bytes: Vec<u8>, encoding: Encoding) -> Self {
+        let (mut text, encoding) = encoding.decode(bytes);
+        if let Some(end) = text.find('\x1a') {
+            text.truncate(end);
+        }
+        Self { encoding, ..Self::new(path, text) }
+    }
+
+    /// A file whose text is already decoded.
+    pub fn new(path: PathBuf, mut text: String) -> Self {
+        // Scanners stop at a line end, so with this one they need no test for the end of the text.
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        Self { path, text, encoding: Encoding::UTF_8, origin: None, line_starts: OnceLock::new() }
+    }
+
+    /// The file's path; empty for substituted text.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The whole text. It always ends in a line feed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The encoding that the text was read in.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// For substituted text, what it was made from, line for line.
+    pub fn origin(&self) -> Option<Span> {
+        self.origin
+    }
+
+    /// Whether both paths name the same file, as far as names can tell.
+    pub fn is_same_file(&self, other: &Source) -> bool {
+        self.origin.is_none() && without_dots(&self.path) == without_dots(&other.path)
+    }
+
+    /// The offset of each line. LF, CRLF and a lone CR each end one.
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..bytes.len() - 1]);
+            let ends = ends.filter(|&at| bytes[at] == b'\n' || bytes[at + 1] != b'\n');
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    /// The line that holds `offset`, from 0.
+    pub fn line_index(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start as usize <= offset) - 1
+    }
+
+    /// The offsets of a line, counted from 0, without its end.
+    pub fn line_range(&self, index: usize) -> Range<usize> {
+        let starts = self.line_starts();
+        let start = starts[index] as usize;
+        let end = starts.get(index + 1).map_or(self.text.len(), |&next| next as usize);
+        start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
+    }
+
+    /// The place of a range of the text. One that runs over several lines is cut to the first.
+    pub fn locate(&self, range: Range<usize>) -> Location {
+        /// Bytes of a line that are kept on either side of the place.
+        const CONTEXT: usize = 400;
+        let index = self.line_index(range.start);
+        let line = self.line_range(index);
+        let boundary = |at: usize| {
+            let at = at.clamp(line.start, line.end);
+            (line.start..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(line.start)
+        };
+        let start = boundary(range.start);
+        let end = boundary(range.end.clamp(start, start + CONTEXT));
+        let first = boundary(start.saturating_sub(CONTEXT));
+        Location {
+            path: self.path.clone(),
+            line: index + 1,
+            column: self.text[line.start..start].chars().count() + 1,
+            text: self.text[first..boundary(end + CONTEXT)].into(),
+            marked: start - first..end - first,
+        }
+    }
+}
+
+/// Every text of one assembly.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    texts: Vec<Arc<Source>>,
+}
+
+impl Sources {
+    /// Adds a file.
+    pub fn add(&mut self, source: Source) -> SourceId {
+        self.texts.push(Arc::new(source));
+        SourceId(self.texts.len() as u32 - 1)
+    }
+
+    /// Adds text that was made from the text at `origin`, line for line.
+    pub fn add_substituted(&mut self, text: String, origin: Span) -> SourceId {
+        let encoding = self.get(origin.source).encoding;
+        self.add(Source { encoding, origin: Some(origin), ..Source::new(PathBuf::new(), text) })
+    }
+
+    /// The text with this id.
+    pub fn get(&self, id: SourceId) -> &Arc<Source> {
+        &self.texts[id.index()]
+    }
+
+    /// The text of a span.
+    pub fn text(&self, span: Span) -> &str {
+        self.get(span.source).text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The file that a text is, or was made from.
+    pub fn file(&self, mut id: SourceId) -> SourceId {
+        while let Some(origin) = self.get(id).origin {
+            id = origin.source;
+        }
+        id
+    }
+
+    /// The file and the line, from 1, that a span starts on or was made from.
+    pub fn file_line(&self, span: Span) -> (SourceId, usize) {
+        let mut id = span.source;
+        let mut index = self.get(id).line_index(span.start as usize);
+        while let Some(origin) = self.get(id).origin {
+            id = origin.source;
+            let line_of = |offset: u32| self.get(id).line_index(offset as usize);
+            let last = origin.end.saturating_sub(1).max(origin.start);
+            index = (line_of(origin.start) + index).min(line_of(last));
+        }
+        (id, index + 1)
+    }
+
+    /// The place of a span. Substituted text is shown as it was read, at its line in the file.
+    pub fn locate(&self, span: Span) -> Location {
+        let (file, line) = self.file_line(span);
+        let path = self.get(file).path.clone();
+        Location { path, line, ..self.get(span.source).locate(span.range()) }
+    }
+}
