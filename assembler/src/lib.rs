@@ -5,8 +5,10 @@
 pub mod cpu;
 pub mod diagnostic;
 mod eval;
+mod format;
 pub mod image;
 mod options;
+pub mod output;
 pub mod source;
 pub mod syntax;
 

@@ -1,8 +1,10 @@
 //! Errors, warnings and notes, as data.
 
+mod render;
 mod suggest;
 mod warning;
 
+pub use render::{MessageFormat, render};
 pub use suggest::nearest;
 pub use warning::{WARNINGS, WarningPolicy};
 

@@ -1,0 +1,85 @@
+//! A raw image cut into chips, banks or byte lanes.
+
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use crate::diagnostic::Diagnostic;
+use crate::syntax::parse_number;
+
+/// More files than any board has sockets or any mapper has banks.
+const MOST_PARTS: usize = 4096;
+
+/// How to cut a raw image: parsed from a size (`8192`, `2000h`, `8K`), from `lanes=2`, or from
+/// both with a comma between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Split {
+    /// The bytes in each part. The last may be shorter.
+    pub size: Option<NonZeroUsize>,
+    /// The number of byte lanes. Lane n has every byte whose offset leaves the remainder n, and is
+    /// then cut by `size`.
+    pub lanes: Option<NonZeroUsize>,
+}
+
+impl FromStr for Split {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut split = Self { size: None, lanes: None };
+        for item in text.to_ascii_lowercase().split(',') {
+            let (key, value) = item.split_once('=').unwrap_or(("size", item));
+            let slot = match key.trim() {
+                "size" => Some(&mut split.size),
+                "lanes" => Some(&mut split.lanes),
+                _ => None,
+            };
+            match (slot, count(value.trim())) {
+                (Some(slot @ None), Some(count)) => *slot = Some(count),
+                _ => {
+                    let forms = "a size such as `8K` or `0x2000`, `lanes=2`, or `lanes=2,8K`";
+                    return Err(format!("`{text}` is no way to split an image; give {forms}"));
+                }
+            }
+        }
+        Ok(split)
+    }
+}
+
+fn count(text: &str) -> Option<NonZeroUsize> {
+    let suffixes = [("kib", 10), ("kb", 10), ("k", 10), ("mib", 20), ("mb", 20), ("m", 20)];
+    let scaled = suffixes.iter().find_map(|&(end, shift)| Some((text.strip_suffix(end)?, shift)));
+    let (digits, shift) = scaled.unwrap_or((text, 0));
+    let number = usize::try_from(parse_number(digits.trim_end())?).ok()?;
+    NonZeroUsize::new(number.checked_mul(1 << shift)?)
+}
+
+/// A chip, a bank or a byte lane of the raw image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// What goes between the stem and the extension: `0` makes `rom.0.bin` beside `rom.bin`.
+    pub label: String,
+    /// The contents.
+    pub bytes: Vec<u8>,
+}
+
+pub(crate) fn cut(raw: &[u8], split: Split) -> Result<Vec<Part>, Diagnostic> {
+    let lanes = split.lanes.map_or(1, NonZeroUsize::get);
+    let size = split.size.map_or(usize::MAX, NonZeroUsize::get);
+    let count = raw.len().div_ceil(lanes).div_ceil(size).max(1).saturating_mul(lanes);
+    if count > MOST_PARTS {
+        let message = format!("`split` would make {count} files, and the limit is {MOST_PARTS}");
+        return Err(Diagnostic::error(message).help("give the size of a part, not their number"));
+    }
+    let mut parts = Vec::new();
+    for lane in 0..lanes {
+        let bytes: Vec<u8> = raw.iter().skip(lane).step_by(lanes).copied().collect();
+        for (index, part) in bytes.chunks(size).enumerate() {
+            let label = match (split.lanes, split.size) {
+                (None, _) => index.to_string(),
+                (Some(_), None) => format!("lane{lane}"),
+                (Some(_), Some(_)) => format!("lane{lane}.{index}"),
+            };
+            parts.push(Part { label, bytes: part.to_vec() });
+        }
+    }
+    Ok(parts)
+}

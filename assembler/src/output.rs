@@ -1,0 +1,207 @@
+//! The files that can be made from an [`Assembly`].
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Detail;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::format;
+pub use crate::format::{Part, Split};
+use crate::image::Assembly;
+
+/// A kind of output file, parsed from its name or from an extension, in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Output {
+    /// The raw image.
+    Bin,
+    /// A tape image for the Sharp MZ-80K and MZ-700.
+    Mzt,
+    /// A tape image for the NEC PC-8801.
+    T88,
+    /// An ELF executable.
+    Elf,
+    /// Intel HEX.
+    Hex,
+    /// Motorola S-records.
+    Srec,
+    /// A PDP-8 paper tape for the RIM loader.
+    Rim,
+    /// A PDP-8 paper tape for the BIN loader.
+    BinTape,
+    /// Tape audio, which `romsmith-toolbox` renders.
+    Wav,
+    /// The listing.
+    Lst,
+    /// The labels, as `ADDRESS NAME`.
+    Sym,
+    /// The labels, as commands for VICE's monitor.
+    Vice,
+    /// The labels, as `BANK:ADDRESS NAME`, for Game Boy and SNES emulators.
+    BankSym,
+    /// Labels and constants, as source to include.
+    Equ,
+    /// The segments and the gaps between them.
+    Map,
+    /// Segments, symbols and the source line of every address.
+    Json,
+    /// A page that draws the image, which `romsmith-toolbox` renders.
+    Html,
+    /// The inputs as a rule for Make or Ninja, which `romsmith-build` renders.
+    Depfile,
+}
+
+impl Output {
+    /// Every output.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 18] = [
+        Self::Bin, Self::Mzt, Self::T88, Self::Elf, Self::Hex, Self::Srec, Self::Rim, Self::BinTape,
+        Self::Wav, Self::Lst, Self::Sym, Self::Vice, Self::BankSym, Self::Equ, Self::Map,
+        Self::Json, Self::Html, Self::Depfile,
+    ];
+
+    /// The name, then the other extensions that select it.
+    fn spellings(self) -> &'static [&'static str] {
+        match self {
+            Self::Bin => &["bin", "raw", "rom"],
+            Self::Mzt => &["mzt", "mzf", "m12"],
+            Self::T88 => &["t88"],
+            Self::Elf => &["elf"],
+            Self::Hex => &["hex", "ihx", "ihex"],
+            Self::Srec => &["srec", "s19", "s28", "s37", "mot"],
+            Self::Rim => &["rim"],
+            Self::BinTape => &["bintape"],
+            Self::Wav => &["wav"],
+            Self::Lst => &["lst"],
+            Self::Sym => &["sym"],
+            Self::Vice => &["vice", "lbl", "vs"],
+            Self::BankSym => &["banksym"],
+            Self::Equ => &["equ", "inc"],
+            Self::Map => &["map"],
+            Self::Json => &["json"],
+            Self::Html => &["html", "htm"],
+            Self::Depfile => &["d"],
+        }
+    }
+
+    /// Its name in settings.
+    pub fn name(self) -> &'static str {
+        self.spellings()[0]
+    }
+
+    /// The extension of its file, without the dot.
+    pub fn extension(self) -> &'static str {
+        self.name()
+    }
+
+    /// How much the assembly must have recorded.
+    pub fn detail(self, options: &OutputOptions) -> Detail {
+        match self {
+            Self::Lst | Self::Json | Self::Html => Detail::Lines,
+            Self::Elf if options.debug => Detail::Lines,
+            Self::Elf | Self::Sym | Self::Vice | Self::BankSym | Self::Equ => Detail::Symbols,
+            _ => Detail::Image,
+        }
+    }
+
+    /// Whether it holds the program's bytes, and so is loaded or burnt rather than read.
+    pub fn is_image(self) -> bool {
+        self <= Self::Wav
+    }
+}
+
+impl FromStr for Output {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        let spelt = |it: &Self| it.spellings().iter().any(|name| name.eq_ignore_ascii_case(word));
+        Self::ALL.into_iter().find(spelt).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name);
+            match nearest(word, names) {
+                Some(name) => format!("unknown output format `{word}`; did you mean `{name}`?"),
+                None => format!("unknown output format `{word}`; use one of {}", names.join(", ")),
+            }
+        })
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// What a caller can choose about outputs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OutputOptions {
+    /// The output's file name without its folder and extension.
+    pub stem: String,
+    /// The name on tape; by default `stem` in upper case.
+    pub load_name: Option<String>,
+    /// Puts DWARF line tables into the ELF.
+    pub debug: bool,
+    /// Also cuts the raw image into parts.
+    pub split: Option<Split>,
+    /// The machine that tape audio is for.
+    pub wav_machine: WavMachine,
+    /// Starts each pulse of tape audio low instead of high.
+    pub wav_invert: bool,
+}
+
+/// A machine that tape audio can be made for, parsed from its name in any letter case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WavMachine {
+    /// `mz700`: the Sharp MZ-700 and MZ-80K.
+    #[default]
+    Mz700,
+    /// `pc8801`: the NEC PC-8801 at 1200 baud.
+    Pc8801,
+    /// `pc8801-600`: the same at 600 baud.
+    Pc8801Slow,
+    /// `pc8001`: the NEC PC-8001, whose tapes have 600 baud and no name.
+    Pc8001,
+}
+
+impl FromStr for WavMachine {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_ascii_lowercase().replace('-', "").as_str() {
+            "mz700" | "mz80k" => Ok(Self::Mz700),
+            "pc8801" => Ok(Self::Pc8801),
+            "pc8801600" => Ok(Self::Pc8801Slow),
+            "pc8001" => Ok(Self::Pc8001),
+            _ => Err(format!("unknown machine `{name}`; use mz700, pc8801, pc8801-600 or pc8001")),
+        }
+    }
+}
+
+/// The contents of one output.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rendered {
+    /// The file itself.
+    pub bytes: Vec<u8>,
+    /// The further files that [`OutputOptions::split`] asks for.
+    pub parts: Vec<Part>,
+    /// Named warnings, which no [`WarningPolicy`](crate::diagnostic::WarningPolicy) has seen yet.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Makes one output from an assembly that has the [`Output::detail`] for it.
+///
+/// Only [`Output::Lst`] means anything for an assembly with errors. `wav`, `html` and `d` are made
+/// by other crates, and are an error here.
+pub fn render(
+    output: Output,
+    assembly: &Assembly,
+    options: &OutputOptions,
+) -> Result<Rendered, Diagnostic> {
+    let bytes = match output {
+        Output::Bin => assembly.raw(),
+        _ => return Err(Diagnostic::error(format!("this crate does not render `{output}`"))),
+    };
+    let parts = match options.split {
+        Some(split) if output == Output::Bin => format::cut(&bytes, split)?,
+        _ => Vec::new(),
+    };
+    Ok(Rendered { bytes, parts, warnings: Vec::new() })
+}
