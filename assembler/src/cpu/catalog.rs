@@ -4,9 +4,45 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::table::Table;
 use super::{Cpu, Piece};
-use crate::diagnostic::Diagnostic;
-use crate::source::Loader;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::source::{Encoding, Loader, MemoryFiles};
+
+/// What a request for a CPU comes to.
+type Loaded = Result<Box<dyn Cpu>, Vec<Diagnostic>>;
+
+struct BuiltIn {
+    /// Its name, then the others that it answers to.
+    names: &'static [&'static str],
+    /// CPUs of one family are sisters.
+    family: &'static str,
+    summary: &'static str,
+    core: Core,
+}
+
+enum Core {
+    Table(&'static str),
+    #[allow(dead_code)]
+    Rust(fn() -> Box<dyn Cpu>),
+}
+
+macro_rules! table {
+    ($name:literal $($alias:literal)*, $family:literal, $summary:literal) => {
+        BuiltIn {
+            names: &[$name $(, $alias)*],
+            family: $family,
+            summary: $summary,
+            core: Core::Table(include_str!(concat!("../../cpus/", $name, ".cpu"))),
+        }
+    };
+}
+
+#[rustfmt::skip]
+const BUILT_IN: &[BuiltIn] = &[
+    table!("z80" "z80undoc", "z80", "Zilog Z80, with its undocumented instructions"),
+    table!("r800", "z80", "ASCII R800 (MSX turbo R)"),
+];
 
 /// A CPU written in Rust. Each assembly gets a core of its own.
 #[derive(Clone)]
@@ -44,19 +80,72 @@ pub struct Request<'a> {
 
 /// The name and a short description of each built-in CPU.
 pub fn built_in() -> Vec<(&'static str, &'static str)> {
-    Vec::new()
+    BUILT_IN.iter().map(|it| (it.names[0], it.summary)).collect()
+}
+
+/// The other names of a built-in CPU.
+pub fn aliases(name: &str) -> &'static [&'static str] {
+    find(name).map_or(&[], |it| &it.names[1..])
 }
 
 /// Makes the core that is asked for. A diagnostic without a place is about the request itself.
-pub fn load(request: Request, _loader: &mut Loader) -> Result<Box<dyn Cpu>, Vec<Diagnostic>> {
-    match request.plugins.iter().find(|it| it.name.eq_ignore_ascii_case(request.name)) {
-        Some(plugin) => Ok((plugin.make)()),
-        None => Err(vec![Diagnostic::error(format!("unknown CPU `{}`", request.name))]),
+pub fn load(request: Request, loader: &mut Loader) -> Loaded {
+    let name = request.name;
+    if let Some(plugin) = request.plugins.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
+        return Ok((plugin.make)());
+    }
+    match find(name).map(|it| &it.core) {
+        Some(Core::Rust(make)) => Ok(make()),
+        None if !has_extension(name, "cpu") => Err(vec![unknown(name, request.plugins)]),
+        _ => Ok(Box::new(Table::load(request, loader)?)),
     }
 }
 
 /// The built-in relatives of the CPU `name` that have this mnemonic, with these operands if any
 /// are given.
-pub fn sisters(_name: &str, _mnemonic: &str, _operands: Option<&[Piece]>) -> Vec<&'static str> {
-    Vec::new()
+pub fn sisters(name: &str, mnemonic: &str, operands: Option<&[Piece]>) -> Vec<&'static str> {
+    let Some(own) = find(name) else { return Vec::new() };
+    let files = &mut MemoryFiles::default();
+    let loader = &mut Loader::new(files, &[], Encoding::UTF_8, 0);
+    let relatives = BUILT_IN.iter().filter(|it| it.family == own.family && it.names != own.names);
+    let has_it = |&name: &&str| {
+        let request = Request { name, named_in: None, habits: &[], plugins: &[] };
+        load(request, loader).is_ok_and(|mut cpu| match operands {
+            Some(operands) => cpu.select(mnemonic, operands).is_ok(),
+            None => cpu.knows(mnemonic),
+        })
+    };
+    relatives.map(|it| it.names[0]).filter(has_it).collect()
+}
+
+/// The name and the text of a built-in table.
+pub(super) fn table_text(name: &str) -> Result<(&'static str, &'static str), Box<Diagnostic>> {
+    match find(name) {
+        Some(BuiltIn { names, core: Core::Table(text), .. }) => Ok((names[0], text)),
+        Some(_) => {
+            Err(Box::new(Diagnostic::error(format!("the CPU `{name}` has no `.cpu` table"))))
+        }
+        None => Err(Box::new(unknown(name, &[]))),
+    }
+}
+
+pub(super) fn has_extension(name: &str, extension: &str) -> bool {
+    Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+fn find(name: &str) -> Option<&'static BuiltIn> {
+    BUILT_IN.iter().find(|cpu| cpu.names.iter().any(|it| it.eq_ignore_ascii_case(name)))
+}
+
+fn unknown(name: &str, plugins: &[Plugin]) -> Diagnostic {
+    let plugins = || plugins.iter().map(|it| it.name.as_str());
+    let all_names = BUILT_IN.iter().flat_map(|it| it.names).copied();
+    let help = match nearest(name, plugins().chain(all_names)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => {
+            let names: Vec<&str> = plugins().chain(BUILT_IN.iter().map(|it| it.names[0])).collect();
+            format!("give the path of a `.cpu` or `.axx` file, or one of: {}", names.join(", "))
+        }
+    };
+    Diagnostic::error(format!("unknown CPU `{name}`")).help(help)
 }

@@ -8,8 +8,9 @@ mod catalog;
 mod description;
 mod encoder;
 mod interface;
+pub mod table;
 
-pub use catalog::{Plugin, Request, built_in, load, sisters};
+pub use catalog::{Plugin, Request, aliases, built_in, load, sisters};
 pub use description::{ByteOrder, Description, Notation, Word, WordKind};
 pub use encoder::{Cycles, Encoder, Operand, Problem, ProblemKind};
 pub use interface::{Cpu, Form, Mismatch, PassEnd, Piece, Statement};

@@ -1,0 +1,182 @@
+//! Encodes an instruction whose shape has been matched. This is the hot path.
+
+use std::sync::Arc;
+
+use super::definition::Kind;
+use super::flat::Flat;
+use super::formula::{Formula, Scope};
+use super::layout::{Patch, lay_out};
+use super::row::{Action, Rule};
+use super::value::ValueKind;
+use crate::cpu::{Cycles, Description, Problem, ProblemKind};
+
+/// One encoding, with everything filled in that does not depend on the values.
+pub(super) struct Candidate {
+    bytes: Vec<u8>,
+    pub units: i64,
+    values: Vec<Arc<ValueKind>>,
+    /// Sorted by field.
+    patches: Vec<Patch>,
+    timing: Timing,
+    rules: Vec<Rule>,
+}
+
+enum Timing {
+    Unknown,
+    Fixed(Cycles),
+    Varying(Box<[Formula; 2]>),
+}
+
+fn cycles(min: i64, max: i64) -> Cycles {
+    Cycles { min: min.clamp(0, 0xFFFF) as u16, max: max.clamp(0, 0xFFFF) as u16 }
+}
+
+impl Candidate {
+    pub fn new(flat: Flat, cpu: &Description) -> Self {
+        let (bytes, mut patches) = lay_out(&flat.bits, cpu);
+        patches.sort_by_key(|it| it.field);
+        let mut values = Vec::with_capacity(flat.fields.len());
+        for field in flat.fields {
+            if let Kind::Value(kind) = field {
+                values.push(kind.clone());
+            }
+        }
+        let timing = match flat.cycles {
+            None => Timing::Unknown,
+            Some([Formula::Number(min), Formula::Number(max)]) => Timing::Fixed(cycles(min, max)),
+            Some(formulas) => Timing::Varying(Box::new(formulas)),
+        };
+        let units = (flat.bits.len() / cpu.unit_bits as usize) as i64;
+        Self { bytes, units, values, patches, timing, rules: flat.rules }
+    }
+
+    /// Emits the instruction, unless a value does not fit or a guard fails.
+    #[inline(always)]
+    pub fn try_emit(&self, scope: &mut Scope) -> bool {
+        scope.units = self.units;
+        let (values, patches, rules) = (&*self.values, &*self.patches, &*self.rules);
+        if !rules.is_empty() && !self.guards_hold(scope) {
+            return false;
+        }
+        let start = scope.encoder.bytes.len();
+        scope.encoder.emit_bytes(&self.bytes);
+        let (mut index, mut next) = (0, 0);
+        while index < values.len() {
+            let stored = match scope.encoder.value(index) {
+                None => 0,
+                Some(value) => match values[index].store(value, scope) {
+                    Some(stored) => stored,
+                    None => {
+                        scope.encoder.bytes.truncate(start);
+                        return false;
+                    }
+                },
+            };
+            let bytes = &mut *scope.encoder.bytes;
+            while next < patches.len() && patches[next].field == index {
+                let Patch { byte, from, to, mask, .. } = patches[next];
+                bytes[start + byte] |= ((stored >> from) as u8) << to & mask;
+                next += 1;
+            }
+            index += 1;
+        }
+        match &self.timing {
+            Timing::Fixed(cycles) => scope.encoder.set_cycles(*cycles),
+            Timing::Varying(formulas) => Self::count_cycles(formulas, scope),
+            Timing::Unknown => {}
+        }
+        if !rules.is_empty() {
+            self.follow_rules(scope);
+        }
+        true
+    }
+
+    fn count_cycles([min, max]: &[Formula; 2], scope: &mut Scope) {
+        let cycles = cycles(min.evaluate(scope).unwrap_or(0), max.evaluate(scope).unwrap_or(0));
+        scope.encoder.set_cycles(cycles);
+    }
+
+    fn guards_hold(&self, scope: &mut Scope) -> bool {
+        scope.units = self.units;
+        for rule in &self.rules {
+            if matches!(rule.action, Action::Guard) && rule.formula.evaluate(scope) == Some(0) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn follow_rules(&self, scope: &mut Scope) {
+        for Rule { formula, action } in &self.rules {
+            match (action, formula.evaluate(scope)) {
+                (Action::Assign(state), Some(value)) => scope.state[*state] = value,
+                (Action::Report(message), Some(value)) if value != 0 => {
+                    scope.encoder.report(Problem {
+                        kind: message.name.clone().map_or(ProblemKind::Error, ProblemKind::Warning),
+                        operand: formula.find(&|it| {
+                            if let Formula::Capture(it) = it { Some(*it) } else { None }
+                        }),
+                        message: message.text.clone(),
+                        help: message.help.clone(),
+                    })
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The number and the value of the first operand that does not fit.
+    fn misfit(&self, scope: &mut Scope) -> Option<(usize, i64)> {
+        scope.units = self.units;
+        self.values.iter().enumerate().find_map(|(index, kind)| {
+            let value = scope.encoder.value(index)?;
+            kind.store(value, scope).is_none().then_some((index, value))
+        })
+    }
+}
+
+/// Emits the longest candidate that fits, if any does. They are sorted by length.
+pub(super) fn try_emit_longest(candidates: &[Candidate], scope: &mut Scope) -> bool {
+    let lengths = candidates.chunk_by(|one, other| one.units == other.units);
+    lengths.rev().flatten().any(|it| it.try_emit(scope))
+}
+
+/// Says why no candidate fits, and takes up the room of the longest.
+#[cold]
+pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
+    let mut misfits = Vec::new();
+    for candidate in candidates {
+        if candidate.guards_hold(scope) {
+            misfits.extend(candidate.misfit(scope).map(|misfit| (candidate, misfit)));
+        }
+    }
+    // Of the longest, the one that took the most operands, and then the most generous.
+    let nearest = misfits.iter().rev().max_by_key(|(it, (index, _))| {
+        (it.units, *index, it.values[*index].max.abs_diff(it.values[*index].min))
+    });
+    let Some(&(longest, (index, value))) = nearest else {
+        scope
+            .encoder
+            .error(None, "this instruction cannot take these values in the CPU's present state");
+        return scope.encoder.emit_bytes(candidates.last().map_or(&[], |it| &it.bytes));
+    };
+    scope.units = longest.units;
+    let kind = &longest.values[index];
+    let mut problem = kind.refusal(index, value, scope);
+    let kinds = misfits.iter().filter(|it| it.1.0 == index).map(|it| &*it.0.values[index]);
+    let mut kinds: Vec<&ValueKind> = kinds.collect();
+    let are_plain = kinds.iter().all(|it| it.origin.is_none() && it.step == 1);
+    if are_plain && (kind.min == kind.max || !kinds.iter().all(|it| kind.covers(it))) {
+        kinds.sort_by_key(|it| (it.min, it.max));
+        kinds.dedup_by_key(|it| (it.min, it.max));
+        let ranges = kinds.iter().map(|it| match it.min == it.max {
+            true => it.min.to_string(),
+            false => format!("{} to {}", it.min, it.max),
+        });
+        let ranges: Vec<String> = ranges.collect();
+        problem.message =
+            format!("this operand must be {}, not {value}", super::forms::either(&ranges));
+    }
+    scope.encoder.report(problem);
+    scope.encoder.emit_bytes(&longest.bytes);
+}

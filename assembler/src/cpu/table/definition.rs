@@ -1,0 +1,158 @@
+//! A table in memory. Its declarations are read at once, and each row when it is first needed.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::formula::Formula;
+use super::row::Row;
+use super::scanner::{Fault, Parsed, Scanner};
+use super::value::ValueKind;
+use crate::cpu::Description;
+use crate::diagnostic::Diagnostic;
+use crate::source::Source;
+
+pub(super) struct Definition {
+    pub description: Description,
+    /// The table that was asked for, then each that it extends.
+    pub files: Vec<File>,
+    /// The names of those tables in that order, then the habits of the syntax.
+    pub tags: Vec<String>,
+    /// Whether `[` and `]` are read as `(` and `)`.
+    pub square_brackets: bool,
+    /// The index of each of the description's words.
+    pub words: HashMap<String, usize>,
+    pub kinds: HashMap<String, Kind>,
+    pub sets: Vec<Set>,
+    /// The rows of each mode, in order of preference.
+    pub modes: Vec<Vec<usize>>,
+    /// The name and the first value of each state.
+    pub states: Vec<(String, i64)>,
+    pub warnings: Vec<Arc<Message>>,
+    /// In order of preference: a variant's come before its base's.
+    pub rows: Vec<RowText>,
+    /// The rows that each mnemonic can be, in order of preference.
+    pub mnemonics: HashMap<String, Vec<Spelling>>,
+}
+
+pub(super) struct File {
+    pub path: PathBuf,
+    /// In lower case outside quotes, with plain blanks, and with the offsets of the original.
+    pub text: Cow<'static, str>,
+    /// The text as the user wrote it. A built-in table has none.
+    pub original: Option<Source>,
+}
+
+impl File {
+    pub fn diagnose(&self, fault: Fault) -> Diagnostic {
+        let location = match &self.original {
+            Some(source) => source.locate(fault.range),
+            None => Source::new(self.path.clone(), self.text.to_string()).locate(fault.range),
+        };
+        Diagnostic { help: fault.help, ..Diagnostic::error(fault.message).at(location) }
+    }
+}
+
+/// What a pattern can capture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Set(usize),
+    /// Members of a set with commas between them, whose codes are ORed.
+    List(usize),
+    Value(Arc<ValueKind>),
+    Mode(usize),
+}
+
+pub(super) struct Set {
+    pub name: String,
+    pub members: Vec<Member>,
+}
+
+pub(super) struct Member {
+    pub name: String,
+    pub code: i64,
+    /// Its index among the words. A part of a mnemonic need not be one.
+    pub word: Option<usize>,
+}
+
+impl Set {
+    /// The width of the narrowest field that holds every code.
+    pub fn bits(&self) -> u32 {
+        64 - self.members.iter().fold(0, |all, it| all | it.code).leading_zeros()
+    }
+
+    pub fn code_of(&self, word: usize) -> Option<i64> {
+        for member in &self.members {
+            if member.word == Some(word) {
+                return Some(member.code);
+            }
+        }
+        None
+    }
+}
+
+/// An error or a warning that a row can give.
+#[derive(Debug)]
+pub(super) struct Message {
+    /// The name of a warning.
+    pub name: Option<String>,
+    pub text: String,
+    pub help: Option<String>,
+}
+
+impl Message {
+    /// Reads a text and, if another follows, the cure.
+    pub fn parse(name: Option<&str>, text: &mut Scanner) -> Parsed<Arc<Self>> {
+        let cause = text.string()?.ok_or_else(|| text.expected("a message in double quotes"))?;
+        let help = text.string()?.map(Into::into);
+        Ok(Arc::new(Self { name: name.map(Into::into), text: cause.into(), help }))
+    }
+}
+
+pub(super) struct RowText {
+    pub file: usize,
+    pub range: Range<usize>,
+    pub parsed: OnceCell<Parsed<Row>>,
+}
+
+/// One mnemonic of a row.
+#[derive(Clone)]
+pub(super) struct Spelling {
+    pub row: usize,
+    /// Its place among the row's mnemonics.
+    pub rank: usize,
+    /// The codes of the members of sets that the mnemonic is made of.
+    pub codes: Vec<i64>,
+}
+
+impl Definition {
+    /// The row with this index, or what is wrong with it.
+    pub fn row(&self, index: usize) -> &Parsed<Row> {
+        let RowText { file, range, parsed } = &self.rows[index];
+        parsed
+            .get_or_init(|| Row::parse(self, Scanner::new(&self.files[*file].text, range.clone())))
+    }
+
+    /// Reads the name of a set, a value or a mode.
+    pub fn kind(&self, text: &mut Scanner) -> Parsed<Kind> {
+        let start = text.start();
+        match text.name() {
+            "" => Err(text.expected("the name of a set, a value or a mode")),
+            name => self.kinds.get(name).cloned().ok_or_else(|| {
+                text.fault(start, format!("there is no set, value or mode called `{name}`"))
+                    .suggest(name, self.kinds.keys().map(String::as_str))
+            }),
+        }
+    }
+
+    pub fn state(&self, name: &str) -> Option<usize> {
+        self.states.iter().position(|it| it.0 == name)
+    }
+
+    pub fn state_term(&self, name: &str) -> Option<Formula> {
+        self.state(name).map(Formula::State)
+    }
+}

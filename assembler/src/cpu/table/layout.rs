@@ -1,0 +1,52 @@
+//! Places an instruction's bits in the bytes of an image.
+
+use super::encoding::Bit;
+use crate::cpu::{ByteOrder, Description};
+
+/// Neighbouring bits of one field, within one byte: `(field >> from << to) & mask`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Patch {
+    /// The number of the field.
+    pub field: usize,
+    /// The offset of the byte in the instruction.
+    pub byte: usize,
+    /// The number, in the field, of the lowest of these bits.
+    pub from: u8,
+    /// Its number in the byte.
+    pub to: u8,
+    /// The bits of the byte that are taken.
+    pub mask: u8,
+}
+
+/// The bytes with every field 0, and the places of the fields.
+pub(super) fn lay_out(bits: &[Bit], cpu: &Description) -> (Vec<u8>, Vec<Patch>) {
+    let (unit_bits, unit_bytes) = (cpu.unit_bits as usize, cpu.unit_bytes());
+    let mut bytes = vec![0; bits.len() / unit_bits * unit_bytes];
+    let mut patches: Vec<Patch> = Vec::new();
+    for (index, unit) in bits.chunks_exact(unit_bits).enumerate() {
+        let mut place = unit_bits;
+        for &bit in unit {
+            place -= 1;
+            let part = if cpu.byte_order == ByteOrder::Big {
+                unit_bytes - 1 - place / 8
+            } else {
+                place / 8
+            };
+            let (byte, to) = (index * unit_bytes + part, (place % 8) as u8);
+            match (bit, patches.last_mut()) {
+                (Bit::Fixed(set), _) => bytes[byte] |= (set as u8) << to,
+                (Bit::Of(field, from), Some(last))
+                    if (last.field, last.byte) == (field.into(), byte)
+                        && (last.from, last.to) == (from + 1, to + 1) =>
+                {
+                    *last = Patch { from, to, mask: last.mask | 1 << to, ..*last };
+                }
+                (Bit::Of(field, from), _) => {
+                    patches.push(Patch { field: field.into(), byte, from, to, mask: 1 << to });
+                }
+                (Bit::Units(_), _) => {}
+            }
+        }
+    }
+    (bytes, patches)
+}

@@ -1,0 +1,130 @@
+//! A row of a table: a pattern, an encoding, and the clauses after them.
+
+use std::sync::Arc;
+
+use super::definition::{Definition, Kind, Message};
+use super::encoding::Encoding;
+use super::formula::Formula;
+use super::pattern::Pattern;
+use super::scanner::{Parsed, Scanner};
+
+/// The words that open a clause.
+pub(super) const CLAUSES: &[&str] = &["cycles", "if", "error", "warn", "let"];
+const MOST_RULES: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Row {
+    pub pattern: Pattern,
+    pub encoding: Encoding,
+    /// The least and the most.
+    pub cycles: Option<[Formula; 2]>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rule {
+    pub formula: Formula,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Action {
+    /// The row applies only if the formula holds.
+    Guard,
+    /// The message is given if the formula holds.
+    Report(Arc<Message>),
+    /// The state with this index takes the formula's value.
+    Assign(usize),
+}
+
+impl Row {
+    pub fn parse(table: &Definition, mut text: Scanner) -> Parsed<Self> {
+        let text = &mut text;
+        let pattern = Pattern::parse(table, text)?;
+        let encoding = Encoding::parse(table, &pattern, text)?;
+        let lookup = |name: &str| match name.as_bytes() {
+            &[letter] => {
+                let is_number = |&it: &usize| !matches!(pattern.captures[it].kind, Kind::Mode(_));
+                pattern.find(letter).filter(is_number).map(Formula::Capture)
+            }
+            _ => table.state_term(name),
+        };
+        let (mut cycles, mut rules) = (None, Vec::new());
+        while !text.is_done() {
+            if text.eat_keyword("cycles") {
+                cycles = Some(parse_cycles(table, text, &lookup)?);
+            } else if rules.len() < MOST_RULES {
+                rules.push(parse_rule(table, text, &lookup)?);
+            } else {
+                return Err(text.fault(text.at, format!("a row may have {MOST_RULES} clauses")));
+            }
+        }
+        Ok(Self { pattern, encoding, cycles, rules })
+    }
+}
+
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<Formula>;
+
+/// Reads `8..13 z180:7..9`, and keeps the count for the nearest variant that has one.
+fn parse_cycles(table: &Definition, text: &mut Scanner, lookup: Lookup) -> Parsed<[Formula; 2]> {
+    let count = |text: &mut Scanner| {
+        let start = text.start();
+        let min = Formula::parse(text, lookup)?;
+        let max = if text.eat("..") { Formula::parse(text, lookup)? } else { min.clone() };
+        match (&min, &max) {
+            (&Formula::Number(min), &Formula::Number(max))
+                if min < 0 || min > max || max > 0xFFFF =>
+            {
+                Err(text
+                    .fault(start, "cycles run from 0 to 65535, and the lower count comes first"))
+            }
+            _ => Ok([min, max]),
+        }
+    };
+    let (mut cycles, mut nearest) = (count(text)?, usize::MAX);
+    while let Some(tag) = super::pattern::mode_name(text) {
+        let column = count(text)?;
+        if let Some(rank) = table.tags.iter().position(|it| it == tag)
+            && rank < nearest
+        {
+            (cycles, nearest) = (column, rank);
+        }
+    }
+    Ok(cycles)
+}
+
+fn parse_rule(table: &Definition, text: &mut Scanner, lookup: Lookup) -> Parsed<Rule> {
+    let condition = |text: &mut Scanner| match text.eat_keyword("if") {
+        true => Formula::parse(text, lookup),
+        false => Ok(Formula::Number(1)),
+    };
+    let mut before = *text;
+    let clause = text.name();
+    let start = text.start();
+    Ok(match clause {
+        "if" => Rule { formula: Formula::parse(text, lookup)?, action: Action::Guard },
+        "error" => {
+            let formula = condition(text)?;
+            Rule { formula, action: Action::Report(Message::parse(None, text)?) }
+        }
+        "warn" => {
+            let name = text.name();
+            let message = table.warnings.iter().rfind(|it| it.name.as_deref() == Some(name));
+            let message = message.ok_or_else(|| {
+                text.fault(start, format!("there is no warning called `{name}`"))
+                    .help(format!("declare it: `warning {name} \"what is wrong\"`"))
+            })?;
+            Rule { formula: condition(text)?, action: Action::Report(message.clone()) }
+        }
+        "let" => {
+            let name = text.run(b"");
+            let state = table.state(name).ok_or_else(|| {
+                text.fault(start, format!("there is no state called `{name}`"))
+                    .help(format!("declare it: `state {name} = 0`"))
+            })?;
+            text.expect("=")?;
+            Rule { formula: Formula::parse(text, lookup)?, action: Action::Assign(state) }
+        }
+        _ => return Err(before.expected("`cycles`, `if`, `error`, `warn` or `let`")),
+    })
+}

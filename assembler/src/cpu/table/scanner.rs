@@ -1,0 +1,210 @@
+//! Reads the words, numbers and marks of one entry of a table.
+
+use std::ops::Range;
+
+/// A mistake at a place in a table's text.
+#[derive(Clone, Debug)]
+pub(super) struct Fault {
+    pub range: Range<usize>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Fault {
+    pub fn new(range: Range<usize>, message: impl Into<String>) -> Self {
+        Self { range, message: message.into(), help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Names the nearest of `known` as the cure, if one is near.
+    pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut known: Vec<&str> = known.into_iter().collect();
+        known.sort_unstable();
+        match crate::diagnostic::nearest(word, known) {
+            Some(near) => self.help(format!("did you mean `{near}`?")),
+            None => self,
+        }
+    }
+}
+
+pub(super) type Parsed<T> = Result<T, Fault>;
+
+/// A position in a text. Blanks, line ends and comments before a token are skipped.
+#[derive(Clone, Copy)]
+pub(super) struct Scanner<'a> {
+    text: &'a str,
+    pub at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str, range: Range<usize>) -> Self {
+        Self { text: &text[..range.end], at: range.start }
+    }
+
+    /// The next byte, blank or not; 0 at the end.
+    #[inline(always)]
+    pub fn touching(&self) -> u8 {
+        let bytes = self.text.as_bytes();
+        if self.at < bytes.len() { bytes[self.at] } else { 0 }
+    }
+
+    /// The first byte of the next token; 0 at the end.
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            match self.touching() {
+                b' ' | b'\r' | b'\n' => self.at += 1,
+                b';' => {
+                    let rest = &self.text.as_bytes()[self.at..];
+                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                }
+                byte => return byte,
+            }
+        }
+    }
+
+    /// The offset of the next token.
+    pub fn start(&mut self) -> usize {
+        self.peek();
+        self.at
+    }
+
+    pub fn is_done(&mut self) -> bool {
+        self.start() >= self.text.len()
+    }
+
+    /// Takes `token` if it comes next.
+    pub fn eat(&mut self, token: &str) -> bool {
+        let found = self.peek() == token.as_bytes()[0] && self.text[self.at..].starts_with(token);
+        self.at += if found { token.len() } else { 0 };
+        found
+    }
+
+    /// Takes `keyword` if it is the whole of the next name.
+    pub fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let mut ahead = *self;
+        let found = ahead.name() == keyword;
+        if found {
+            *self = ahead;
+        }
+        found
+    }
+
+    pub fn expect(&mut self, token: &str) -> Parsed<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+    }
+
+    pub fn expect_end(&mut self) -> Parsed<()> {
+        if self.is_done() { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
+    /// Letters, digits, `_` and the bytes of `also`. It may be empty.
+    pub fn run(&mut self, also: &[u8]) -> &'a str {
+        let start = self.start();
+        'bytes: loop {
+            let byte = self.touching();
+            self.at += 1;
+            if matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'A'..=b'Z') {
+                continue;
+            }
+            let mut index = 0;
+            while index < also.len() {
+                if also[index] == byte {
+                    continue 'bytes;
+                }
+                index += 1;
+            }
+            self.at -= 1;
+            return &self.text[start..self.at];
+        }
+    }
+
+    /// The name of a setting, set, value, mode or warning. It may be empty.
+    pub fn name(&mut self) -> &'a str {
+        self.run(b"-")
+    }
+
+    /// A word of the CPU's, such as `af'`. It may be empty.
+    pub fn word(&mut self) -> &'a str {
+        self.run(b"'")
+    }
+
+    /// Everything up to the next blank or comment.
+    pub fn chunk(&mut self) -> &'a str {
+        let start = self.start();
+        while !matches!(self.touching(), b' ' | b'\r' | b'\n' | b';' | 0) {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    /// A number, with an optional minus sign.
+    pub fn number(&mut self) -> Parsed<i64> {
+        let before = *self;
+        let negative = self.eat("-");
+        let prefix = self.peek();
+        self.at += matches!(prefix, b'$' | b'%') as usize;
+        let (digits, radix) = match (prefix, self.run(b"").as_bytes()) {
+            (b'$', digits) | (b'0', [_, b'x', digits @ ..]) => (digits, 16),
+            (b'0'..=b'9', [digits @ .., b'h']) => (digits, 16),
+            (b'%', digits) | (b'0', [_, b'b', digits @ ..]) => (digits, 2),
+            (_, digits) => (digits, 10),
+        };
+        let mut value = if digits.is_empty() { None } else { Some(0i64) };
+        for &digit in digits {
+            if digit != b'_' {
+                let digit = (digit as char).to_digit(radix);
+                value =
+                    value.and_then(|it| it.checked_mul(radix.into())?.checked_add(digit?.into()));
+            }
+        }
+        match value {
+            Some(value) => Ok(if negative { -value } else { value }),
+            None => Err({ before }.expected("a number of at most 63 bits")),
+        }
+    }
+
+    /// A number within limits.
+    pub fn number_in(&mut self, min: i64, max: i64) -> Parsed<i64> {
+        let start = self.start();
+        match self.number()? {
+            value if (min..=max).contains(&value) => Ok(value),
+            _ => Err(self.fault(start, format!("expected a number from {min} to {max}"))),
+        }
+    }
+
+    /// A text in double quotes, if one comes next.
+    pub fn string(&mut self) -> Parsed<Option<&'a str>> {
+        if !self.eat("\"") {
+            return Ok(None);
+        }
+        let rest = &self.text[self.at..];
+        match memchr::memchr2(b'"', b'\n', rest.as_bytes()) {
+            Some(end) if rest.as_bytes()[end] == b'"' => {
+                self.at += end + 1;
+                Ok(Some(&rest[..end]))
+            }
+            _ => Err(self.fault(self.at - 1, "this text has no closing quote")),
+        }
+    }
+
+    /// A mistake in what was read since `start`.
+    pub fn fault(&self, start: usize, message: impl Into<String>) -> Fault {
+        Fault::new(start..self.at, message)
+    }
+
+    /// The mistake that the next token is not `what`.
+    pub fn expected(&mut self, what: &str) -> Fault {
+        let start = self.start();
+        let found: String = { *self }.chunk().chars().take(24).collect();
+        let shown = if found.is_empty() { "nothing".into() } else { format!("`{found}`") };
+        let fault =
+            Fault::new(start..start + found.len(), format!("expected {what}, found {shown}"));
+        match found.chars().find(|it| !it.is_ascii()) {
+            Some(odd) => fault.help(format!("`{odd}` (U+{:04X}) is not ASCII", odd as u32)),
+            None => fault,
+        }
+    }
+}
