@@ -9,6 +9,7 @@ mod format;
 pub mod image;
 mod options;
 pub mod output;
+pub mod report;
 pub mod source;
 pub mod syntax;
 

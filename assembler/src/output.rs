@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use crate::Detail;
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::format;
+use crate::format::{self, cassette, elf, paper_tape, records};
 pub use crate::format::{Part, Split};
 use crate::image::Assembly;
+use crate::report::{json, listing, map, symbols};
 
 /// A kind of output file, parsed from its name or from an extension, in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,9 +89,10 @@ impl Output {
         self.spellings()[0]
     }
 
-    /// The extension of its file, without the dot.
+    /// The extension of its file, without the dot. It is the name, except that emulators look for
+    /// their symbols in the ROM's `.sym` file.
     pub fn extension(self) -> &'static str {
-        self.name()
+        if self == Self::BankSym { Self::Sym.name() } else { self.name() }
     }
 
     /// How much the assembly must have recorded.
@@ -195,13 +197,31 @@ pub fn render(
     assembly: &Assembly,
     options: &OutputOptions,
 ) -> Result<Rendered, Diagnostic> {
+    let name = options.load_name.clone().unwrap_or_else(|| options.stem.to_ascii_uppercase());
+    let mut warnings = Vec::new();
     let bytes = match output {
         Output::Bin => assembly.raw(),
-        _ => return Err(Diagnostic::error(format!("this crate does not render `{output}`"))),
+        Output::Mzt => cassette::mzt(assembly, &name, &mut warnings)?,
+        Output::T88 => cassette::t88(assembly, &name, &mut warnings)?,
+        Output::Elf => elf::executable(assembly, options.debug)?,
+        Output::Hex => records::intel_hex(assembly)?,
+        Output::Srec => records::s_records(assembly, &name)?,
+        Output::Rim => paper_tape::rim(assembly)?,
+        Output::BinTape => paper_tape::bin(assembly)?,
+        Output::Lst => listing::render(assembly),
+        Output::Sym => symbols::plain(assembly),
+        Output::Vice => symbols::vice(assembly),
+        Output::BankSym => symbols::banked(assembly),
+        Output::Equ => symbols::equates(assembly),
+        Output::Map => map::render(assembly),
+        Output::Json => json::render(assembly),
+        Output::Wav | Output::Html | Output::Depfile => {
+            return Err(Diagnostic::error(format!("another crate renders `{output}`")));
+        }
     };
     let parts = match options.split {
         Some(split) if output == Output::Bin => format::cut(&bytes, split)?,
         _ => Vec::new(),
     };
-    Ok(Rendered { bytes, parts, warnings: Vec::new() })
+    Ok(Rendered { bytes, parts, warnings })
 }

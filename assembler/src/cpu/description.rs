@@ -66,6 +66,15 @@ impl Description {
     pub fn unit_bytes(&self) -> usize {
         self.unit_bits.div_ceil(8) as usize
     }
+
+    /// The unit that an image stores as these bytes.
+    pub fn unit(&self, bytes: &[u8]) -> u64 {
+        let append = |unit: u64, &byte: &u8| unit << 8 | u64::from(byte);
+        match self.byte_order {
+            ByteOrder::Little => bytes.iter().rfold(0, append),
+            ByteOrder::Big => bytes.iter().fold(0, append),
+        }
+    }
 }
 
 /// A name with a meaning of its own in an operand.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Expansion, Line};
+use super::{Expansion, Line, LineKind};
 use crate::cpu::{Description, Encoder};
+use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
 
 /// Everything that came of a source.
@@ -30,6 +31,8 @@ pub struct Assembly {
     pub expansions: Vec<Expansion>,
     /// The bytes that `lines` refer to, in the order of assembly.
     pub emitted: Vec<u8>,
+    /// A copy of the diagnostics, for the listing. Empty below [`Detail::Lines`](crate::Detail::Lines).
+    pub messages: Vec<Diagnostic>,
     /// The text that spans refer to.
     pub sources: Sources,
 }
@@ -46,6 +49,20 @@ impl Assembly {
     /// The entry address, which is the load address unless another was given.
     pub fn entry_or_load(&self) -> u64 {
         self.entry.unwrap_or(self.range().start)
+    }
+
+    /// The bytes that a statement emitted.
+    #[inline]
+    pub fn bytes(&self, line: &Line) -> &[u8] {
+        &self.emitted[line.bytes.start as usize..line.bytes.end as usize]
+    }
+
+    /// The units that a statement emitted or reserved.
+    pub fn units(&self, line: &Line) -> u64 {
+        match line.kind {
+            LineKind::Reserved(units) => units,
+            _ => (line.bytes.len() / self.cpu.unit_bytes()) as u64,
+        }
     }
 
     /// The fill unit, as the image stores it.

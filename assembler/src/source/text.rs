@@ -85,6 +85,11 @@ impl Source {
         &self.path
     }
 
+    /// The path as outputs hold it, with `/` between folders on every system.
+    pub fn portable_path(&self) -> String {
+        self.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
     /// The whole text. It always ends in a line feed.
     pub fn text(&self) -> &str {
         &self.text
@@ -190,15 +195,22 @@ impl Sources {
 
     /// The file and the line, from 1, that a span starts on or was made from.
     pub fn file_line(&self, span: Span) -> (SourceId, usize) {
+        let file = self.file(span.source);
+        (file, self.line_index_in(span, file).unwrap_or(0) + 1)
+    }
+
+    /// The line of `text`, from 0, that a span starts on or was made from, if it comes from there.
+    pub fn line_index_in(&self, span: Span, text: SourceId) -> Option<usize> {
         let mut id = span.source;
         let mut index = self.get(id).line_index(span.start as usize);
-        while let Some(origin) = self.get(id).origin {
+        while id != text {
+            let origin = self.get(id).origin?;
             id = origin.source;
             let line_of = |offset: u32| self.get(id).line_index(offset as usize);
             let last = origin.end.saturating_sub(1).max(origin.start);
             index = (line_of(origin.start) + index).min(line_of(last));
         }
-        (id, index + 1)
+        Some(index)
     }
 
     /// The place of a span. Substituted text is shown as it was read, at its line in the file.

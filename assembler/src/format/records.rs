@@ -1,0 +1,119 @@
+//! Intel HEX and Motorola S-records: the segments at their load addresses, without the gaps.
+
+use crate::diagnostic::Diagnostic;
+use crate::image::Assembly;
+
+/// The data bytes in a full record. Every loader and programmer takes this many.
+const RECORD_BYTES: usize = 16;
+
+/// Intel HEX. Only an image that passes 64 KiB gets extended address records, and only one with a
+/// stated entry gets a start record.
+pub(crate) fn intel_hex(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
+    const DATA: u8 = 0;
+    const END: u8 = 1;
+    const START_SEGMENT: u8 = 3;
+    const UPPER_ADDRESS: u8 = 4;
+    const START_LINEAR: u8 = 5;
+    let extent = Extent::of(assembly, "hex")?;
+    let mut text = Vec::new();
+    let mut record = |kind: u8, address: u16, data: &[u8]| {
+        let [high, low] = address.to_be_bytes();
+        line(&mut text, b":", &[data.len() as u8, high, low, kind], data, 0);
+    };
+    let mut upper = 0;
+    each_record(assembly, &mut |address, data| {
+        if address >> 16 != upper {
+            upper = address >> 16;
+            record(UPPER_ADDRESS, 0, &(upper as u16).to_be_bytes());
+        }
+        record(DATA, address as u16, data);
+    });
+    if assembly.entry.is_some() {
+        let kind = if extent.highest > 0xFFFF { START_LINEAR } else { START_SEGMENT };
+        record(kind, 0, &extent.entry.to_be_bytes());
+    }
+    record(END, 0, &[]);
+    Ok(text)
+}
+
+/// S-records with the shortest addresses that will do, and `name` in the header.
+pub(crate) fn s_records(assembly: &Assembly, name: &str) -> Result<Vec<u8>, Diagnostic> {
+    /// The length of the module name in Motorola's header.
+    const NAME_BYTES: usize = 20;
+    let extent = Extent::of(assembly, "srec")?;
+    let (width, data_kind, end_kind) = match extent.highest {
+        0..=0xFFFF => (2, b"S1", b"S9"),
+        0x1_0000..=0xFF_FFFF => (3, b"S2", b"S8"),
+        _ => (4, b"S3", b"S7"),
+    };
+    let mut text = Vec::new();
+    let mut record = |kind: &[u8], width: usize, address: u32, data: &[u8]| {
+        let mut head = (u64::from(address)).to_be_bytes();
+        head[7 - width] = (width + data.len() + 1) as u8;
+        line(&mut text, kind, &head[7 - width..], data, 0xFF);
+    };
+    let name: Vec<u8> = name.bytes().filter(u8::is_ascii).take(NAME_BYTES).collect();
+    record(b"S0", 2, 0, &name);
+    let mut count = 0;
+    each_record(assembly, &mut |address, data| {
+        record(data_kind, width, address, data);
+        count += 1;
+    });
+    match count {
+        0..=0xFFFF => record(b"S5", 2, count, &[]),
+        0x1_0000..=0xFF_FFFF => record(b"S6", 3, count, &[]),
+        _ => {}
+    }
+    record(end_kind, width, extent.entry, &[]);
+    Ok(text)
+}
+
+/// Byte addresses that are known to fit in 32 bits.
+struct Extent {
+    entry: u32,
+    /// The last byte or the entry, whichever is higher.
+    highest: u32,
+}
+
+impl Extent {
+    fn of(assembly: &Assembly, format: &str) -> Result<Self, Diagnostic> {
+        let bytes = |address: u64| u128::from(address) * assembly.cpu.unit_bytes() as u128;
+        let entry = bytes(assembly.entry_or_load());
+        let highest = bytes(assembly.range().end).saturating_sub(1).max(entry);
+        let highest = u32::try_from(highest).map_err(|_| {
+            Diagnostic::error(format!("`{format}` ends at $FFFFFFFF, and cannot hold ${highest:X}"))
+        })?;
+        Ok(Self { entry: entry as u32, highest })
+    }
+}
+
+/// Gives the byte address and the data of each record. None crosses a 64 KiB boundary.
+fn each_record(assembly: &Assembly, record: &mut dyn FnMut(u32, &[u8])) {
+    for segment in &assembly.segments {
+        let mut address = segment.load * assembly.cpu.unit_bytes() as u64;
+        let mut rest = &segment.bytes[..];
+        while !rest.is_empty() {
+            let room = 0x1_0000 - (address & 0xFFFF) as usize;
+            let data;
+            (data, rest) = rest.split_at(rest.len().min(RECORD_BYTES).min(room));
+            record(address as u32, data);
+            address += data.len() as u64;
+        }
+    }
+}
+
+/// Writes a record, with the checksum that makes its bytes add up to `total`.
+fn line(text: &mut Vec<u8>, start: &[u8], head: &[u8], data: &[u8], total: u8) {
+    const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+    let digits = |byte: u8| [DIGITS[(byte >> 4) as usize], DIGITS[(byte & 15) as usize]];
+    let mut checksum = total;
+    text.extend_from_slice(start);
+    for part in [head, data] {
+        for &byte in part {
+            text.extend_from_slice(&digits(byte));
+            checksum = checksum.wrapping_sub(byte);
+        }
+    }
+    text.extend_from_slice(&digits(checksum));
+    text.push(b'\n');
+}

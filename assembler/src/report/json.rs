@@ -1,0 +1,176 @@
+//! The assembly as JSON, for debuggers and tools. Each item of a list has a line of its own.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::text::push_decimal;
+use crate::cpu::ByteOrder;
+use crate::image::{Assembly, ExpansionKind, LineKind, SegmentKind, SymbolKind};
+use crate::source::{SourceId, Span};
+
+/// Raised when a key is removed or changes its meaning.
+const VERSION: u32 = 1;
+
+pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
+    let (cpu, range) = (&assembly.cpu, assembly.range());
+    let head = json!({
+        "version": VERSION,
+        "cpu": cpu.name,
+        "unit_bits": cpu.unit_bits,
+        "byte_order": if cpu.byte_order == ByteOrder::Big { "big" } else { "little" },
+        "load": range.start,
+        "size": range.end - range.start,
+        "entry": assembly.entry_or_load(),
+        "fill": assembly.fill,
+    });
+    let mut json = Json { assembly, text: head.to_string().into_bytes(), files: BTreeMap::new() };
+    // The lists go inside the same object.
+    json.text.pop();
+    json.segments();
+    json.symbols();
+    json.expansions();
+    json.lines();
+    json.files();
+    json.text.extend_from_slice(b"}\n");
+    json.text
+}
+
+/// Writes objects straight to text, since a tree of them would take ten times as long.
+struct Json<'a> {
+    assembly: &'a Assembly,
+    text: Vec<u8>,
+    /// The index of each file in the list of files.
+    files: BTreeMap<SourceId, u64>,
+}
+
+impl Json<'_> {
+    fn segments(&mut self) {
+        self.list("segments", &mut self.assembly.segments.iter(), |json, segment| {
+            let relative = segment.kind == SegmentKind::Relative;
+            json.string("kind", if relative { "relative" } else { "absolute" });
+            json.number("load", segment.load);
+            json.number("run", segment.run);
+            json.number("size", segment.size);
+            json.number("bank", segment.bank.into());
+        });
+        self.list("reserved", &mut self.assembly.reserved.iter(), |json, reservation| {
+            json.number("run", reservation.run);
+            json.number("size", reservation.size);
+            if let Some(section) = &reservation.section {
+                json.string("section", section);
+            }
+        });
+    }
+
+    fn symbols(&mut self) {
+        self.list("symbols", &mut self.assembly.symbols.iter(), |json, symbol| {
+            json.string("name", &symbol.name);
+            json.key("value");
+            _ = serde_json::to_writer(&mut json.text, &symbol.value);
+            let kind = match symbol.kind {
+                SymbolKind::Code => "code",
+                SymbolKind::Data => "data",
+                SymbolKind::Constant => "constant",
+            };
+            json.string("kind", kind);
+            json.number("size", symbol.size);
+            if let Some(segment) = symbol.segment {
+                json.number("segment", segment as u64);
+            }
+            if let Some(span) = symbol.span {
+                json.place(span);
+            }
+        });
+    }
+
+    fn expansions(&mut self) {
+        self.list("expansions", &mut self.assembly.expansions.iter(), |json, expansion| {
+            match &expansion.kind {
+                ExpansionKind::File => json.string("kind", "file"),
+                ExpansionKind::Macro(name) => {
+                    json.string("kind", "macro");
+                    json.string("name", name);
+                }
+                ExpansionKind::Round { index, .. } => {
+                    json.string("kind", "repeat");
+                    json.number("round", *index);
+                }
+            }
+            if let Some(parent) = expansion.parent {
+                json.number("parent", parent.into());
+                json.place(expansion.call);
+            }
+        });
+    }
+
+    fn lines(&mut self) {
+        let assembly = self.assembly;
+        let mut lines = assembly.lines.iter().filter(|line| assembly.units(line) > 0);
+        self.list("lines", &mut lines, |json, line| {
+            let kind = match line.kind {
+                LineKind::Code(_) => "code",
+                LineKind::Fill => "fill",
+                LineKind::Reserved(_) => "reserved",
+                _ => "data",
+            };
+            json.string("kind", kind);
+            json.number("run", line.run);
+            if !line.bytes.is_empty() {
+                json.number("load", line.load);
+            }
+            json.number("size", json.assembly.units(line));
+            json.place(line.span);
+            json.number("expansion", line.expansion.into());
+            if let LineKind::Code(Some(cycles)) = line.kind {
+                json.number("min_cycles", cycles.min.into());
+                json.number("max_cycles", cycles.max.into());
+            }
+        });
+    }
+
+    fn files(&mut self) {
+        let mut paths = vec![String::new(); self.files.len()];
+        for (&file, &index) in &self.files {
+            paths[index as usize] = self.assembly.sources.get(file).portable_path();
+        }
+        self.text.extend_from_slice(b",\n\"files\":");
+        _ = serde_json::to_writer(&mut self.text, &paths);
+    }
+
+    fn list<T>(&mut self, key: &str, items: &mut dyn Iterator<Item = T>, fields: fn(&mut Self, T)) {
+        self.key(key);
+        self.text.push(b'[');
+        for (index, item) in items.enumerate() {
+            self.text.extend_from_slice(if index == 0 { b"\n{" } else { b",\n{" });
+            fields(self, item);
+            self.text.push(b'}');
+        }
+        self.text.extend_from_slice(b"\n]");
+    }
+
+    fn place(&mut self, span: Span) {
+        let (file, line) = self.assembly.sources.file_line(span);
+        let count = self.files.len() as u64;
+        let index = *self.files.entry(file).or_insert(count);
+        self.number("file", index);
+        self.number("line", line as u64);
+    }
+
+    fn key(&mut self, key: &str) {
+        let is_first = self.text.ends_with(b"{");
+        self.text.extend_from_slice(if is_first { b"\"" } else { b",\"" });
+        self.text.extend_from_slice(key.as_bytes());
+        self.text.extend_from_slice(b"\":");
+    }
+
+    fn number(&mut self, key: &str, value: u64) {
+        self.key(key);
+        push_decimal(&mut self.text, value);
+    }
+
+    fn string(&mut self, key: &str, value: &str) {
+        self.key(key);
+        _ = serde_json::to_writer(&mut self.text, value);
+    }
+}

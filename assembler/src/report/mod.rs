@@ -1,0 +1,13 @@
+//! Text about an assembly: the listing, symbol files, the map and JSON.
+//!
+//! [`output::render`](crate::output::render) makes the files. What is public here serves those who
+//! show the same facts in another way.
+
+pub(crate) mod json;
+pub(crate) mod listing;
+pub(crate) mod map;
+mod rows;
+pub(crate) mod symbols;
+mod text;
+
+pub use rows::{Row, for_each_row};

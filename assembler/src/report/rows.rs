@@ -1,0 +1,150 @@
+//! The source in the order of assembly, with each statement beside its line.
+
+use std::ops::Range;
+
+use crate::image::{Assembly, Expansion, ExpansionKind, Line, LineKind};
+use crate::source::{Source, SourceId, Span};
+
+/// One row of a listing.
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'a> {
+    /// The file that `number` counts in.
+    pub file: SourceId,
+    /// The line, from 1. In an expansion it is that of the outermost call, or of the `ENDR`.
+    pub number: usize,
+    /// Whether it comes from a macro or a repeat.
+    pub expanded: bool,
+    /// The source line. It is empty for any statement after the first of a line.
+    pub text: &'a str,
+    /// The statement, unless the line is only text. The start and the end of each expansion are
+    /// rows too, without text.
+    pub line: Option<&'a Line>,
+    /// The `LIST` setting that holds for it.
+    pub list: u8,
+}
+
+/// Visits every row in order. The assembly must have [`Detail::Lines`](crate::Detail::Lines).
+pub fn for_each_row<'a>(assembly: &'a Assembly, mut visit: impl FnMut(Row<'a>)) {
+    let mut callers: Vec<Frame> = Vec::new();
+    for line in &assembly.lines {
+        let expansion = &assembly.expansions[line.expansion as usize];
+        if let LineKind::Enter = line.kind {
+            if let (Some(caller), ExpansionKind::Round { .. }) =
+                (callers.last_mut(), &expansion.kind)
+            {
+                // The rounds follow the body and its `ENDR`.
+                let mut body = expansion.body;
+                if body.source != caller.id {
+                    body = assembly.sources.get(body.source).origin().unwrap_or(body);
+                }
+                let end = caller.index_of(assembly, Span { start: body.end, ..body });
+                caller.show_until(end + 1, line.list, &mut visit);
+            }
+            callers.push(Frame::new(assembly, expansion, callers.last()));
+        }
+        let Some(frame) = callers.last_mut() else { continue };
+        let mut index = frame.index_of(assembly, line.span);
+        let mut text = "";
+        match line.kind {
+            LineKind::Enter => {}
+            LineKind::Leave => {
+                let stopped_within = frame.starts[index] < line.span.start;
+                frame.show_until(index + usize::from(stopped_within), line.list, &mut visit);
+                index = frame.next.saturating_sub(1);
+            }
+            _ if index < frame.next => {}
+            _ => {
+                frame.show_until(index, line.list, &mut visit);
+                text = frame.take_line();
+            }
+        }
+        visit(frame.row(index, text, Some(line), line.list));
+        if let LineKind::Leave = line.kind {
+            callers.pop();
+        }
+    }
+}
+
+/// An expansion that is being listed.
+struct Frame<'a> {
+    id: SourceId,
+    text: &'a str,
+    starts: &'a [u32],
+    body: Range<usize>,
+    /// The index of the first line that is not yet shown.
+    next: usize,
+    file: SourceId,
+    numbering: Numbering,
+}
+
+#[derive(Clone, Copy)]
+enum Numbering {
+    /// Lines have their own numbers. The text starts at this one.
+    From(usize),
+    /// All lines have the number of the call.
+    Call(usize),
+}
+
+impl<'a> Frame<'a> {
+    fn new(assembly: &'a Assembly, expansion: &Expansion, caller: Option<&Frame>) -> Self {
+        let body = expansion.body;
+        let source: &Source = assembly.sources.get(body.source);
+        let (file, numbering) = match caller {
+            Some(caller) if !matches!(expansion.kind, ExpansionKind::File) => {
+                (caller.file, Numbering::Call(caller.number(caller.next.saturating_sub(1))))
+            }
+            _ => {
+                let (file, first) = assembly.sources.file_line(Span { start: 0, ..body });
+                (file, Numbering::From(first))
+            }
+        };
+        let (text, starts) = (source.text(), source.line_starts());
+        let next = source.line_index(body.start as usize);
+        Self { id: body.source, text, starts, body: body.range(), next, file, numbering }
+    }
+
+    /// The line of this frame's text that `span` starts on, or was made from.
+    #[inline]
+    fn index_of(&self, assembly: &Assembly, span: Span) -> usize {
+        let last_shown = self.next.saturating_sub(1);
+        if span.source != self.id {
+            return assembly.sources.line_index_in(span, self.id).unwrap_or(last_shown);
+        }
+        let mut index = last_shown;
+        while index + 1 < self.starts.len() && self.starts[index + 1] <= span.start {
+            index += 1;
+        }
+        index
+    }
+
+    fn show_until(&mut self, end: usize, list: u8, visit: &mut impl FnMut(Row<'a>)) {
+        while self.next < end {
+            let (index, text) = (self.next, self.take_line());
+            visit(self.row(index, text, None, list));
+        }
+    }
+
+    /// The part of the next line that is in the body.
+    #[inline]
+    fn take_line(&mut self) -> &'a str {
+        let start = (self.starts[self.next] as usize).max(self.body.start);
+        self.next += 1;
+        let end = if self.next < self.starts.len() { self.starts[self.next] } else { u32::MAX };
+        let end = (end as usize).min(self.body.end);
+        self.text.get(start..end).unwrap_or_default().trim_ascii_end()
+    }
+
+    #[inline(always)]
+    fn number(&self, index: usize) -> usize {
+        match self.numbering {
+            Numbering::From(first) => first + index,
+            Numbering::Call(number) => number,
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, index: usize, text: &'a str, line: Option<&'a Line>, list: u8) -> Row<'a> {
+        let expanded = matches!(self.numbering, Numbering::Call(_));
+        Row { file: self.file, number: self.number(index), expanded, text, line, list }
+    }
+}
