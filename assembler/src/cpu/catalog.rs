@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::table::Table;
-use super::{Cpu, Piece};
+use super::{Cpu, Piece, axx};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::source::{Encoding, Loader, MemoryFiles};
 
@@ -96,6 +96,7 @@ pub fn load(request: Request, loader: &mut Loader) -> Loaded {
     }
     match find(name).map(|it| &it.core) {
         Some(Core::Rust(make)) => Ok(make()),
+        None if has_extension(name, "axx") => axx::load(request, loader),
         None if !has_extension(name, "cpu") => Err(vec![unknown(name, request.plugins)]),
         _ => Ok(Box::new(Table::load(request, loader)?)),
     }

@@ -1,0 +1,205 @@
+//! The [`Cpu`] that a table makes.
+
+use std::ops::Range;
+
+use super::SYNTAX;
+use super::expression::{Code, Machine, Op};
+use super::matcher::Captured;
+use super::output::{Failure, Output};
+use super::search::Search;
+use super::table::Table;
+use super::text::excerpt;
+use super::values::{Grammar, Reader, first_word};
+use crate::cpu::{
+    Cpu, Description, Encoder, Form, Mismatch, Notation, Operand, Piece, Problem, ProblemKind,
+    Statement,
+};
+
+/// How often an instruction is tried before its length and its `$.` are taken never to agree.
+const MOST_LENGTHS: usize = 8;
+
+/// A statement that has been matched. Its [`Form`] is its number.
+struct Instruction {
+    row: usize,
+    /// The part of [`Core::code`] that sets the variables.
+    captures: Range<usize>,
+    /// Where the operands of the row's own labels start.
+    first_label: usize,
+    reads_start: bool,
+    reads_end: bool,
+}
+
+pub struct Core {
+    name: String,
+    table: Table,
+    grammar: Grammar,
+    instructions: Vec<Instruction>,
+    code: Vec<Op>,
+    search: Search,
+    machine: Machine,
+    text: String,
+    scratch: Code,
+    units: Vec<i64>,
+}
+
+impl Core {
+    pub fn new(name: String, table: Table, grammar: Grammar) -> Self {
+        let (instructions, code, search, machine, text, scratch, units) = Default::default();
+        Self { name, table, grammar, instructions, code, search, machine, text, scratch, units }
+    }
+}
+
+impl Cpu for Core {
+    fn description(&self) -> Description {
+        Description {
+            unit_bits: self.table.unit_bits,
+            byte_order: self.table.byte_order,
+            // A pattern file states no limit.
+            address_limit: 1 << 62,
+            notation: Notation { raw_text: true, ..Notation::default() },
+            syntax: Some(SYNTAX),
+            fill: self.table.padding,
+            ..Description::new(&self.name)
+        }
+    }
+
+    fn mnemonics(&self) -> Vec<String> {
+        self.table.by_mnemonic().keys().cloned().collect()
+    }
+
+    fn knows(&self, mnemonic: &str) -> bool {
+        Search::default().starts_a_pattern(&self.table, mnemonic)
+    }
+
+    fn forms(&self, mnemonic: &str) -> Vec<String> {
+        let rows = self.table.by_mnemonic().get(mnemonic).into_iter().flatten();
+        rows.map(|&row| self.table.pattern(row)).collect()
+    }
+
+    fn select(&mut self, _mnemonic: &str, _operands: &[Piece]) -> Result<Form, Mismatch> {
+        Err(Mismatch::NotMine)
+    }
+
+    fn select_text(&mut self, statement: &mut dyn Statement) -> Result<Form, Mismatch> {
+        let Self { table, grammar, code, search, text, scratch, .. } = self;
+        text.clear();
+        text.push_str(statement.text());
+        let mut reader = Reader { table, grammar, statement, scratch, refusal: None };
+        let Some(row) = search.best(table, text, &mut reader).map_err(Mismatch::Wrong)? else {
+            return Err(reader.refusal.map_or_else(|| mismatch(table, text), Mismatch::Wrong));
+        };
+        let output = table.output(row).as_ref().map_err(|why| faulty(table, row, why))?;
+
+        let (code_start, mut operands) = (code.len(), 0);
+        for &(variable, captured) in &search.captures {
+            match captured {
+                Captured::Symbol(value) => code.push(Op::Integer(value)),
+                Captured::Value { start, end, reading } => {
+                    let (value, how) = ((&text[..end], start), (reading, table.moment(row)));
+                    operands +=
+                        reader.compile(value, how, operands, code).map_err(Mismatch::Wrong)?;
+                }
+            }
+            code.push(Op::Store(variable));
+        }
+        for label in &output.labels {
+            reader.statement.capture_symbol(label);
+        }
+        let reads = |op| code[code_start..].contains(&op) || output.code().contains(&op);
+        self.instructions.push(Instruction {
+            row,
+            captures: code_start..code.len(),
+            first_label: operands as usize,
+            reads_start: reads(Op::Start),
+            reads_end: reads(Op::End),
+        });
+        Ok(Form(self.instructions.len() as u64 - 1))
+    }
+
+    fn encode(&mut self, form: Form, encoder: &mut Encoder) {
+        let Self { table, instructions, code, machine, units, .. } = self;
+        let Some(instruction) = instructions.get(form.0 as usize) else { return };
+        let Ok(output) = table.output(instruction.row) else { return };
+        if instruction.reads_start || instruction.reads_end {
+            machine.start = encoder.address().into();
+        }
+        machine.end = machine.start;
+        let mut error = None;
+        for tries in 1..=MOST_LENGTHS {
+            error = run(instruction, output, code, machine, encoder.operands(), units);
+            let end = machine.start + units.len() as i128;
+            if !instruction.reads_end || machine.end == end {
+                break;
+            }
+            machine.end = end;
+            if tries == MOST_LENGTHS {
+                error = Some("the instruction's length and its `$.` never agree".into());
+            }
+        }
+        for &unit in units.iter() {
+            encoder.emit(unit);
+        }
+        // What a stand-in for an unknown value leads to is no fault of the source.
+        if let Some(message) = error
+            && encoder.operands().iter().all(|operand| operand.value.is_some())
+        {
+            let (pattern, place) = (table.pattern(instruction.row), table.place(instruction.row));
+            encoder.report(Problem {
+                kind: ProblemKind::Error,
+                operand: None,
+                message: format!("{message}, in the pattern `{}` at {place}", excerpt(&pattern)),
+                help: None,
+            });
+        }
+    }
+}
+
+/// Puts an instruction's units in `units`, and returns its first error.
+fn run(
+    instruction: &Instruction,
+    output: &Output,
+    code: &[Op],
+    machine: &mut Machine,
+    operands: &[Operand],
+    units: &mut Vec<i64>,
+) -> Option<String> {
+    machine.variables = [0; 26];
+    units.clear();
+    let captured = machine.run(&code[instruction.captures.clone()], operands);
+    let labels = operands.get(instruction.first_label..).unwrap_or_default();
+    let checked = output.check(machine, labels);
+    let emitted = output.emit(machine, labels, units);
+    match captured.and(checked) {
+        Err(why) => Some(why.into()),
+        Ok(Some(failure)) => Some(describe(failure)),
+        Ok(None) => emitted.err(),
+    }
+}
+
+fn describe(Failure { condition, code }: Failure) -> String {
+    let meaning = match code {
+        1 => "invalid syntax",
+        2 => "an address is out of range",
+        3 => "a value is out of range",
+        5 => "a register is out of range",
+        6 => "a port is out of range",
+        _ => "the operands are refused",
+    };
+    format!("{meaning} (code {code}): `{condition}` holds")
+}
+
+/// Why no row fits. A faulty pattern of the same mnemonic may be the one that was meant.
+fn mismatch(table: &Table, text: &str) -> Mismatch {
+    let word = first_word(text).to_lowercase();
+    let mut rows = table.by_mnemonic().get(&word).into_iter().flatten();
+    match rows.find_map(|&row| Some((row, table.steps(row).as_ref().err()?))) {
+        Some((row, why)) => faulty(table, row, why),
+        None if Search::default().starts_a_pattern(table, &word) => Mismatch::NoSuchForm,
+        None => Mismatch::NotMine,
+    }
+}
+
+fn faulty(table: &Table, row: usize, why: &str) -> Mismatch {
+    let (pattern, place) = (excerpt(&table.pattern(row)), table.place(row));
+    Mismatch::Wrong(format!("the pattern `{pattern}` at {place} is faulty: {why}"))
+}

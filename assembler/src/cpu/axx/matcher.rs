@@ -1,0 +1,235 @@
+//! Fits one pattern to a statement, character by character.
+//!
+//! Of all the ways to leave out optional groups, the one that counts leaves out the fewest, and
+//! among those the earliest. Attempts are run in that order, and one that reaches a group in the
+//! same state as an earlier one is dropped, so the work is not exponential in the groups.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use super::pattern::{Reading, Step};
+use super::symbols::{Moment, Symbols};
+use super::text::{self, skip_blanks};
+
+/// The most steps of work that one statement may take, over all its patterns.
+pub const MOST_WORK: u64 = 20_000_000;
+
+/// Finds where the value that starts at `start` in a text ends.
+pub trait Values {
+    fn end(&mut self, text: &str, start: usize, reading: Reading, moment: Moment) -> Option<usize>;
+}
+
+/// What a variable has captured.
+#[derive(Clone, Copy, Debug)]
+pub enum Captured {
+    Symbol(i128),
+    Value { start: usize, end: usize, reading: Reading },
+}
+
+/// How specific a fit is. The least is the best.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Score {
+    values: u32,
+    literals: Reverse<u32>,
+    symbols: u32,
+}
+
+/// All that the rest of an attempt depends on.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct State {
+    step: usize,
+    at: usize,
+    /// A step that waits to be run until the one after it is known.
+    held: Option<Step>,
+    /// The last step was a letter or a digit, so a blank before another would split a word.
+    in_word: bool,
+}
+
+/// One choice of groups, as far as it has got. The least is the next to try.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Attempt {
+    omissions: u32,
+    /// The groups left out, the first as the highest bit.
+    omitted: Reverse<u64>,
+    state: State,
+    score: Score,
+    /// Its latest capture in [`Matcher::captures`].
+    captures: Option<usize>,
+}
+
+/// A statement to fit patterns to.
+pub struct Subject<'a> {
+    pub text: &'a str,
+    /// Where the text ends for the steps before [`Step::MnemonicEnd`].
+    pub mnemonic_end: usize,
+    /// The text is only a first word, so it fits any pattern that can start with that word.
+    pub first_word_only: bool,
+    pub symbols: &'a Symbols,
+    pub values: &'a mut dyn Values,
+}
+
+/// The room that matching needs, kept from one pattern to the next.
+#[derive(Default)]
+pub struct Matcher {
+    /// The steps of work since this was last reset. Past [`MOST_WORK`] nothing fits.
+    pub work: u64,
+    waiting: BinaryHeap<Reverse<Attempt>>,
+    seen: BTreeSet<State>,
+    /// Each capture of any attempt, with its variable and the one before it.
+    captures: Vec<(u8, Captured, Option<usize>)>,
+    fitted: Option<usize>,
+}
+
+impl Matcher {
+    /// How well the pattern fits, if it does.
+    pub fn fit(&mut self, steps: &[Step], moment: Moment, subject: &mut Subject) -> Option<Score> {
+        self.captures.clear();
+        if !self.seen.is_empty() {
+            self.waiting.clear();
+            self.seen.clear();
+        }
+        let mut attempt = Attempt::default();
+        while self.work <= MOST_WORK {
+            if self.run(&mut attempt, steps, moment, subject).is_some() {
+                self.fitted = attempt.captures;
+                return Some(attempt.score);
+            }
+            attempt = self.waiting.pop()?.0;
+        }
+        None
+    }
+
+    /// Puts the captures of the last fit in `list`, in source order.
+    pub fn captures(&self, list: &mut Vec<(u8, Captured)>) {
+        list.clear();
+        let mut latest = self.fitted;
+        while let Some((variable, captured, before)) = latest.map(|index| self.captures[index]) {
+            list.push((variable, captured));
+            latest = before;
+        }
+        list.reverse();
+    }
+
+    fn run(
+        &mut self,
+        attempt: &mut Attempt,
+        steps: &[Step],
+        moment: Moment,
+        subject: &mut Subject,
+    ) -> Option<()> {
+        // Only column patterns limit their first word, and those have no groups to resume at.
+        let mut text = &subject.text[..subject.mnemonic_end];
+        loop {
+            let step = steps[attempt.state.step];
+            attempt.state.step += 1;
+            self.work += 1;
+            match step {
+                Step::Blank => {
+                    attempt.state.in_word = false;
+                    continue;
+                }
+                Step::Optional { group, end } => {
+                    self.fork(attempt, group, end as usize)?;
+                    continue;
+                }
+                _ => {}
+            }
+            if let Some(held) = attempt.state.held.take() {
+                self.run_held(attempt, (held, step), text, moment, subject.values)?;
+            }
+            let state = &mut attempt.state;
+            let (before, was_in_word) = (state.at, state.in_word);
+            state.at = skip_blanks(text, before);
+            state.in_word =
+                matches!(step, Step::Plain(it) | Step::Exact(it) if it.is_ascii_alphanumeric());
+            let same_word = was_in_word && state.in_word;
+            let Some(&next) = text.as_bytes().get(state.at) else {
+                match step {
+                    Step::End => return Some(()),
+                    _ if subject.first_word_only && !same_word => return Some(()),
+                    Step::MnemonicEnd => text = subject.text,
+                    _ => return None,
+                }
+                continue;
+            };
+            match step {
+                Step::Plain(wanted) if wanted == next.to_ascii_uppercase() => {}
+                Step::Exact(wanted) if wanted == next => {}
+                Step::Plus | Step::Value(..) => {
+                    state.held = Some(step);
+                    continue;
+                }
+                Step::Symbol(variable) => {
+                    let found = subject.symbols.find(text, state.at, moment);
+                    self.work += 10 + (text.len() - state.at) as u64 / 4;
+                    let found = found.filter(|&it| subject.symbols.admits(variable, it, moment))?;
+                    state.at = found.end;
+                    attempt.score.symbols += 1;
+                    self.capture(attempt, variable, Captured::Symbol(found.value));
+                    continue;
+                }
+                _ => return None,
+            }
+            if same_word && state.at > before {
+                return None;
+            }
+            self.work += (state.at - before) as u64;
+            state.at += 1;
+            // A character of several bytes counts once.
+            attempt.score.literals.0 += u32::from(!(0x80..0xc0).contains(&next));
+        }
+    }
+
+    /// Leaves the attempt without this group for later, unless an earlier one has been here.
+    fn fork(&mut self, attempt: &Attempt, group: u8, end: usize) -> Option<()> {
+        self.work += 50;
+        if !self.seen.insert(attempt.state) {
+            return None;
+        }
+        self.waiting.push(Reverse(Attempt {
+            omissions: attempt.omissions + 1,
+            omitted: Reverse(attempt.omitted.0 | 1 << (63 - group)),
+            state: State { step: end, ..attempt.state },
+            ..*attempt
+        }));
+        Some(())
+    }
+
+    fn run_held(
+        &mut self,
+        attempt: &mut Attempt,
+        (held, following): (Step, Step),
+        text: &str,
+        moment: Moment,
+        values: &mut dyn Values,
+    ) -> Option<()> {
+        let start = attempt.state.at;
+        let Step::Value(variable, reading) = held else {
+            match (text.as_bytes()[start], following) {
+                (b'+', _) => attempt.state.at += 1,
+                (b'-', Step::Value(..)) => {}
+                _ => return None,
+            }
+            attempt.score.literals.0 += 1;
+            return Some(());
+        };
+        self.work += (text.len() - start) as u64;
+        if self.work > MOST_WORK {
+            return None;
+        }
+        let limit = match following {
+            Step::Exact(stop) if stop.is_ascii() => text::stop(text, start, &[stop]),
+            _ => text.len(),
+        };
+        let end = values.end(&text[..limit], start, reading, moment)?;
+        attempt.state.at = end;
+        attempt.score.values += 1;
+        self.capture(attempt, variable, Captured::Value { start, end, reading });
+        Some(())
+    }
+
+    fn capture(&mut self, attempt: &mut Attempt, variable: u8, captured: Captured) {
+        self.captures.push((variable, captured, attempt.captures));
+        attempt.captures = Some(self.captures.len() - 1);
+    }
+}

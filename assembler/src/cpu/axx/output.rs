@@ -1,0 +1,200 @@
+//! The error conditions and the output list of a row.
+
+use std::ops::Range;
+
+use super::Format;
+use super::expression::{Code, Fault, Machine, Op, Parser, Scope};
+use super::text::excerpt;
+use crate::cpu::Operand;
+
+/// The most steps that the output list of one instruction may take.
+const MOST_STEPS: u64 = 1 << 24;
+
+/// `condition;code`.
+struct Condition {
+    text: String,
+    test: Range<usize>,
+    code: Range<usize>,
+}
+
+/// An element of the list. A range is one of [`Output::code`].
+enum Item {
+    Unit {
+        value: Range<usize>,
+        drop_zero: bool,
+        indexes: u32,
+    },
+    ResetIndex,
+    /// Repeats the items after it, up to the item `end`.
+    Repeat {
+        count: Range<usize>,
+        end: usize,
+    },
+}
+
+/// What a row does once it is chosen.
+pub struct Output {
+    code: Vec<Op>,
+    conditions: Vec<Condition>,
+    items: Vec<Item>,
+    /// The source's labels that it reads, which are its operands.
+    pub labels: Vec<String>,
+}
+
+/// A condition that holds.
+pub struct Failure<'a> {
+    pub condition: &'a str,
+    pub code: i128,
+}
+
+impl Output {
+    /// Parses the two fields, or says what is wrong with them.
+    pub fn parse(errors: &str, list: &str, scope: Scope) -> Result<Self, String> {
+        let mut code = Code::default();
+        let conditions = conditions(errors, &mut Parser::new(errors, 0, scope, &mut code))
+            .map_err(|fault| format!("in its error conditions, {}", fault.describe(errors)))?;
+        let mut labels: Vec<String> =
+            code.labels.iter().map(|it| errors[it.clone()].into()).collect();
+
+        let mut items = Vec::new();
+        let parser = &mut Parser::new(list, 0, scope, &mut code);
+        read_items(parser, scope.format, &mut items)
+            .and_then(|()| if parser.rest().is_empty() { Ok(()) } else { parser.expected("`,`") })
+            .map_err(|fault| format!("in its output list, {}", fault.describe(list)))?;
+        labels.extend(code.labels[labels.len()..].iter().map(|it| list[it.clone()].into()));
+        Ok(Self { code: code.ops, conditions, items, labels })
+    }
+
+    pub fn code(&self) -> &[Op] {
+        &self.code
+    }
+
+    /// Runs every condition, and gives the first that holds.
+    pub fn check(
+        &self,
+        machine: &mut Machine,
+        operands: &[Operand],
+    ) -> Result<Option<Failure<'_>>, &'static str> {
+        let mut first = None;
+        for Condition { text, test, code } in &self.conditions {
+            if machine.run(&self.code[test.clone()], operands)? != 0 && first.is_none() {
+                let code = machine.run(&self.code[code.clone()], operands)?;
+                first = Some(Failure { condition: text, code });
+            }
+        }
+        Ok(first)
+    }
+
+    /// Appends the list's units. After an error the list goes on where it can, so that the
+    /// instruction keeps its length; the first error is returned.
+    pub fn emit(
+        &self,
+        machine: &mut Machine,
+        operands: &[Operand],
+        units: &mut Vec<i64>,
+    ) -> Result<(), String> {
+        let mut error = None;
+        let mut run = |machine: &mut Machine, code: &Range<usize>| {
+            machine.run(&self.code[code.clone()], operands).unwrap_or_else(|why| {
+                error.get_or_insert(why);
+                0
+            })
+        };
+        // The open repeats: their items, and the rounds still to come.
+        let mut repeats: Vec<(Range<usize>, i128)> = Vec::new();
+        let (mut next, most_steps) = (0, machine.steps + MOST_STEPS);
+        machine.index = 0;
+        while machine.steps < most_steps {
+            machine.steps += 1;
+            if let Some((body, rounds)) = repeats.last_mut()
+                && next == body.end
+            {
+                if *rounds > 0 {
+                    (next, *rounds) = (body.start, *rounds - 1);
+                } else {
+                    repeats.pop();
+                }
+                continue;
+            }
+            let Some(item) = self.items.get(next) else {
+                return error.map_or(Ok(()), |why| Err(why.into()));
+            };
+            next += 1;
+            match item {
+                Item::Unit { value, drop_zero, indexes } => {
+                    let value = run(machine, value);
+                    if value != 0 || !drop_zero {
+                        units.push(value as i64);
+                    }
+                    machine.index += i128::from(*indexes);
+                }
+                Item::ResetIndex => machine.index = 0,
+                Item::Repeat { count, end } => {
+                    let rounds = run(machine, count);
+                    if rounds > MOST_STEPS.into() {
+                        break;
+                    }
+                    repeats.push((next..*end, rounds));
+                    next = *end;
+                }
+            }
+        }
+        units.clear();
+        Err(format!("`@@[ ]` takes more than the limit of {MOST_STEPS} steps for one instruction"))
+    }
+}
+
+/// Reads an expression, and says where its code is.
+fn expression(parser: &mut Parser) -> Result<Range<usize>, Fault> {
+    let start = parser.code.ops.len();
+    parser.expression()?;
+    Ok(start..parser.code.ops.len())
+}
+
+fn conditions(text: &str, parser: &mut Parser) -> Result<Vec<Condition>, Fault> {
+    let mut conditions = Vec::new();
+    while !parser.rest().is_empty() {
+        if parser.take(",") {
+            continue;
+        }
+        let start = parser.at;
+        let test = expression(parser)?;
+        let text = excerpt(&text[start..parser.at]);
+        let code = if parser.take(";") { expression(parser)? } else { 0..0 };
+        conditions.push(Condition { text, test, code });
+        if !parser.rest().is_empty() {
+            parser.expect("`,`")?;
+        }
+    }
+    Ok(conditions)
+}
+
+/// Reads items up to something that is neither an item nor a comma.
+fn read_items(parser: &mut Parser, format: Format, items: &mut Vec<Item>) -> Result<(), Fault> {
+    let colon = format == Format::Colon;
+    let mut separated = true;
+    loop {
+        if parser.take(",") {
+            separated = true;
+        } else if colon && parser.take("%0") {
+            items.push(Item::ResetIndex);
+        } else if !separated || matches!(parser.rest(), [] | [b']', ..]) {
+            return Ok(());
+        } else if colon && parser.take("@@[") {
+            let count = expression(parser)?;
+            parser.expect("`,`")?;
+            let index = items.len();
+            items.push(Item::Repeat { count: 0..0, end: 0 });
+            parser.deeper(|parser| read_items(parser, format, items))?;
+            parser.expect("`]`")?;
+            items[index] = Item::Repeat { count, end: items.len() };
+            separated = false;
+        } else {
+            let drop_zero = colon && parser.take(";");
+            parser.indexes = 0;
+            let value = expression(parser)?;
+            items.push(Item::Unit { value, drop_zero, indexes: parser.indexes });
+            separated = false;
+        }
+    }
+}

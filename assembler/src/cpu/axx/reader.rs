@@ -1,0 +1,229 @@
+//! Reads a pattern file and those it includes into a [`Table`].
+
+use std::sync::Arc;
+
+use memchr::memmem::Finder;
+
+use super::table::{Row, Table};
+use super::{Format, directive};
+use crate::diagnostic::Diagnostic;
+use crate::source::{Loader, Source, SourceId, Span};
+
+/// How many files may be read for one CPU, and how many bytes in all. Files that include another
+/// twice multiply the work.
+const MOST_FILES: usize = 1000;
+const MOST_BYTES: usize = 128 << 20;
+/// After this many errors the file is taken not to be a pattern file.
+const MOST_ERRORS: usize = 20;
+
+/// A file that is being read.
+struct Open {
+    id: SourceId,
+    source: Arc<Source>,
+    next_line: usize,
+}
+
+struct Reader<'a, 'files> {
+    table: Table,
+    loader: &'a mut Loader<'files>,
+    open: Vec<Open>,
+    files_read: usize,
+    bytes_read: usize,
+    /// The last mnemonic of the column format.
+    mnemonic: Option<Span>,
+    finders: Finders,
+}
+
+struct Finders {
+    comment: Finder<'static>,
+    colons: Finder<'static>,
+    substitution: Finder<'static>,
+}
+
+/// Why a line is not taken.
+enum Refusal {
+    /// Other lines can still be judged.
+    Line(String),
+    File(String),
+}
+
+/// Reads the pattern file `source`.
+pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic>> {
+    let finders = Finders {
+        comment: Finder::new("/*"),
+        colons: Finder::new("::"),
+        substitution: Finder::new("!{"),
+    };
+    let path = source.path().to_owned();
+    let table = Table::new(finders.format_of(&source));
+    let (open, files_read, bytes_read, mnemonic) = Default::default();
+    let mut reader = Reader { table, loader, open, files_read, bytes_read, mnemonic, finders };
+    reader.enter(source);
+    let mut errors = reader.read_all();
+    if errors.is_empty() && reader.table.is_empty() {
+        errors.push(Diagnostic::error(format!("`{}` holds no pattern", path.display())));
+    }
+    reader.table.finish();
+    if errors.is_empty() { Ok(reader.table) } else { Err(errors) }
+}
+
+impl Finders {
+    /// A line without its comment.
+    fn code<'a>(&self, line: &'a str) -> &'a str {
+        line[..self.comment.find(line.as_bytes()).unwrap_or(line.len())].trim_end()
+    }
+
+    fn format_of(&self, source: &Source) -> Format {
+        let mut lines = source.text().split(['\n', '\r']).map(|line| self.code(line));
+        let colon = lines.any(|code| code.contains("::") || included(code.trim_start()).is_some());
+        if colon { Format::Colon } else { Format::Column }
+    }
+
+    fn uses_macros(&self, code: &str) -> bool {
+        const WORDS: [&str; 8] =
+            ["def", "if", "while", "set", "local", "include", "undef", "error"];
+        let word = code.strip_prefix('!').and_then(|it| it.split([' ', '\t', '(']).next());
+        word.is_some_and(|word| WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)))
+            || self.substitution.find_iter(code.as_bytes()).any(|at| !code[..at].ends_with('\\'))
+    }
+}
+
+/// The file that the line includes, if it is an `.include`.
+fn included(code: &str) -> Option<&str> {
+    let (word, rest) = code.split_at_checked(".include".len())?;
+    let named = rest.starts_with(['"', ' ', '\t']) && !rest.contains("::");
+    (named && word.eq_ignore_ascii_case(".include")).then(|| rest.trim().trim_matches('"'))
+}
+
+impl Reader<'_, '_> {
+    fn enter(&mut self, source: Source) {
+        self.files_read += 1;
+        self.bytes_read += source.text().len();
+        let id = self.table.sources.add(source);
+        self.open.push(Open { id, source: self.table.sources.get(id).clone(), next_line: 0 });
+    }
+
+    fn read_all(&mut self) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        while let Some(file) = self.open.last_mut()
+            && errors.len() < MOST_ERRORS
+        {
+            if file.next_line == file.source.line_starts().len() {
+                self.open.pop();
+                continue;
+            }
+            let (id, source) = (file.id, file.source.clone());
+            let line = source.line_range(file.next_line);
+            file.next_line += 1;
+            let indented = self.finders.code(&source.text()[line.clone()]);
+            let code = indented.trim_start();
+            let start = line.start + indented.len() - code.len();
+            let span = Span { source: id, start: start as u32, end: (start + code.len()) as u32 };
+            let error = |message| Diagnostic::error(message).at(source.locate(span.range()));
+            match self.line(code, span, start > line.start) {
+                Ok(()) => {}
+                Err(Refusal::Line(message)) => errors.push(error(message)),
+                Err(Refusal::File(message)) => {
+                    errors.push(error(message));
+                    break;
+                }
+            }
+        }
+        errors
+    }
+
+    fn line(&mut self, code: &str, span: Span, indented: bool) -> Result<(), Refusal> {
+        if code.is_empty() {
+            return Ok(());
+        }
+        if self.finders.uses_macros(code) {
+            return Err(Refusal::File(
+                "axx's macro layer (`!def`, `!if`, `!{ }`) is not supported; \
+                 use the file that `axx.py -p` expands this one to"
+                    .into(),
+            ));
+        }
+        match (self.table.format, included(code)) {
+            (Format::Column, _) => self.column_line(code, span, indented),
+            (Format::Colon, None) => self.colon_line(code, span),
+            (Format::Colon, Some(name)) => self.include(name, span.source).map_err(Refusal::File),
+        }
+    }
+
+    fn column_line(&mut self, code: &str, span: Span, indented: bool) -> Result<(), Refusal> {
+        let mut tail = span;
+        if !indented || self.mnemonic.is_none() {
+            tail.start += code.find(char::is_whitespace).unwrap_or(code.len()) as u32;
+            self.mnemonic = Some(Span { end: tail.start, ..span });
+        }
+        let head = self.mnemonic.unwrap_or(span);
+        let rest = &code[(tail.start - span.start) as usize..];
+        let fields: Vec<_> = rest.split_whitespace().collect();
+        if fields.len() > 3 {
+            return Err(Refusal::Line(
+                "the line has more than four fields; in a file without `::` a blank ends a field"
+                    .into(),
+            ));
+        }
+        let name = self.table.sources.text(head).to_owned();
+        if !directive::run(&name, &fields, &mut self.table).map_err(Refusal::Line)? {
+            self.table.add(Row { head, tail, moment: self.table.symbols.now() });
+        }
+        Ok(())
+    }
+
+    fn colon_line(&mut self, code: &str, span: Span) -> Result<(), Refusal> {
+        let first = self.finders.colons.find(code.as_bytes());
+        let head = code[..first.unwrap_or(code.len())].trim_end();
+        let tail = first.map_or("", |at| &code[at + 2..]);
+        let vliw = |what: &str| {
+            Refusal::File(format!("axx's VLIW and EPIC bundles ({what}) are not supported"))
+        };
+        let is = |word: &str| first.is_some() && head.eq_ignore_ascii_case(word);
+        if is(".vliw") || is("epic") {
+            return Err(vliw(&format!("`{head}`")));
+        }
+        if head.starts_with('.') {
+            let fields: Vec<_> = tail.split_terminator("::").map(str::trim).collect();
+            if directive::run(head, &fields, &mut self.table).map_err(Refusal::Line)? {
+                return Ok(());
+            }
+            directive::refuse_near_miss(head, first.is_some()).map_err(Refusal::Line)?;
+        }
+        // Files hold prose outside comments.
+        if first.is_none() || head.is_empty() {
+            return Ok(());
+        }
+        if self
+            .finders
+            .colons
+            .find_iter(tail.as_bytes())
+            .nth(1)
+            .is_some_and(|at| at + 2 < tail.len())
+        {
+            return Err(vliw("a fourth field"));
+        }
+        self.table.add(Row {
+            head: Span { end: span.start + head.len() as u32, ..span },
+            tail: Span { start: span.end - tail.len() as u32, ..span },
+            moment: self.table.symbols.now(),
+        });
+        Ok(())
+    }
+
+    fn include(&mut self, name: &str, named_in: SourceId) -> Result<(), String> {
+        let beside = self.table.sources.get(named_in).path();
+        let source = self.loader.find_source(name, beside).map_err(|why| why.to_string())?;
+        if self.open.iter().any(|file| file.source.is_same_file(&source)) {
+            return Err(format!("`{}` includes itself", source.path().display()));
+        }
+        if self.files_read == MOST_FILES || self.bytes_read + source.text().len() > MOST_BYTES {
+            let mebibytes = MOST_BYTES >> 20;
+            return Err(format!(
+                "a pattern file's includes pass the limit of {MOST_FILES} files or {mebibytes} MiB"
+            ));
+        }
+        self.enter(source);
+        Ok(())
+    }
+}

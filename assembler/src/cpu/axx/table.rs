@@ -1,0 +1,184 @@
+//! A pattern file once it is read. A row is parsed only when a statement needs it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Format;
+use super::expression::{Place, Scope};
+use super::output::Output;
+use super::pattern::{self, Step};
+use super::symbols::{Moment, Symbols};
+use super::text::{is_label, run_end};
+use crate::cpu::ByteOrder;
+use crate::source::{Sources, Span};
+
+/// The leading characters of a pattern that the index goes by.
+const KEY_LENGTH: usize = 8;
+
+/// One line of pattern, error conditions and output list.
+pub struct Row {
+    /// The pattern; in the column format only its mnemonic, which may be on an earlier line.
+    pub head: Span,
+    /// The rest of the line.
+    pub tail: Span,
+    pub moment: Moment,
+}
+
+/// What has been parsed of a [`Row`].
+struct Parsed {
+    steps: Result<Vec<Step>, String>,
+    output: OnceCell<Result<Box<Output>, String>>,
+}
+
+/// Consecutive rows that start with the same letters and digits.
+struct Run {
+    key: u64,
+    rows: Range<usize>,
+}
+
+/// The rows, symbols and settings of a pattern file.
+pub struct Table {
+    pub format: Format,
+    pub sources: Sources,
+    pub symbols: Symbols,
+    pub unit_bits: u32,
+    pub byte_order: ByteOrder,
+    pub padding: Option<u32>,
+    rows: Vec<(Row, OnceCell<Box<Parsed>>)>,
+    runs: Vec<Run>,
+    by_mnemonic: OnceCell<BTreeMap<String, Vec<usize>>>,
+}
+
+impl Table {
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            sources: Sources::default(),
+            symbols: Symbols::new(format),
+            unit_bits: 8,
+            byte_order: ByteOrder::Little,
+            padding: None,
+            rows: Vec::new(),
+            runs: Vec::new(),
+            by_mnemonic: OnceCell::new(),
+        }
+    }
+
+    pub fn add(&mut self, row: Row) {
+        let head = self.sources.text(row.head).bytes();
+        let leading =
+            head.take(KEY_LENGTH).take_while(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9'));
+        let key = leading.fold(0, |key, byte| key << 8 | u64::from(byte));
+        let index = self.rows.len();
+        match self.runs.last_mut() {
+            Some(run) if run.key == key => run.rows.end += 1,
+            _ => self.runs.push(Run { key, rows: index..index + 1 }),
+        }
+        self.rows.push((row, OnceCell::new()));
+    }
+
+    /// Readies the index, once every row is added.
+    pub fn finish(&mut self) {
+        self.runs.sort_by_key(|run| run.key);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Puts in `rows` those that could fit a statement, by its first characters.
+    pub fn candidates(&self, statement: &str, rows: &mut Vec<Range<usize>>) {
+        rows.clear();
+        let mut leading = statement.bytes().take(KEY_LENGTH).take_while(u8::is_ascii_alphanumeric);
+        let mut key = 0;
+        loop {
+            let from = &self.runs[self.runs.partition_point(|run| run.key < key)..];
+            rows.extend(from.iter().take_while(|run| run.key == key).map(|run| run.rows.clone()));
+            let Some(byte) = leading.next() else { return };
+            key = key << 8 | u64::from(byte.to_ascii_uppercase());
+        }
+    }
+
+    #[inline(always)]
+    pub fn moment(&self, row: usize) -> Moment {
+        self.rows[row].0.moment
+    }
+
+    /// The steps of a row's pattern, or what is wrong with it.
+    #[inline]
+    pub fn steps(&self, row: usize) -> &Result<Vec<Step>, String> {
+        &self.parsed(row).steps
+    }
+
+    /// A row's conditions and list, or what is wrong with them.
+    pub fn output(&self, row: usize) -> &Result<Box<Output>, String> {
+        self.parsed(row).output.get_or_init(|| {
+            let captured = self.steps(row).as_deref().map_or(0, pattern::captured);
+            let (_, errors, list) = self.fields(row);
+            let list = list.ok_or("it has no output list")?;
+            let scope = self.scope(Place::Pattern { captured }, self.moment(row));
+            Output::parse(errors, list, scope).map(Box::new)
+        })
+    }
+
+    pub fn scope(&self, place: Place, moment: Moment) -> Scope<'_> {
+        Scope { format: self.format, place, symbols: &self.symbols, moment }
+    }
+
+    /// The pattern of a row, with single blanks.
+    pub fn pattern(&self, row: usize) -> String {
+        let head = self.sources.text(self.rows[row].0.head);
+        let words = head.split_whitespace().chain(self.fields(row).0);
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The file and line of a row, as messages give them.
+    pub fn place(&self, row: usize) -> String {
+        let (file, line) = self.sources.file_line(self.rows[row].0.tail);
+        format!("{}:{line}", self.sources.get(file).path().display())
+    }
+
+    /// The rows of each mnemonic, which is the first word in capitals, here in lower case.
+    pub fn by_mnemonic(&self) -> &BTreeMap<String, Vec<usize>> {
+        self.by_mnemonic.get_or_init(|| {
+            let mut mnemonics = BTreeMap::<_, Vec<_>>::new();
+            let in_mnemonic = |byte: u8| is_label(byte) && !byte.is_ascii_lowercase();
+            for (index, (row, _)) in self.rows.iter().enumerate() {
+                let head = self.sources.text(row.head);
+                let start = run_end(head, 0, |byte| !in_mnemonic(byte));
+                let word = &head[start..run_end(head, start, in_mnemonic)];
+                let name = if word.is_empty() { head } else { word };
+                mnemonics.entry(name.to_lowercase()).or_default().push(index);
+            }
+            mnemonics
+        })
+    }
+
+    #[inline]
+    fn parsed(&self, row: usize) -> &Parsed {
+        self.rows[row].1.get_or_init(|| {
+            let steps = pattern::compile(&self.pattern(row), self.format);
+            Box::new(Parsed { steps, output: OnceCell::new() })
+        })
+    }
+
+    /// The column format's operands, the error conditions and the output list.
+    fn fields(&self, row: usize) -> (Option<&str>, &str, Option<&str>) {
+        let tail = self.sources.text(self.rows[row].0.tail);
+        match self.format {
+            Format::Colon => {
+                let mut fields = tail.split("::");
+                match (fields.next(), fields.next()) {
+                    (Some(errors), Some(list)) => (None, errors, Some(list)),
+                    (list, _) => (None, "", list),
+                }
+            }
+            Format::Column => {
+                let mut fields = tail.split_whitespace();
+                let list = fields.next_back();
+                (fields.next(), fields.next().unwrap_or(""), list)
+            }
+        }
+    }
+}
