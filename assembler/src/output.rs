@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::Detail;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::format::{self, cassette, elf, paper_tape, records};
-pub use crate::format::{Part, Split};
+pub use crate::format::{Part, Split, parse_size};
 use crate::image::Assembly;
 use crate::report::{json, listing, map, symbols};
 

@@ -32,7 +32,7 @@ impl FromStr for Split {
                 "lanes" => Some(&mut split.lanes),
                 _ => None,
             };
-            match (slot, count(value.trim())) {
+            match (slot, parse_size(value)) {
                 (Some(slot @ None), Some(count)) => *slot = Some(count),
                 _ => {
                     let forms = "a size such as `8K` or `0x2000`, `lanes=2`, or `lanes=2,8K`";
@@ -44,7 +44,9 @@ impl FromStr for Split {
     }
 }
 
-fn count(text: &str) -> Option<NonZeroUsize> {
+/// Reads a size above zero: a number in any notation, or one that ends in `K` or `M`.
+pub fn parse_size(text: &str) -> Option<NonZeroUsize> {
+    let text = &text.trim().to_ascii_lowercase();
     let suffixes = [("kib", 10), ("kb", 10), ("k", 10), ("mib", 20), ("mb", 20), ("m", 20)];
     let scaled = suffixes.iter().find_map(|&(end, shift)| Some((text.strip_suffix(end)?, shift)));
     let (digits, shift) = scaled.unwrap_or((text, 0));

@@ -1,0 +1,132 @@
+//! All that is known of Cargo: what it tells a build script, and what the script tells it.
+
+mod link;
+
+use std::env;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
+
+use crate::Report;
+use crate::disk::real;
+use crate::settings::{Given, Layer, Place, Setting, Value};
+
+/// The surroundings of a build script.
+#[derive(Debug)]
+pub(crate) struct Cargo {
+    pub out_dir: PathBuf,
+    pub jobs: Option<usize>,
+    /// Changes whenever the build script is compiled anew.
+    pub edition: String,
+}
+
+impl Cargo {
+    /// Nothing outside a build script. `cargo run` and `cargo test` set `OUT_DIR` too, so a caller
+    /// that has a folder of its own is only taken for a script on further evidence.
+    pub fn detect(has_out_dir: bool) -> Option<Self> {
+        let out_dir = env::var_os("OUT_DIR")?.into();
+        if has_out_dir && env::var_os("CARGO_CFG_TARGET_ARCH").is_none() {
+            return None;
+        }
+        let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok());
+        let compiled = env::current_exe().and_then(|script| script.metadata()?.modified());
+        Some(Self { out_dir, jobs, edition: format!("{:?}", compiled.ok()) })
+    }
+
+    /// A constant `FEATURE_X` for each enabled feature. Other features get another `OUT_DIR`, so
+    /// these variables need no watching.
+    pub fn features(&self) -> Layer {
+        let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let mut names: Vec<_> = names.filter(|name| name.starts_with("CARGO_FEATURE_")).collect();
+        names.sort();
+        let mut entries = Vec::new();
+        for name in names {
+            let name = name["CARGO_".len()..].replace(|it: char| !it.is_alphanumeric(), "_");
+            entries.push((Given::from_text(name), Value::Number(1).into()));
+        }
+        let defines = Setting::find("defines", &Place::default());
+        Layer(defines.into_iter().zip([Value::Table(entries).into()]).collect())
+    }
+
+    /// The directives that say what to watch and to link, and those that show warnings. Trouble with
+    /// them is added to the report.
+    pub fn directives(&self, report: &mut Report, out_dir: Option<&Path>) -> String {
+        let mut text = String::new();
+        for path in self.watched(report) {
+            match spelling(&path) {
+                Some(path) => _ = writeln!(text, "cargo::rerun-if-changed={path}"),
+                None => report.diagnostics.push(unspeakable(&path)),
+            }
+        }
+        for name in report.inputs.variables() {
+            _ = writeln!(text, "cargo::rerun-if-env-changed={name}");
+        }
+        let out_dir = real(out_dir.unwrap_or(&self.out_dir));
+        for library in &report.libraries {
+            let Some(folder) = spelling(&out_dir) else {
+                report.diagnostics.push(unspeakable(&out_dir));
+                break;
+            };
+            _ = writeln!(text, "cargo::rustc-link-search=native={folder}");
+            // Taken whole, it does not matter whether the C code that names it is linked earlier.
+            _ = writeln!(text, "cargo::rustc-link-lib=static:+whole-archive={library}");
+        }
+        let others: Vec<_> =
+            report.diagnostics.iter().filter(|it| !it.is_error()).cloned().collect();
+        text + &messages("warning", &others)
+    }
+
+    fn watched(&self, report: &mut Report) -> Vec<PathBuf> {
+        let out_dir = real(&self.out_dir);
+        // What the script itself has written would look changed after every run.
+        let is_input = |path: &&Path| !real(path).starts_with(&out_dir);
+        let mut paths: Vec<PathBuf> =
+            report.inputs.files().filter(is_input).map(Into::into).collect();
+        let mut is_exact = true;
+        for folder in report.inputs.folders().into_iter().filter(is_input) {
+            if !out_dir.starts_with(real(folder)) {
+                paths.push(folder.into());
+            } else if std::mem::take(&mut is_exact) {
+                // Cargo reruns for a missing path too, and need not walk `target` to find that out.
+                paths.push(self.out_dir.join("rerun-always"));
+                if !report.failed() {
+                    report.diagnostics.push(inexact(folder));
+                }
+            }
+        }
+        paths
+    }
+}
+
+/// Directives that show diagnostics at a `level`, `warning` or `error`.
+pub(crate) fn messages(level: &str, diagnostics: &[Diagnostic]) -> String {
+    let rendered = diagnostic::render(diagnostics, MessageFormat::Human, false);
+    let mut text = String::new();
+    // Cargo reads a directive a line, so no line may go without the prefix.
+    for line in rendered.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
+        let line = line.strip_prefix(level).and_then(|it| it.strip_prefix(": ")).unwrap_or(line);
+        _ = writeln!(text, "cargo::{level}={line}");
+    }
+    text
+}
+
+/// The path as Cargo will read it back: it takes UTF-8 lines, and trims them.
+fn spelling(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| !text.contains(char::is_control) && text.trim_end() == *text)
+}
+
+fn unspeakable(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("Cargo cannot be told of the path {path:?}"))
+        .help("give it a name in UTF-8, without a control character or a blank at its end")
+}
+
+fn inexact(folder: &Path) -> Diagnostic {
+    let message = format!(
+        "the build script will run on every build: a new file in `{}` could change an image, and \
+         that folder holds Cargo's target folder",
+        folder.display()
+    );
+    Diagnostic::new(diagnostic::Severity::Warning, message)
+        .help("move the sources into a folder of their own, such as `asm/`, and search only there")
+}

@@ -1,0 +1,101 @@
+//! Puts outputs on the disk without ever harming an input or half-writing a file.
+
+mod clash;
+mod ledger;
+mod write;
+
+use std::path::{Component, Path, PathBuf};
+
+pub(crate) use clash::{real, refuse_clashes};
+pub(crate) use ledger::Ledger;
+use romsmith::diagnostic::Diagnostic;
+use romsmith::source::Location;
+pub(crate) use write::{set_modified, write_all};
+
+/// Where an output goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// Below the output folder, where it is left alone if it has not changed.
+    InFolder(PathBuf),
+    /// Where the user says. It is always written, as a rule in a makefile expects.
+    Named(PathBuf),
+    Stdout,
+}
+
+impl Target {
+    /// The path as it was given.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::InFolder(path) | Self::Named(path) => Some(path),
+            Self::Stdout => None,
+        }
+    }
+
+    /// The path from the current folder.
+    pub fn resolve(&self, out_dir: &Path) -> Option<PathBuf> {
+        match self {
+            Self::InFolder(name) => Some(out_dir.join(name)),
+            _ => self.path().map(Into::into),
+        }
+    }
+
+    /// The same with `label` before the extension.
+    pub fn labelled(&self, label: &str) -> Option<Self> {
+        let mut target = self.clone();
+        let (Self::InFolder(path) | Self::Named(path)) = &mut target else { return None };
+        let mut name = path.file_stem()?.to_os_string();
+        for part in [Some(label.as_ref()), path.extension()].into_iter().flatten() {
+            name.push(".");
+            name.push(part);
+        }
+        path.set_file_name(name);
+        Some(target)
+    }
+}
+
+/// When a [`File`] is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Only together with every other output of the build.
+    Product,
+    /// Also when its image cannot be, since it helps to see why.
+    Report,
+}
+
+/// An output that is still in memory.
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub target: Target,
+    pub bytes: Vec<u8>,
+    pub role: Role,
+    /// The setting or directive that asked for it.
+    pub asked_at: Option<Location>,
+}
+
+impl File {
+    pub fn new(target: Target, bytes: Vec<u8>, role: Role) -> Self {
+        Self { target, bytes, role, asked_at: None }
+    }
+
+    pub fn name_in_folder(&self) -> Option<&Path> {
+        self.target.path().filter(|_| matches!(self.target, Target::InFolder(_)))
+    }
+
+    fn error(&self, message: String) -> Diagnostic {
+        Diagnostic { location: self.asked_at.clone(), ..Diagnostic::error(message) }
+    }
+}
+
+/// Whether a name stands for one file in a folder, on every system.
+pub(crate) fn is_file_name(name: &str) -> bool {
+    let is_odd = |it: char| it.is_control() || "/\\:".contains(it);
+    !name.contains(is_odd)
+        && matches!(Path::new(name).components().next(), Some(Component::Normal(_)))
+}
+
+/// A name from a source or a ledger as a relative path, unless it would leave its folder.
+pub(crate) fn below(name: &str) -> Option<PathBuf> {
+    let parts: Vec<_> = name.split(['/', '\\']).filter(|&part| part != ".").collect();
+    (!parts.is_empty() && parts.iter().all(|part| is_file_name(part)))
+        .then(|| parts.iter().collect())
+}

@@ -1,0 +1,52 @@
+//! A finished image, and the line that sums it up.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use romsmith::image::Assembly;
+
+/// An image that was built. `Display` gives one line: its range, space used and free, and outputs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Image {
+    /// Its name in the manifest.
+    pub name: String,
+    /// Its bytes and symbols, without any padding.
+    pub assembly: Assembly,
+    /// The `size` setting.
+    pub size: Option<u64>,
+    /// The files that hold it, whether they had to be rewritten or not.
+    pub outputs: Vec<PathBuf>,
+}
+
+/// What the CPU's addresses count.
+pub(crate) fn units(assembly: &Assembly) -> &'static str {
+    if assembly.cpu.unit_bits == 8 { "bytes" } else { "words" }
+}
+
+impl fmt::Display for Image {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let range = self.assembly.range();
+        write!(f, "{}: ", self.name)?;
+        if range.is_empty() {
+            write!(f, "empty")?;
+        } else {
+            let used: u64 = self.assembly.segments.iter().map(|segment| segment.size).sum();
+            let units = units(&self.assembly);
+            write!(f, "${:04X}-${:04X}, {used} {units} used", range.start, range.end - 1)?;
+            let room = self.size.unwrap_or(self.assembly.cpu.address_limit);
+            if let Some(free) = room.checked_sub(used) {
+                write!(f, ", {free} free of {room}")?;
+            }
+        }
+        // The folder is shown once.
+        let mut folder = None;
+        for (index, path) in self.outputs.iter().enumerate() {
+            let short = path.file_name().filter(|_| path.parent() == folder);
+            let shown = short.unwrap_or(path.as_os_str()).display();
+            write!(f, "{} {shown}", if index == 0 { " ->" } else { "," })?;
+            folder = path.parent();
+        }
+        Ok(())
+    }
+}

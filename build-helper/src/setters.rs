@@ -1,0 +1,164 @@
+//! A typed method of the builder for each setting.
+
+use std::ffi::OsStr;
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::Build;
+use crate::settings::{Given, Value};
+
+impl Build {
+    /// A built-in CPU, a [`plugin`](Self::plugin), or the path of a `.cpu` or `.axx` file.
+    pub fn cpu(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.set("cpu", name.as_ref())
+    }
+
+    /// The syntax of the sources.
+    pub fn syntax(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.set("syntax", name.as_ref())
+    }
+
+    /// Adds one of the [`sources`](Self::sources).
+    pub fn source(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.set("sources", path.as_ref())
+    }
+
+    /// Adds files, folders or globs, which are assembled as one in this order.
+    pub fn sources(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> &mut Self {
+        self.list("sources", paths.into_iter().map(|it| it.as_ref().to_path_buf()))
+    }
+
+    /// Makes one image of each source, named by its stem.
+    pub fn each(&mut self, each: bool) -> &mut Self {
+        self.set("each", each.to_string())
+    }
+
+    /// The address of code before any `ORG`.
+    pub fn org(&mut self, address: u64) -> &mut Self {
+        self.set("org", address.to_string())
+    }
+
+    /// The value of gaps and reserved space.
+    pub fn fill(&mut self, value: u32) -> &mut Self {
+        self.set("fill", value.to_string())
+    }
+
+    /// The most that the image may hold.
+    pub fn size(&mut self, size: u64) -> &mut Self {
+        self.set("size", size.to_string())
+    }
+
+    /// Fills the image up to its [`size`](Self::size).
+    pub fn pad(&mut self, pad: bool) -> &mut Self {
+        self.set("pad", pad.to_string())
+    }
+
+    /// Adds formats to write, each as `NAME.EXTENSION`.
+    pub fn outputs(&mut self, formats: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        self.list("outputs", formats.into_iter().map(|it| it.as_ref().to_string()))
+    }
+
+    /// Also cuts the raw image into parts (`0x2000`, `"8K"`) or byte lanes (`"lanes=2"`).
+    pub fn split(&mut self, how: impl Display) -> &mut Self {
+        self.set("split", how.to_string())
+    }
+
+    /// Puts DWARF line tables into the ELF.
+    pub fn debug(&mut self, debug: bool) -> &mut Self {
+        self.set("debug", debug.to_string())
+    }
+
+    /// The entry address, or the symbol that has it.
+    pub fn entry(&mut self, address_or_symbol: impl Display) -> &mut Self {
+        self.set("entry", address_or_symbol.to_string())
+    }
+
+    /// The name on tape.
+    pub fn load_name(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.set("load-name", name.as_ref())
+    }
+
+    /// The machine that tape audio is for.
+    pub fn wav_machine(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.set("wav-machine", name.as_ref())
+    }
+
+    /// Inverts the polarity of tape audio.
+    pub fn wav_invert(&mut self, invert: bool) -> &mut Self {
+        self.set("wav-invert", invert.to_string())
+    }
+
+    /// Adds a folder to search for included files.
+    pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.set("include", folder.as_ref())
+    }
+
+    /// Defines a constant before the first line. The value is a number in any notation, or else
+    /// text; text within `"` is never read as a number.
+    pub fn define(&mut self, name: impl AsRef<str>, value: impl Display) -> &mut Self {
+        self.set("defines", format!("{}={value}", name.as_ref()))
+    }
+
+    /// Defines several constants, as [`define`](Self::define) does.
+    pub fn defines(
+        &mut self,
+        constants: impl IntoIterator<Item = (impl AsRef<str>, impl Display)>,
+    ) -> &mut Self {
+        constants.into_iter().fold(self, |build, (name, value)| build.define(name, value))
+    }
+
+    /// The encoding of the source files.
+    pub fn encoding(&mut self, label: impl AsRef<str>) -> &mut Self {
+        self.set("encoding", label.as_ref())
+    }
+
+    /// The encoding of strings in the image.
+    pub fn charset(&mut self, label: impl AsRef<str>) -> &mut Self {
+        self.set("charset", label.as_ref())
+    }
+
+    /// Lets each plain label open a scope for local labels.
+    pub fn auto_proc(&mut self, auto_proc: bool) -> &mut Self {
+        self.set("auto-proc", auto_proc.to_string())
+    }
+
+    /// Makes errors of these warnings; `warnings` stands for all.
+    pub fn deny(&mut self, warnings: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        self.list("deny", warnings.into_iter().map(|it| it.as_ref().to_string()))
+    }
+
+    /// Drops these warnings; `warnings` stands for all.
+    pub fn allow(&mut self, warnings: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        self.list("allow", warnings.into_iter().map(|it| it.as_ref().to_string()))
+    }
+
+    /// Builds these images first, and lets this one read their outputs and symbols.
+    pub fn uses(&mut self, images: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        self.list("uses", images.into_iter().map(|it| it.as_ref().to_string()))
+    }
+
+    /// Whether to run the C preprocessor first. By default it is run on `.S` files.
+    pub fn preprocess(&mut self, preprocess: bool) -> &mut Self {
+        self.set("preprocess", preprocess.to_string())
+    }
+
+    /// Writes a C header, and links the image into the crate as a static library.
+    pub fn link(&mut self, link: bool) -> &mut Self {
+        self.set("link", link.to_string())
+    }
+
+    /// The steps after which assembly is given up.
+    pub fn max_work(&mut self, steps: u64) -> &mut Self {
+        self.set("max-work", steps.to_string())
+    }
+
+    /// The most bytes in the image and in any file that is read.
+    pub fn max_size(&mut self, bytes: u64) -> &mut Self {
+        self.set("max-size", bytes.to_string())
+    }
+
+    fn list(&mut self, key: &str, items: impl Iterator<Item: AsRef<OsStr>>) -> &mut Self {
+        let items: Vec<_> = items.map(|item| Given::from_text(item.as_ref())).collect();
+        self.give(key, &|_| Value::List(items.clone()).into())
+    }
+}

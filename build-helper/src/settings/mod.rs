@@ -1,0 +1,155 @@
+//! The settings, declared once for the manifest, the builder and the command line.
+
+mod table;
+mod value;
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use romsmith::Options;
+use romsmith::diagnostic::{Diagnostic, nearest};
+use romsmith::output::{Output, OutputOptions};
+pub use table::SETTINGS;
+pub(crate) use value::{Given, Place, Value};
+
+use crate::Error;
+use crate::error::Messages;
+
+/// The declaration of one setting.
+#[derive(Debug)]
+pub struct Setting {
+    /// The key in a manifest, and the long option of the command.
+    pub name: &'static str,
+    /// What it takes.
+    pub kind: Kind,
+    /// Its meaning, in one line.
+    pub help: &'static str,
+    store: fn(&mut Settings, &Given) -> Result<(), Error>,
+}
+
+/// What a [`Setting`] takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// True or false.
+    Flag,
+    /// An integer, or text that spells one.
+    Number,
+    /// A name or other text.
+    Text,
+    /// A list of names.
+    Names,
+    /// A list of paths.
+    Paths,
+    /// Names with values; as text, `NAME` or `NAME=VALUE`.
+    Table,
+}
+
+impl Setting {
+    /// Checks a value as a command line gives it: for a list or a table, one item.
+    pub fn check(&self, text: &OsStr) -> Result<(), Error> {
+        (self.store)(&mut Settings::default(), &self.read(text))
+    }
+
+    /// The value that a word on a command line stands for.
+    pub(crate) fn read(&self, text: &OsStr) -> Given {
+        match (self.kind, text.to_str()) {
+            (Kind::Flag, Some(word @ ("true" | "false"))) => Value::Flag(word == "true").into(),
+            (Kind::Table, Some(entry)) => {
+                let (name, value) = entry.split_once('=').unwrap_or((entry, "1"));
+                let value = match value.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
+                    Some(quoted) => Value::Quoted(quoted.into()).into(),
+                    None => Given::from_text(value),
+                };
+                Value::Table(vec![(Given::from_text(name.trim()), value)]).into()
+            }
+            _ => Given::from_text(text),
+        }
+    }
+
+    pub(crate) fn find(key: &str, place: &Place) -> Result<&'static Setting, Error> {
+        SETTINGS.iter().find(|setting| setting.name == key).ok_or_else(|| {
+            let mut names: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
+            names.push("image");
+            let help = match nearest(key, names.iter().copied()) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => format!("the keys are {}", names.join(", ")),
+            };
+            place.error(format!("unknown key `{key}`")).help(help).into()
+        })
+    }
+}
+
+/// The settings that were given in one place, such as one table of the manifest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layer(pub Vec<(&'static Setting, Given)>);
+
+impl Layer {
+    /// Gives a setting a value. Within a layer, the items of a list add up.
+    pub fn add(&mut self, setting: &'static Setting, given: Given) {
+        let is_list = matches!(setting.kind, Kind::Names | Kind::Paths);
+        match self.0.iter_mut().find(|(earlier, _)| is_list && earlier.name == setting.name) {
+            Some((_, Given { value: Value::List(items), .. })) => {
+                items.extend_from_slice(given.items());
+            }
+            Some((_, one)) => *one = Value::List([one.items(), given.items()].concat()).into(),
+            None => self.0.push((setting, given)),
+        }
+    }
+}
+
+/// The defaults for every image, and the settings of each named one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layers {
+    pub top: Layer,
+    pub images: Vec<(String, Place, Layer)>,
+}
+
+/// The settings of one image.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub options: Options,
+    pub output_options: OutputOptions,
+    pub sources: Option<Vec<(PathBuf, Place)>>,
+    pub each: bool,
+    pub size: Option<u64>,
+    pub pad: bool,
+    pub outputs: Option<Vec<(Output, Place)>>,
+    pub include: Vec<(PathBuf, Place)>,
+    pub uses: Vec<(String, Place)>,
+    pub preprocess: Option<bool>,
+    pub link: bool,
+    /// Everything that went into the fields above, oldest first, for messages to point at.
+    given: Layer,
+}
+
+impl Settings {
+    pub fn apply(&mut self, layer: &Layer, messages: &mut Messages) {
+        for (setting, given) in &layer.0 {
+            messages.keep((setting.store)(self, given));
+            self.given.0.push((setting, given.clone()));
+        }
+    }
+
+    /// The value that a setting last got.
+    pub fn given(&self, key: &str) -> Option<&Given> {
+        self.given.0.iter().rfind(|(setting, _)| setting.name == key).map(|(_, given)| given)
+    }
+
+    /// Where a setting got its value.
+    pub fn place(&self, key: &str) -> Place {
+        self.given(key).map(|given| given.place.clone()).unwrap_or_default()
+    }
+
+    /// The assembler knows of no manifest, so its message about a setting has no place. It gets
+    /// that of the setting whose key or value it quotes.
+    pub fn locate(&self, diagnostic: &mut Diagnostic) {
+        if diagnostic.location.is_some() {
+            return;
+        }
+        let quotes = |word: &str| diagnostic.message.contains(&format!("`{word}`"));
+        let meant = self.given.0.iter().rfind(|(setting, given)| {
+            quotes(setting.name) || given.text().is_ok_and(|text| quotes(&text))
+        });
+        diagnostic.location = meant.and_then(|(_, given)| given.place.location());
+    }
+}

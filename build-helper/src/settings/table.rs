@@ -1,0 +1,129 @@
+//! Every setting: its name, its meaning, and where its value goes.
+
+use romsmith::source::Encoding;
+use romsmith::{Define, Entry};
+
+use super::{Given, Kind, Setting, Settings, Value};
+use crate::Error;
+
+const ADDRESS: &str = "an address such as 0x1200, \"1200h\" or \"$1200\"";
+
+macro_rules! setting {
+    ($name:literal, $kind:ident, $help:literal, |$settings:ident, $given:ident| $store:expr) => {
+        Setting {
+            name: $name,
+            kind: Kind::$kind,
+            help: $help,
+            store: |$settings, $given| {
+                $store;
+                Ok(())
+            },
+        }
+    };
+}
+
+/// Every setting, in the order of the manual.
+#[rustfmt::skip]
+pub static SETTINGS: &[Setting] = &[
+    setting!("cpu", Text, "A built-in CPU, or the path of a .cpu or .axx file",
+        |s, v| s.options.cpu = Some(cpu(v)?)),
+    setting!("syntax", Text, "The syntax of the sources",
+        |s, v| s.options.syntax = Some(v.parse()?)),
+    setting!("sources", Paths, "Files, folders or globs, assembled as one in this order",
+        |s, v| s.sources = Some(v.each(Given::path)?)),
+    setting!("each", Flag, "Make one image of each source, named by its stem",
+        |s, v| s.each = v.flag()?),
+    setting!("org", Number, "The address of code before any ORG",
+        |s, v| s.options.org = v.unsigned(ADDRESS)?),
+    setting!("fill", Number, "The value of gaps and reserved space",
+        |s, v| s.options.fill = Some(v.unsigned("a value such as 0xFF")?)),
+    setting!("size", Number, "The most that the image may hold",
+        |s, v| s.size = Some(v.size()?)),
+    setting!("pad", Flag, "Fill the image up to its size",
+        |s, v| s.pad = v.flag()?),
+    setting!("outputs", Names, "The formats to write, each as NAME.EXTENSION",
+        |s, v| s.outputs = Some(v.each(Given::parse)?)),
+    setting!("split", Text, "Also cut the raw image into parts (8K) or byte lanes (lanes=2)",
+        |s, v| s.output_options.split = Some(v.parse()?)),
+    setting!("debug", Flag, "Put DWARF line tables into the ELF",
+        |s, v| s.output_options.debug = v.flag()?),
+    setting!("entry", Text, "The entry address, or the symbol that has it",
+        |s, v| s.options.entry = Some(entry(v)?)),
+    setting!("load-name", Text, "The name on tape",
+        |s, v| s.output_options.load_name = Some(v.text()?)),
+    setting!("wav-machine", Text, "The machine that tape audio is for",
+        |s, v| s.output_options.wav_machine = v.parse()?),
+    setting!("wav-invert", Flag, "Invert the polarity of tape audio",
+        |s, v| s.output_options.wav_invert = v.flag()?),
+    setting!("include", Paths, "Folders to search for included files",
+        |s, v| s.include.splice(0..0, v.each(Given::path)?)),
+    setting!("defines", Table, "Constants that are defined before the first line",
+        |s, v| define(s, v)?),
+    setting!("encoding", Text, "The encoding of the source files",
+        |s, v| s.options.encoding = Some(v.parse()?)),
+    setting!("charset", Text, "The encoding of strings in the image",
+        |s, v| s.options.charset = Some(charset(v)?)),
+    setting!("auto-proc", Flag, "Let each plain label open a scope for local labels",
+        |s, v| s.options.auto_proc = v.flag()?),
+    setting!("deny", Names, "Warnings that are errors; `warnings` stands for all",
+        |s, v| s.options.warnings.deny = names(v)?),
+    setting!("allow", Names, "Warnings that are dropped; `warnings` stands for all",
+        |s, v| s.options.warnings.allow = names(v)?),
+    setting!("uses", Names, "Images built first, whose outputs and symbols this one reads",
+        |s, v| s.uses = v.each(Given::text)?),
+    setting!("preprocess", Flag, "Run the C preprocessor first, as is done for .S files",
+        |s, v| s.preprocess = Some(v.flag()?)),
+    setting!("link", Flag, "Write a C header, and link the image into the crate",
+        |s, v| s.link = v.flag()?),
+    setting!("max-work", Number, "The steps after which assembly is given up",
+        |s, v| s.options.limits.work = v.unsigned("a number of steps")?),
+    setting!("max-size", Number, "The most bytes in the image and in any file that is read",
+        |s, v| s.options.limits.size = v.size()?),
+];
+
+fn cpu(given: &Given) -> Result<String, Error> {
+    let name = given.text()?;
+    Ok(if name.contains('.') { given.path()?.to_string_lossy().into() } else { name.trim().into() })
+}
+
+fn entry(given: &Given) -> Result<Entry, Error> {
+    let text = given.text()?;
+    if text.trim().starts_with(|first: char| first.is_ascii_digit() || "$%-".contains(first)) {
+        return Ok(Entry::Address(given.unsigned(ADDRESS)?));
+    }
+    Ok(Entry::Symbol(text.trim().into()))
+}
+
+fn charset(given: &Given) -> Result<Encoding, Error> {
+    let charset: Encoding = given.parse()?;
+    if !charset.can_encode() {
+        return Err(given.place.error(format!("{charset} can be read but not written")).into());
+    }
+    Ok(charset)
+}
+
+fn names(given: &Given) -> Result<Vec<String>, Error> {
+    given.items().iter().map(Given::text).collect()
+}
+
+fn define(settings: &mut Settings, table: &Given) -> Result<(), Error> {
+    for (key, given) in table.entries("a table such as `{ SPEED = 9 }`")? {
+        let name = key.text()?;
+        let is_name = !name.starts_with(|first: char| first.is_ascii_digit())
+            && name.chars().all(|it| it.is_alphanumeric() || "_?.@".contains(it));
+        if name.is_empty() || !is_name {
+            return Err(key.expected("the name of a constant"));
+        }
+        let value = match (&given.value, given.integer()) {
+            (Value::Flag(flag), _) => Define::Number((*flag).into()),
+            (Value::Quoted(text), _) => Define::Text(text.clone()),
+            (_, Some(number)) => Define::Number(number),
+            (Value::Text(_), _) => Define::Text(given.text()?),
+            _ => return Err(given.expected("an integer, text, `true` or `false`")),
+        };
+        let defines = &mut settings.options.defines;
+        defines.retain(|(earlier, _)| *earlier != name);
+        defines.push((name, value));
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! What the user sees. A closed pipe is never a reason to panic.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use clap::{Arg, ArgAction, ArgMatches};
+use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
+use romsmith_build::Report;
+
+/// The `--message-format` option, which [`show`] reads.
+pub fn message_format() -> Arg {
+    Arg::new("message-format")
+        .long("message-format")
+        .value_name("human|short|json")
+        .value_parser(str::parse::<MessageFormat>)
+        .help("How to show errors and warnings")
+}
+
+/// The `--quiet` option, which [`report`] reads.
+pub fn quiet() -> Arg {
+    let help = "Do not print a line for each image";
+    Arg::new("quiet").short('q').long("quiet").action(ArgAction::SetTrue).help(help)
+}
+
+/// Prints diagnostics to standard error, and gives the exit status that they call for.
+pub fn show(diagnostics: &[Diagnostic], arguments: &ArgMatches) -> ExitCode {
+    let format = arguments.try_get_one("message-format").ok().flatten();
+    print(diagnostics, format.copied().unwrap_or_default());
+    ExitCode::from(u8::from(diagnostics.iter().any(Diagnostic::is_error)))
+}
+
+fn print(diagnostics: &[Diagnostic], format: MessageFormat) {
+    if !diagnostics.is_empty() {
+        let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+        let text = diagnostic::render(diagnostics, format, colour);
+        _ = AutoStream::always(io::stderr()).write_all(text.as_bytes());
+    }
+}
+
+/// Shows a build's messages and, if standard output is free for it, a line for each image.
+pub fn report(report: &Report, arguments: &ArgMatches, stdout_is_free: bool) -> ExitCode {
+    let status = show(&report.diagnostics, arguments);
+    if stdout_is_free && !arguments.get_flag("quiet") {
+        let lines: String = report.images.iter().map(|image| format!("{image}\n")).collect();
+        _ = io::stdout().write_all(lines.as_bytes());
+    }
+    status
+}
+
+/// Reports a mistake in the arguments that their parser cannot see.
+pub fn wrong_call(message: impl Display) -> ExitCode {
+    print(&[Diagnostic::error(message.to_string())], MessageFormat::Human);
+    ExitCode::from(2)
+}

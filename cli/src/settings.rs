@@ -1,0 +1,57 @@
+//! The settings of a manifest as options.
+
+use std::ffi::OsString;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches};
+use romsmith_build::{Build, Kind, SETTINGS, Setting};
+
+/// Those that make sense only for one image of a manifest.
+const LEFT_OUT: [&str; 2] = ["sources", "uses"];
+
+fn offered() -> impl Iterator<Item = &'static Setting> {
+    SETTINGS.iter().filter(|setting| !LEFT_OUT.contains(&setting.name))
+}
+
+/// An option for each setting.
+pub fn options() -> impl Iterator<Item = Arg> {
+    offered().map(option)
+}
+
+fn option(setting: &'static Setting) -> Arg {
+    let checked = OsStringValueParser::new().try_map(|text| match setting.check(&text) {
+        Ok(()) => Ok(text),
+        Err(error) => Err(error.diagnostics()[0].message.clone()),
+    });
+    let option = Arg::new(setting.name)
+        .long(setting.name)
+        .help(setting.help)
+        .help_heading("Settings")
+        .value_parser(checked)
+        .action(ArgAction::Append);
+    match setting.kind {
+        Kind::Flag => option
+            .value_name("BOOL")
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true"),
+        Kind::Number => option.value_name("NUMBER").allow_negative_numbers(true),
+        Kind::Text => option.value_name("VALUE"),
+        Kind::Names => option.value_name("NAME,...").value_delimiter(','),
+        Kind::Paths => option.value_name("DIR").short('I').value_hint(clap::ValueHint::DirPath),
+        Kind::Table => option.value_name("NAME[=VALUE]").short('D').alias("define"),
+    }
+}
+
+/// Gives the builder every setting among the arguments, with `path` applied to each path.
+pub fn apply(arguments: &ArgMatches, build: &mut Build, path: impl Fn(&OsString) -> OsString) {
+    for setting in offered() {
+        for value in arguments.get_many::<OsString>(setting.name).into_iter().flatten() {
+            let names_a_file = setting.name == "cpu" && value.as_encoded_bytes().contains(&b'.');
+            match setting.kind == Kind::Paths || names_a_file {
+                true => build.set(setting.name, path(value)),
+                false => build.set(setting.name, value),
+            };
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Runs Cargo and other programs.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::{env, io};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+/// Each outside program with the package that has it.
+const PACKAGES: &str = include_str!("../packages.txt");
+
+/// The root of the repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
+}
+
+/// The Cargo that runs this task, in the repository.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(repository());
+    cargo
+}
+
+/// Builds the `romsmith` command with a profile, `dev` or `release`, and gives its path.
+pub fn romsmith(profile: &str) -> Result<PathBuf> {
+    let status =
+        cargo().args(["build", "-q", "-p", "romsmith-cli", "--profile", profile]).status()?;
+    ensure!(status.success(), "cannot build the command");
+    let xtask = env::current_exe()?;
+    let target = xtask.ancestors().nth(2).context("xtask is not in a target folder")?;
+    let folder = if profile == "dev" { "debug" } else { profile };
+    Ok(target.join(folder).join("romsmith").with_extension(env::consts::EXE_EXTENSION))
+}
+
+/// Runs a program to its end, whatever its status. If it is missing, the error names its package.
+pub fn attempt(command: &mut Command) -> Result<Output> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    command.output().map_err(|why| {
+        let mut rows = PACKAGES.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+        match rows.find(|row| row.len() > 2 && row[0] != "#" && row[2..].contains(&&*program)) {
+            Some(row) if why.kind() == io::ErrorKind::NotFound => {
+                anyhow!("`{program}` is missing: install the {} package `{}`", row[0], row[1])
+            }
+            _ => anyhow!("cannot run `{program}`: {why}"),
+        }
+    })
+}
+
+/// Runs a program that must succeed.
+pub fn succeed(command: &mut Command) -> Result<Output> {
+    let output = attempt(command)?;
+    let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
+    ensure!(output.status.success(), "{command:?} failed ({}):\n{stdout}{stderr}", output.status);
+    Ok(output)
+}
+
+/// What a program printed.
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into()
+}
