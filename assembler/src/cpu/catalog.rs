@@ -42,6 +42,23 @@ macro_rules! table {
 const BUILT_IN: &[BuiltIn] = &[
     table!("z80" "z80undoc", "z80", "Zilog Z80, with its undocumented instructions"),
     table!("r800", "z80", "ASCII R800 (MSX turbo R)"),
+    table!("z180" "hd64180" "64180", "z80", "Zilog Z180, Hitachi HD64180"),
+    table!("sm83" "gbz80" "gb_z80" "lr35902", "z80", "Sharp SM83 (Game Boy)"),
+    table!("8080" "i8080", "8080", "Intel 8080"),
+    table!("8085" "i8085" "8085undoc", "8080", "Intel 8085, with its undocumented instructions"),
+    table!("8008" "i8008" "8008new", "8080", "Intel 8008, in both sets of mnemonics"),
+    table!("8048" "i8048" "8035" "8039" "8040" "8049" "8050" "8748" "8749" "80c39" "80c48", "8048", "Intel 8048 (MCS-48)"),
+    table!("1802" "cdp1802", "1802", "RCA CDP1802"),
+    table!("2650" "s2650", "2650", "Signetics 2650"),
+    table!("6502" "6507" "6510" "2a03", "6502", "MOS 6502"),
+    table!("6502x" "6502undoc", "6502", "MOS 6502, with its stable undocumented instructions"),
+    table!("65sc02", "6502", "CMOS 6502 without instructions on single bits"),
+    table!("65c02" "w65c02" "w65c02s" "r65c02", "6502", "WDC and Rockwell 65C02"),
+    table!("65816" "65c816" "w65c816", "6502", "WDC 65816"),
+    table!("6800" "m6800" "6802" "6808", "6800", "Motorola 6800"),
+    table!("6801" "6803", "6800", "Motorola 6801 and 6803"),
+    table!("6809" "m6809", "6800", "Motorola 6809"),
+    table!("6309" "h6309" "hd6309", "6800", "Hitachi 6309"),
 ];
 
 /// A CPU written in Rust. Each assembly gets a core of its own.
