@@ -1,0 +1,156 @@
+//! The `html` output: one page that holds its style, its script and the assembly as JSON.
+//!
+//! The script makes elements only for the rows in view, so the page opens at once at any size.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use romsmith::image::{Assembly, Line, LineKind, SymbolKind};
+use romsmith::report::{Row, for_each_row};
+use romsmith::source::SourceId;
+use serde_json::json;
+
+/// The units of a statement that its row shows.
+const SHOWN_UNITS: usize = 4;
+
+pub(crate) fn render(assembly: &Assembly, title: &str) -> Vec<u8> {
+    let script =
+        concat!(include_str!("model.js"), include_str!("listing.js"), include_str!("overview.js"),);
+    let page = include_str!("page.html").replace("/* style */", include_str!("page.css"));
+    let page = page.replace("/* script */", script);
+    // Only `<` can end a script element, and in JSON it stands only in strings.
+    page.replace("/* data */", &data(assembly, title).replace('<', "\\u003c")).into_bytes()
+}
+
+/// What `model.js` reads.
+fn data(assembly: &Assembly, title: &str) -> String {
+    let (cpu, range) = (&assembly.cpu, assembly.range());
+    let mut rows = Rows::new(assembly);
+    for_each_row(assembly, |row| rows.add(row));
+    let symbols = assembly.symbols.iter().map(|symbol| {
+        let kind = match symbol.kind {
+            SymbolKind::Code => "code",
+            SymbolKind::Data => "data",
+            SymbolKind::Constant => "constant",
+        };
+        let place = symbol.span.map(|span| assembly.sources.file_line(span));
+        let row = |run| rows.definitions.get(&(place?, run));
+        (&symbol.name, symbol.value, kind, symbol.size, row(Some(symbol.value)).or(row(None)))
+    });
+    let segments = assembly.segments.iter().map(|it| (it.load, it.size, it.bank));
+    let head = json!({
+        "title": title,
+        "cpu": cpu.name,
+        "unit": if cpu.unit_bits == 8 { "byte" } else { "word" },
+        "limit": cpu.address_limit,
+        "load": range.start,
+        "end": range.end,
+        "entry": assembly.entry_or_load(),
+        "segments": segments.collect::<Vec<_>>(),
+        "symbols": symbols.collect::<Vec<_>>(),
+        "files": rows.files,
+    });
+    format!("[{head},[{}]]", String::from_utf8_lossy(&rows.json))
+}
+
+/// The listing, as the items of a JSON array.
+struct Rows<'a> {
+    assembly: &'a Assembly,
+    json: Vec<u8>,
+    count: usize,
+    /// The first row and the path of each stretch of one file.
+    files: Vec<(usize, String)>,
+    file: Option<SourceId>,
+    /// The files and lines that define symbols.
+    defining: HashSet<(SourceId, usize)>,
+    /// The row of each such line, and of each expansion of it by its address.
+    definitions: HashMap<((SourceId, usize), Option<i64>), usize>,
+    labelled: HashSet<u64>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(assembly: &'a Assembly) -> Self {
+        let spans = assembly.symbols.iter().filter_map(|symbol| symbol.span);
+        let labels = assembly.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
+        Self {
+            assembly,
+            json: Vec::new(),
+            count: 0,
+            files: Vec::new(),
+            file: None,
+            defining: spans.map(|span| assembly.sources.file_line(span)).collect(),
+            definitions: HashMap::new(),
+            labelled: labels.map(|label| label.value as u64).collect(),
+        }
+    }
+
+    fn add(&mut self, row: Row) {
+        let assembly = self.assembly;
+        let placed = row.line.filter(|line| assembly.units(line) > 0);
+        if row.text.is_empty() && row.line.is_some() && placed.is_none() {
+            return;
+        }
+        if self.file.replace(row.file) != Some(row.file) {
+            self.files.push((self.count, assembly.sources.get(row.file).portable_path()));
+        }
+        let (place, run) = match row.line {
+            Some(line) if row.expanded => {
+                (assembly.sources.file_line(line.span), Some(line.run as i64))
+            }
+            _ => ((row.file, row.number), None),
+        };
+        if self.defining.contains(&place) {
+            self.definitions.entry((place, run)).or_insert(self.count);
+        }
+        if self.count > 0 {
+            self.json.extend_from_slice(b",\n");
+        }
+        self.count += 1;
+        let (number, expanded, text) = (row.number, u8::from(row.expanded), row.text);
+        // Writing to memory cannot fail.
+        _ = match placed {
+            None => serde_json::to_writer(&mut self.json, &(number, expanded, text)),
+            Some(line) => {
+                let (kind, size) = (self.kind(line), assembly.units(line));
+                let (units, cycles) = (self.units(line), cycles(line));
+                let row = (number, expanded, text, kind, line.run, line.load, size, units, cycles);
+                serde_json::to_writer(&mut self.json, &row)
+            }
+        };
+    }
+
+    /// A run of the fill value is space for a variable if it has a label, and else padding.
+    fn kind(&self, line: &Line) -> &'static str {
+        let assembly = self.assembly;
+        match line.kind {
+            LineKind::Code(_) => "code",
+            LineKind::Reserved(_) => "ram",
+            LineKind::Fill if !assembly.bytes(line).starts_with(&assembly.fill_bytes()) => "data",
+            LineKind::Fill if self.labelled.contains(&line.run) => "reserved",
+            LineKind::Fill => "padding",
+            _ => "data",
+        }
+    }
+
+    fn units(&self, line: &Line) -> String {
+        let cpu = &self.assembly.cpu;
+        let digits = cpu.unit_bits.div_ceil(4) as usize;
+        let mut text = String::new();
+        for unit in self.assembly.bytes(line).chunks(cpu.unit_bytes()).take(SHOWN_UNITS) {
+            _ = write!(text, "{:0digits$X} ", cpu.unit(unit));
+        }
+        text.pop();
+        if self.assembly.bytes(line).len() > SHOWN_UNITS * cpu.unit_bytes() {
+            text.push('…');
+        }
+        text
+    }
+}
+
+fn cycles(line: &Line) -> String {
+    match line.kind {
+        LineKind::Code(Some(cycles)) if cycles.min == cycles.max => cycles.max.to_string(),
+        LineKind::Code(Some(cycles)) => format!("{}/{}", cycles.min, cycles.max),
+        _ => String::new(),
+    }
+}
