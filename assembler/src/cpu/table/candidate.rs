@@ -125,6 +125,16 @@ impl Candidate {
         }
     }
 
+    /// The directives that the instruction implies, unless it does not take these values.
+    pub fn implied(&self, scope: &mut Scope) -> Option<Vec<Arc<str>>> {
+        let is_chosen = self.guards_hold(scope) && self.misfit(scope).is_none();
+        let implied = self.rules.iter().filter_map(|rule| match &rule.action {
+            Action::Imply(name) if rule.formula.evaluate(scope) != Some(0) => Some(name.clone()),
+            _ => None,
+        });
+        is_chosen.then(|| implied.collect())
+    }
+
     /// The number and the value of the first operand that does not fit.
     fn misfit(&self, scope: &mut Scope) -> Option<(usize, i64)> {
         scope.units = self.units;

@@ -29,25 +29,32 @@ pub(super) fn forms(table: &Definition, mnemonic: &str) -> Vec<String> {
 
 fn show(table: &Definition, mnemonic: &str, flat: &Flat) -> String {
     let mut form = mnemonic.to_string();
-    let (mut after_name, spaced) = (true, table.description.notation.blanks_separate);
     for (index, element) in flat.elements.iter().enumerate() {
-        let text = match element {
-            Element::Mark(mark) => (*mark as char).to_string(),
-            Element::Word(word) => table.description.words[*word].name.clone(),
-            Element::Capture(Kind::Set(set)) => table.sets[*set].name.clone(),
-            Element::Capture(Kind::List(set)) => format!("{},...", table.sets[*set].name),
-            Element::Capture(Kind::Value(value)) => value.name.clone(),
-            Element::Capture(Kind::Mode(_)) => continue,
-        };
-        let is_name = !matches!(element, Element::Mark(_));
-        let opens = is_name || table.description.notation.prefixes.contains(&text);
-        if after_name && opens || index == 0 && !(spaced && text == ",") {
-            form.push(' ');
+        form.extend(needs_blank(table, &flat.elements, index).then_some(' '));
+        match element {
+            Element::Mark(mark) => form.push(*mark as char),
+            Element::Word(word) => form += &table.description.words[*word].name,
+            Element::Capture(Kind::Set(set)) => form += &table.sets[*set].name,
+            Element::Capture(Kind::List(set)) => form += &format!("{},...", table.sets[*set].name),
+            Element::Capture(Kind::Value(value)) => form += &value.name,
+            Element::Capture(Kind::Mode(_)) => {}
         }
-        form += &text;
-        after_name = is_name;
     }
     form
+}
+
+/// Whether a blank is written before the element with this index.
+pub(super) fn needs_blank(table: &Definition, elements: &[&Element], index: usize) -> bool {
+    let notation = &table.description.notation;
+    match (elements[..index].last(), elements[index]) {
+        (None, Element::Mark(b',')) => !notation.blanks_separate,
+        (None, _) => true,
+        (Some(Element::Mark(_)), _) => false,
+        (_, &Element::Mark(mark)) => {
+            notation.blanks_separate && notation.prefixes.contains(mark as char)
+        }
+        _ => true,
+    }
 }
 
 fn legend(table: &Definition, flat: &Flat) -> String {

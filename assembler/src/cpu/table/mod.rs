@@ -24,7 +24,7 @@ mod shape;
 mod value;
 
 pub use layout::Patch;
-pub use shape::{Number, Part, Shape};
+pub use shape::{Members, Number, Part, Shape};
 
 use super::{Cpu, Description, Encoder, Form, Mismatch, Piece, Request};
 use crate::diagnostic::Diagnostic;

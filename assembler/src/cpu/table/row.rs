@@ -9,7 +9,7 @@ use super::pattern::Pattern;
 use super::scanner::{Parsed, Scanner};
 
 /// The words that open a clause.
-pub(super) const CLAUSES: &[&str] = &["cycles", "if", "error", "warn", "let"];
+pub(super) const CLAUSES: &[&str] = &["cycles", "if", "error", "warn", "let", "implies"];
 const MOST_RULES: usize = 32;
 
 #[derive(Debug)]
@@ -35,6 +35,8 @@ pub(super) enum Action {
     Report(Arc<Message>),
     /// The state with this index takes the formula's value.
     Assign(usize),
+    /// If the formula holds, a disassembly follows the instruction with this directive.
+    Imply(Arc<str>),
 }
 
 impl Row {
@@ -125,6 +127,12 @@ fn parse_rule(table: &Definition, text: &mut Scanner, lookup: Lookup) -> Parsed<
             text.expect("=")?;
             Rule { formula: Formula::parse(text, lookup)?, action: Action::Assign(state) }
         }
-        _ => return Err(before.expected("`cycles`, `if`, `error`, `warn` or `let`")),
+        "implies" => match text.run(b"") {
+            name if table.mnemonics.contains_key(name) => {
+                Rule { formula: condition(text)?, action: Action::Imply(name.into()) }
+            }
+            name => return Err(text.fault(start, format!("there is no row for `{name}`"))),
+        },
+        _ => return Err(before.expected("`cycles`, `if`, `error`, `warn`, `let` or `implies`")),
     })
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Table;
-use super::definition::Kind;
+use super::definition::{Definition, Kind, Set};
 use super::flat::Flat;
+use super::forms::needs_blank;
 use super::formula::Scope;
 use super::layout::{Patch, lay_out};
 use super::pattern::Element;
 use super::value::ValueKind;
-use crate::cpu::Encoder;
+use crate::cpu::{Encoder, Form};
 
 /// One way to write and encode an instruction. Its row may still refuse some operands, or lose to
 /// a shorter one: only encoding them tells.
@@ -17,7 +18,7 @@ use crate::cpu::Encoder;
 pub struct Shape {
     /// The mnemonic.
     pub mnemonic: String,
-    /// The operands. Sets, lists and numbers are fields, numbered from 0.
+    /// What follows it. Sets, lists and numbers are fields, numbered from 0.
     pub parts: Vec<Part>,
     /// The bytes, with every field 0.
     pub bytes: Vec<u8>,
@@ -25,17 +26,22 @@ pub struct Shape {
     pub patches: Vec<Patch>,
 }
 
+/// Words, each with its code.
+pub type Members = Arc<[(String, u64)]>;
+
 /// A part of a [`Shape`]'s operands.
 #[derive(Clone, Debug)]
 pub enum Part {
+    /// A blank.
+    Blank,
     /// This word.
     Word(String),
     /// This punctuation mark.
     Mark(char),
-    /// One of these words, each with its code.
-    Set(Arc<[(String, u64)]>),
+    /// One of these words.
+    Set(Members),
     /// Some of these words with commas between them. Their codes are ORed.
-    List(Arc<[(String, u64)]>),
+    List(Members),
     /// An expression.
     Number(Number),
 }
@@ -55,27 +61,16 @@ impl Table {
     /// Every shape, with the usual way to write an encoding before the others.
     pub fn shapes(&self) -> Vec<Shape> {
         let table = &self.definition;
-        let members = table
-            .sets
-            .iter()
-            .map(|set| set.members.iter().map(|it| (it.name.clone(), it.code as u64)));
-        let sets: Vec<Arc<[(String, u64)]>> = members.map(Iterator::collect).collect();
-        let part = |element: &&Element| match element {
-            Element::Word(word) => Some(Part::Word(table.description.words[*word].name.clone())),
-            Element::Mark(mark) => Some(Part::Mark(*mark as char)),
-            Element::Capture(Kind::Set(set)) => Some(Part::Set(sets[*set].clone())),
-            Element::Capture(Kind::List(set)) => Some(Part::List(sets[*set].clone())),
-            Element::Capture(Kind::Value(value)) => Some(Part::Number(Number(value.clone()))),
-            Element::Capture(Kind::Mode(_)) => None,
-        };
+        let members =
+            |set: &Set| set.members.iter().map(|it| (it.name.clone(), it.code as u64)).collect();
+        let sets: Vec<Members> = table.sets.iter().map(members).collect();
         let mut shapes = Vec::new();
         for (mnemonic, spellings) in &table.mnemonics {
             table.each_match(spellings, None, &mut |spelling, steps| {
-                if let Some(flat) =
-                    Flat::new(table, spelling, steps).filter(|it| it.refusal().is_none())
-                {
+                let flat = Flat::new(table, spelling, steps).filter(|it| it.refusal().is_none());
+                if let Some(flat) = flat {
                     let (bytes, patches) = lay_out(&flat.bits, &table.description);
-                    let parts = flat.elements.iter().filter_map(part).collect();
+                    let parts = parts(table, &flat.elements, &sets);
                     let shape = Shape { mnemonic: mnemonic.clone(), parts, bytes, patches };
                     shapes.push(((spelling.row, spelling.rank), shape));
                 }
@@ -86,23 +81,49 @@ impl Table {
     }
 
     /// The operand that a field of `width` bits stands for, in the table's present state, in an
-    /// instruction of `units` units at `address`.
+    /// instruction of `units` units at the address of `encoder`.
     pub fn operand(
         &mut self,
         number: &Number,
-        field: u64,
-        width: u32,
-        address: i64,
+        (field, width): (u64, u32),
+        encoder: &mut Encoder,
         units: i64,
     ) -> Option<i64> {
-        if number.0.min == number.0.max && number.0.origin.is_none() {
-            return Some(number.0.min);
+        match &*number.0 {
+            ValueKind { origin: None, min, max, .. } if min == max => Some(*min),
+            kind => kind.restore(
+                field,
+                width.min(64),
+                &mut Scope { encoder, state: &mut self.state, units },
+            ),
         }
-        let encoder = &mut Encoder::new(&self.definition.description, address, Vec::new());
-        number.0.restore(
-            field,
-            width.min(64),
-            &mut Scope { encoder, state: &mut self.state, units },
-        )
     }
+
+    /// The directives that should follow an instruction, as `m16` follows the 65816's `rep #$20`.
+    pub fn implied(&mut self, form: Form, encoder: &mut Encoder) -> Vec<Arc<str>> {
+        let scope = &mut Scope { encoder, state: &mut self.state, units: 0 };
+        let candidates = self.selected.get(form.0 as usize);
+        candidates.into_iter().flatten().find_map(|it| it.implied(scope)).unwrap_or_default()
+    }
+
+    /// The values of the table's states, which encoding an instruction may change.
+    pub fn state(&mut self) -> &mut [i64] {
+        &mut self.state
+    }
+}
+
+fn parts(table: &Definition, elements: &[&Element], sets: &[Members]) -> Vec<Part> {
+    let mut parts = Vec::with_capacity(elements.len() + 1);
+    for (index, element) in elements.iter().enumerate() {
+        parts.extend(needs_blank(table, elements, index).then_some(Part::Blank));
+        parts.push(match element {
+            Element::Word(word) => Part::Word(table.description.words[*word].name.clone()),
+            Element::Mark(mark) => Part::Mark(*mark as char),
+            Element::Capture(Kind::Set(set)) => Part::Set(sets[*set].clone()),
+            Element::Capture(Kind::List(set)) => Part::List(sets[*set].clone()),
+            Element::Capture(Kind::Value(value)) => Part::Number(Number(value.clone())),
+            Element::Capture(Kind::Mode(_)) => continue,
+        });
+    }
+    parts
 }
