@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod input;
 mod settings;
 
 use std::process::ExitCode;

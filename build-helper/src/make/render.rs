@@ -114,6 +114,9 @@ fn render_one(
     options: &OutputOptions,
 ) -> Result<Rendered, Error> {
     match output {
+        #[cfg(feature = "toolbox")]
+        Output::Html | Output::Wav => Ok(romsmith_toolbox::render(output, assembly, options)?),
+        #[cfg(not(feature = "toolbox"))]
         Output::Html | Output::Wav => {
             let message = format!("the `{output}` output needs the `toolbox` feature");
             let help = "add `features = [\"toolbox\"]` to the romsmith-build dependency";

@@ -1,16 +1,15 @@
 //! `romsmith asm`: assembles files without a manifest.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use romsmith::Limits;
-use romsmith::diagnostic::Diagnostic;
 use romsmith::output::Output;
 use romsmith_build::Build;
 
 use super::Subcommand;
+use crate::input::{self, is_dash};
 use crate::{console, settings};
 
 pub(super) const COMMAND: Subcommand =
@@ -69,23 +68,16 @@ fn run(arguments: &ArgMatches) -> ExitCode {
             build.source(path);
             continue;
         }
-        match read_stdin() {
+        match input::bytes(path, Limits::default().size) {
             // The current folder stands for the one that a file would be in.
             Ok(bytes) => build.file(STDIN, bytes).source(STDIN).include(""),
-            Err(why) => {
-                let error = Diagnostic::error(format!("cannot read standard input: {why}"));
-                return console::show(&[error], arguments);
-            }
+            Err(error) => return console::show(&[error], arguments),
         };
     }
     settings::apply(arguments, &mut build, Clone::clone);
     let report = std::mem::ManuallyDrop::new(build.run());
     let uses_stdout = |path: &&PathBuf| is_dash(path) || path.starts_with("/dev");
     console::report(&report, arguments, !outputs.iter().any(uses_stdout))
-}
-
-fn is_dash(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 /// Beside other outputs, `--format` is for those whose name does not tell.
@@ -99,12 +91,4 @@ fn format(path: &Path, chosen: Option<Output>, outputs: usize) -> Result<Output,
             Err(format!("the name `{}` needs a `--format`: {why}", path.display()))
         }
     }
-}
-
-fn read_stdin() -> io::Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), Limits::default().size);
-    if io::stdin().take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(io::Error::other(format!("it is longer than the limit of {limit} bytes")));
-    }
-    Ok(bytes)
 }

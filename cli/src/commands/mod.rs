@@ -3,6 +3,7 @@
 mod asm;
 mod build;
 mod completions;
+mod inspect;
 
 use std::process::ExitCode;
 
@@ -18,7 +19,7 @@ struct Subcommand {
     run: fn(&ArgMatches) -> ExitCode,
 }
 
-const ALL: &[Subcommand] = &[asm::COMMAND, build::COMMAND, completions::COMMAND];
+const ALL: &[Subcommand] = &[asm::COMMAND, build::COMMAND, inspect::COMMAND, completions::COMMAND];
 
 /// The whole command line.
 pub fn command() -> Command {
