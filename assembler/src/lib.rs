@@ -5,6 +5,7 @@
 pub mod cpu;
 pub mod diagnostic;
 mod eval;
+mod expr;
 mod format;
 pub mod image;
 mod options;

@@ -119,6 +119,11 @@ pub fn load(request: Request, loader: &mut Loader) -> Loaded {
     }
 }
 
+/// The name of the syntax that is the default with a CPU, if it has one of its own.
+pub(crate) fn own_syntax(name: &str) -> Option<&'static str> {
+    has_extension(name, "axx").then_some("axx")
+}
+
 /// The built-in relatives of the CPU `name` that have this mnemonic, with these operands if any
 /// are given.
 pub fn sisters(name: &str, mnemonic: &str, operands: Option<&[Piece]>) -> Vec<&'static str> {

@@ -32,8 +32,6 @@ pub struct Description {
     pub stateful: bool,
     /// The names of the warnings that it can give.
     pub warnings: Vec<String>,
-    /// The name of the source syntax that is the default with this CPU, if not native.
-    pub syntax: Option<&'static str>,
     /// The fill value that is the default with this CPU, if not the syntax's.
     pub fill: Option<u32>,
 }
@@ -51,7 +49,6 @@ impl Description {
             notation: Notation::default(),
             stateful: false,
             warnings: Vec::new(),
-            syntax: None,
             fill: None,
         }
     }

@@ -77,6 +77,11 @@ pub trait Cpu: Send {
         self.mnemonics().iter().any(|known| known == mnemonic)
     }
 
+    /// Whether a mnemonic is a directive, and so may have a dot before it, as in `.m16`.
+    fn is_directive(&self, _mnemonic: &str) -> bool {
+        false
+    }
+
     /// The ways to write a mnemonic, one a line, as messages and `romsmith cpus` show them.
     fn forms(&self, _mnemonic: &str) -> Vec<String> {
         Vec::new()
@@ -101,4 +106,23 @@ pub trait Cpu: Send {
     fn end_pass(&mut self) -> PassEnd {
         PassEnd::default()
     }
+}
+
+/// Stands where no CPU has been chosen.
+pub(crate) struct NoCpu;
+
+impl Cpu for NoCpu {
+    fn description(&self) -> Description {
+        Description { address_limit: u64::MAX, ..Description::new("") }
+    }
+
+    fn mnemonics(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn select(&mut self, _: &str, _: &[Piece]) -> Result<Form, Mismatch> {
+        Err(Mismatch::NotMine)
+    }
+
+    fn encode(&mut self, _: Form, _: &mut Encoder) {}
 }

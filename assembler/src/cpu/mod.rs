@@ -11,7 +11,9 @@ mod encoder;
 mod interface;
 pub mod table;
 
+pub(crate) use catalog::own_syntax;
 pub use catalog::{Plugin, Request, aliases, built_in, load, sisters};
 pub use description::{ByteOrder, Description, Notation, Word, WordKind};
 pub use encoder::{Cycles, Encoder, Operand, Problem, ProblemKind};
+pub(crate) use interface::NoCpu;
 pub use interface::{Cpu, Form, Mismatch, PassEnd, Piece, Statement};

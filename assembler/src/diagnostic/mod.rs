@@ -1,9 +1,11 @@
 //! Errors, warnings and notes, as data.
 
+mod fault;
 mod render;
 mod suggest;
 mod warning;
 
+pub(crate) use fault::{Fault, Result, counted, quoted};
 pub use render::{MessageFormat, render};
 pub use suggest::nearest;
 pub use warning::{WARNINGS, WarningPolicy};

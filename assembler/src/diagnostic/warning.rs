@@ -9,6 +9,7 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("load-name", "a name on tape is not ASCII and was replaced"),
     ("overwrite", "an ORG goes back over bytes that were already written"),
     ("precedence", "an expression would have another value with C's operator precedence"),
+    ("unknown-warning", "`allow` or `deny` names a warning that does not exist"),
     ("user", "the source asked for a warning"),
 ];
 

@@ -1,11 +1,42 @@
 //! Runs a source until its addresses settle.
+//!
+//! A *walk* reads the source and executes it. Whatever may differ in a later pass it also writes on
+//! a [tape], with a guard for each value that it based a decision on. Later passes *replay* the
+//! tape; only a broken guard, or an error to be reported, makes the source be walked again.
+
+mod blocks;
+mod charmaps;
+mod conditions;
+mod cpus;
+mod data;
+mod evaluator;
+mod execute;
+mod expression;
+mod files;
+mod finish;
+mod frames;
+mod functions;
+mod instruction;
+mod look_ahead;
+mod messages;
+mod operators;
+mod passes;
+mod queries;
+mod records;
+mod replay;
+mod scopes;
+mod symbols;
+mod tape;
+mod unresolved;
+mod walk;
 
 use std::path::PathBuf;
 
 use crate::Options;
 use crate::diagnostic::Diagnostic;
 use crate::image::Assembly;
-use crate::source::{Files, Inputs, MemoryFiles};
+use crate::source::{Encoding, Files, Inputs, Loader, MemoryFiles};
+use evaluator::Evaluator;
 
 /// What came of an attempt to assemble.
 #[derive(Clone, Debug)]
@@ -39,13 +70,54 @@ impl Outcome {
     }
 }
 
+/// How deep function calls and macro arguments may nest on the caller's stack.
+const SHALLOW: u32 = 32;
+/// The limit on that depth, and a stack that holds it in an unoptimised build.
+const DEEP: (u32, usize) = (5_000, 256 << 20);
+
 /// Assembles the files at `sources` as one program, in order.
-pub fn assemble(_sources: &[PathBuf], _options: &Options, _files: &mut dyn Files) -> Outcome {
-    let diagnostics = vec![Diagnostic::error("the evaluator is not written yet")];
-    Outcome { product: Product::Nothing, diagnostics, inputs: Inputs::default() }
+///
+/// ```
+/// use romsmith::{Options, assemble, source::MemoryFiles};
+///
+/// let mut files = MemoryFiles::default();
+/// files.insert("main.asm", "include \"ports.inc\"\nout (led),a").insert("ports.inc", "led equ 7");
+/// let outcome = assemble(&["main.asm".into()], &Options::for_cpu("z80"), &mut files);
+/// assert_eq!(outcome.inputs.read.len(), 2);
+/// assert_eq!(outcome.into_result().unwrap().raw(), [0xD3, 7]);
+/// ```
+pub fn assemble(sources: &[PathBuf], options: &Options, files: &mut dyn Files) -> Outcome {
+    let mut attempt = |deepest| {
+        let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
+        let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
+        let mut loader = Loader::new(files, &options.include, encoding, size_limit);
+        let (product, diagnostics, too_deep) =
+            match Evaluator::new(sources, options, &mut loader, deepest) {
+                Ok(evaluator) => evaluator.assemble(),
+                Err(diagnostics) => (Product::Nothing, diagnostics, false),
+            };
+        (Outcome { product, diagnostics, inputs: loader.into_inputs() }, too_deep)
+    };
+    let (outcome, too_deep) = attempt(SHALLOW);
+    if !too_deep {
+        return outcome;
+    }
+    // Few programs recurse this far, so only they pay for a thread with a larger stack.
+    let deep = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(DEEP.1);
+        thread.spawn_scoped(scope, || attempt(DEEP.0).0).ok()?.join().ok()
+    });
+    deep.unwrap_or(outcome)
 }
 
 /// Assembles one text that includes no file. Messages call it `main.asm`.
+///
+/// ```
+/// let outcome = romsmith::assemble_text("again: djnz again", &romsmith::Options::for_cpu("z80"));
+/// assert_eq!(outcome.into_result().unwrap().raw(), [0x10, 0xFE]);
+/// ```
 pub fn assemble_text(text: &str, options: &Options) -> Outcome {
-    assemble(&["main.asm".into()], options, MemoryFiles::default().insert("main.asm", text))
+    // The mark beats the `encoding` setting, which is about files.
+    let bytes = format!("\u{FEFF}{text}");
+    assemble(&["main.asm".into()], options, MemoryFiles::default().insert("main.asm", bytes))
 }

@@ -1,20 +1,63 @@
-//! Source syntaxes.
+//! Source syntaxes. Each is data and a few hooks, and all lower to one form of statement.
 
+mod blocks;
+mod context;
+mod dialect;
+mod dialects;
+mod directives;
+mod expression;
+mod head;
+mod host;
+mod mistakes;
+mod numbers;
+mod operands;
+mod parser;
+mod raw_text;
+mod statement;
+mod strings;
+mod substitute;
+
+use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use context::{Context, Core, Macro, Operation};
+pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap};
+pub(crate) use host::Host;
+pub(crate) use parser::Parser;
+pub(crate) use statement::*;
+
+use crate::diagnostic::nearest;
+
 /// A source syntax, parsed from its name in any letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Syntax(&'static str);
+#[derive(Clone, Copy)]
+pub struct Syntax(pub(crate) &'static Dialect);
 
 impl Syntax {
+    /// romsmith's own language.
+    pub const NATIVE: Self = Self(&dialects::native::NATIVE);
+
     /// Every syntax.
     pub fn all() -> impl Iterator<Item = Syntax> {
-        ["native"].into_iter().map(Self)
+        dialects::ALL.iter().copied().map(Self)
     }
 
     /// Its name in settings.
     pub fn name(self) -> &'static str {
-        self.0
+        self.0.name
+    }
+}
+
+impl PartialEq for Syntax {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Syntax {}
+
+impl fmt::Debug for Syntax {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 
@@ -22,12 +65,28 @@ impl FromStr for Syntax {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::all().find(|syntax| syntax.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| format!("unknown syntax `{name}`"))
+        Self::all().find(|syntax| syntax.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(Self::name).collect();
+            match nearest(name, names.iter().copied()) {
+                Some(near) => format!("unknown syntax `{name}`; did you mean `{near}`?"),
+                None => format!("unknown syntax `{name}`; there are {}", names.join(", ")),
+            }
+        })
     }
 }
 
-/// Reads an integer in any notation of the native syntax (`$1200`, `1200h`, `-1`).
+/// Reads an integer in any notation of the native syntax.
+///
+/// ```
+/// use romsmith::syntax::parse_number;
+/// assert_eq!(parse_number("$1200"), Some(0x1200));
+/// assert_eq!(parse_number("-0ah"), Some(-10));
+/// assert_eq!(parse_number("start"), None);
+/// ```
 pub fn parse_number(text: &str) -> Option<i64> {
-    text.parse().ok()
+    let text = text.trim();
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let line = format!("{digits}\n");
+    let (value, length) = Syntax::NATIVE.0.numbers.read(line.as_bytes())?;
+    (length == digits.len()).then_some((value.ok()? as i64).wrapping_mul(sign))
 }

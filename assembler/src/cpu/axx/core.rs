@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::SYNTAX;
 use super::expression::{Code, Machine, Op};
 use super::matcher::Captured;
 use super::output::{Failure, Output};
@@ -57,7 +56,6 @@ impl Cpu for Core {
             // A pattern file states no limit.
             address_limit: 1 << 62,
             notation: Notation { raw_text: true, ..Notation::default() },
-            syntax: Some(SYNTAX),
             fill: self.table.padding,
             ..Description::new(&self.name)
         }

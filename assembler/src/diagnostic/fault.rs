@@ -1,0 +1,91 @@
+//! An error inside the assembler, whose places are still spans.
+
+use super::{Diagnostic, Related};
+use crate::source::{Sources, Span};
+
+/// The result of anything that a source can get wrong.
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// One pointer wide, so that a [`Result`] costs little when all is well.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault(Box<Parts>);
+
+#[derive(Clone, Debug)]
+struct Parts {
+    span: Span,
+    diagnostic: Diagnostic,
+    related: Vec<(Span, String)>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self::from(span, Diagnostic::error(message))
+    }
+
+    #[cold]
+    pub fn warning(span: Span, name: &str, message: impl Into<String>) -> Self {
+        Self::from(span, Diagnostic::warning(name, message))
+    }
+
+    pub fn from(span: Span, diagnostic: Diagnostic) -> Self {
+        Self(Box::new(Parts { span, diagnostic, related: Vec::new() }))
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.diagnostic.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub fn maybe_help(mut self, help: Option<String>) -> Self {
+        if help.is_some() {
+            self.0.diagnostic.help = help;
+        }
+        self
+    }
+
+    pub fn suggest(self, nearest: Option<&str>) -> Self {
+        self.maybe_help(nearest.map(|name| format!("did you mean `{name}`?")))
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.0.related.push((span, message.into()));
+        self
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
+    /// The message without its places.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.0.diagnostic
+    }
+
+    pub fn locate(self, sources: &Sources) -> Diagnostic {
+        let Parts { span, mut diagnostic, related } = *self.0;
+        let located = |(span, message)| Related { message, location: sources.locate(span) };
+        diagnostic.related.extend(related.into_iter().map(located));
+        diagnostic.location.get_or_insert_with(|| sources.locate(span));
+        diagnostic
+    }
+}
+
+/// A user's text as a message quotes it: in backquotes, and cut if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    match text.char_indices().nth(LONGEST) {
+        Some((cut, _)) => format!("`{}...`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// "1 byte", "2 bytes".
+pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}

@@ -1,0 +1,229 @@
+//! Runs the ops of an expression.
+
+use super::Evaluator;
+use super::frames::Items;
+use crate::diagnostic::{Fault, Result};
+use crate::expr::{Expr, NameKind, Number, Op, Reference, System, Usage, Value};
+use crate::source::Span;
+
+impl Evaluator<'_, '_> {
+    #[inline]
+    pub fn value(&mut self, expr: Expr) -> Result<Value> {
+        if expr.end - expr.start == 1 {
+            match self.context.code.ops.as_slice()[expr.start as usize] {
+                Op::Number(value) => return Ok(Value::fixed(value)),
+                Op::Name { reference, usage: Usage::Value, .. } => {
+                    return self.named_value(reference, expr.span);
+                }
+                _ => {}
+            }
+        }
+        self.run_ops(expr)
+    }
+
+    #[inline]
+    pub fn number(&mut self, expr: Expr) -> Result<Number> {
+        let value = self.value(expr)?;
+        self.as_number(&value, expr.span)
+    }
+
+    pub fn optional_number(&mut self, expr: Option<Expr>) -> Result<Option<Number>> {
+        expr.map(|expr| self.number(expr)).transpose()
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Value {
+        match self.stack.pop() {
+            Some(value) => value,
+            None => Value::Nothing,
+        }
+    }
+
+    fn pop_many(&mut self, count: usize) -> Vec<Value> {
+        self.stack.split_off(self.stack.len().saturating_sub(count))
+    }
+
+    fn run_ops(&mut self, expr: Expr) -> Result<Value> {
+        let (span, mut index) = (expr.span, expr.start as usize);
+        self.spend(2 * (expr.end - expr.start) as usize)?;
+        loop {
+            let op = self.context.code.ops.as_slice()[index];
+            index += 1;
+            let value = match op {
+                Op::Number(value) => Value::fixed(value),
+                Op::Name { reference, usage: Usage::Value, joined: false } => {
+                    self.named_value(reference, span)?
+                }
+                Op::Binary { op, .. } => {
+                    let (right, left) = (self.pop(), self.pop());
+                    self.binary(op, &left, &right, span)?
+                }
+                Op::Unary(op) => {
+                    let value = self.pop();
+                    Value::Number(self.unary(op, &value, span)?)
+                }
+                Op::Chain { count } => {
+                    let operands = self.pop_many(count as usize + 1);
+                    index += count as usize;
+                    self.chain(&operands, index - count as usize, span)?
+                }
+                _ => self.run_rare_op(op, span)?,
+            };
+            if index == expr.end as usize {
+                return Ok(value);
+            }
+            self.stack.push(value);
+        }
+    }
+
+    #[inline(never)]
+    fn run_rare_op(&mut self, op: Op, span: Span) -> Result<Value> {
+        match op {
+            Op::Constant(index) => Ok(self.context.code.constants[index as usize].clone()),
+            Op::Word(name) => Ok(Value::Word(name)),
+            Op::Name { reference, usage, joined } => {
+                let suffix = if joined { self.pop() } else { Value::Nothing };
+                let suffix = if joined { self.suffix(&suffix, span)? } else { String::new() };
+                self.ask_name(reference, &suffix, usage, span)
+            }
+            Op::System { which, at } => self.system_value(which, span, at),
+            Op::Array { count, at } => {
+                let items = self.pop_many(count as usize);
+                self.spend(items.len() * 4 + 16)?;
+                Value::array(items).map_err(|why| Fault::new(self.token_span(span, at), why))
+            }
+            Op::Index => {
+                let (index, array) = (self.pop(), self.pop());
+                self.element(&array, &index, span)
+            }
+            Op::Call { count, at } => {
+                let arguments = self.pop_many(count as usize);
+                let callee = self.pop();
+                self.call(&callee, arguments, self.token_span(span, at))
+            }
+            Op::Builtin { index, count, at } => {
+                let arguments = self.pop_many(count as usize);
+                self.spend(16)?;
+                if self.any_unknown(&arguments) {
+                    return Ok(Value::UNKNOWN);
+                }
+                let name = self.token_span(span, at);
+                (self.dialect.builtins[index as usize].call)(self, &arguments, name)
+            }
+            Op::Query { query, at } => {
+                let arguments = self.pop_many(query.arity());
+                self.ask(query, &arguments, self.token_span(span, at)).map(Value::Number)
+            }
+            Op::Number(_) | Op::Unary(_) | Op::Binary { .. } | Op::Chain { .. } => {
+                Ok(Value::Nothing)
+            }
+        }
+    }
+
+    /// Whether a value is unknown; if so, the source is read again once it is known.
+    pub fn any_unknown(&mut self, values: &[Value]) -> bool {
+        values
+            .iter()
+            .any(|value| matches!(value, Value::Number(it) if !it.known && self.pin(*it).is_none()))
+    }
+
+    #[inline(always)]
+    fn named_value(&mut self, reference: Reference, span: Span) -> Result<Value> {
+        match reference.kind {
+            NameKind::Plain if self.calls.active == 0 && self.scopes.open.is_empty() => {
+                Ok(self.read(self.context.key(reference.name), span, reference.at))
+            }
+            NameKind::Parameter(index) => self.argument_value(index, span),
+            _ => self.ask_name(reference, "", Usage::Value, span),
+        }
+    }
+
+    fn argument_value(&mut self, index: u8, span: Span) -> Result<Value> {
+        self.in_argument(index, span, |this, expr| this.value(expr))
+    }
+
+    fn ask_name(
+        &mut self,
+        reference: Reference,
+        suffix: &str,
+        usage: Usage,
+        span: Span,
+    ) -> Result<Value> {
+        let wants_value = matches!(usage, Usage::Value | Usage::Callee);
+        let truth = Value::fixed(self.dialect.arithmetic.truth);
+        if suffix.is_empty() {
+            if let NameKind::Parameter(index) = reference.kind
+                && wants_value
+            {
+                return self.argument_value(index, span);
+            }
+            if let Some(value) = self.local_value(self.context.key(reference.name)) {
+                return Ok(if wants_value { value } else { truth });
+            }
+        }
+        let (name, _) = self.resolve(reference, suffix, span, false)?;
+        let is_defined = match usage {
+            Usage::Value | Usage::Callee => return Ok(self.read(name, span, reference.at)),
+            Usage::HasValue => self.has_value(name),
+            Usage::DefinedAbove => self.symbols.get(name).walk == self.progress.walk,
+        };
+        Ok(if is_defined { truth } else { Value::fixed(0) })
+    }
+
+    fn system_value(&mut self, which: System, within: Span, at: u32) -> Result<Value> {
+        let value = match which {
+            System::Address => return Ok(Value::Number(self.address(false))),
+            System::LoadAddress => return Ok(Value::Number(self.address(true))),
+            System::Pass => {
+                self.progress.reads_pass = true;
+                self.progress.pass.into()
+            }
+            System::Stage2 => {
+                self.progress.reads_stage = true;
+                self.progress.stage2_from.is_some().into()
+            }
+            System::Fill => self.layout.fill,
+            System::BytesRead => self.bytes_read,
+            System::RoundCount | System::Round | System::Element => {
+                let wrong = |why| {
+                    let span = self.token_span(within, at);
+                    Err(Fault::new(span, format!("{} has a value only in {why}", self.quote(span))))
+                };
+                match (which, self.innermost_repeat()) {
+                    (_, None) => return wrong("a `REPT`"),
+                    (System::RoundCount, Some(repeat)) => repeat.count as i64,
+                    (System::Round, Some(repeat)) => repeat.round as i64,
+                    (_, Some(repeat)) => match &repeat.items {
+                        Items::Elements(array) => {
+                            return Ok(array.items[repeat.round as usize].clone());
+                        }
+                        _ => return wrong("a `REPT` over an array"),
+                    },
+                }
+            }
+        };
+        Ok(Value::fixed(value))
+    }
+
+    fn element(&mut self, array: &Value, index: &Value, span: Span) -> Result<Value> {
+        if self.any_unknown(std::slice::from_ref(array)) {
+            return Ok(Value::UNKNOWN);
+        }
+        let Value::Array(array) = array else {
+            return Err(Fault::new(
+                span,
+                format!("only an array can be indexed, not {}", array.kind()),
+            ));
+        };
+        let index = self.as_number(index, span)?;
+        let Some(index) = self.pin(index) else { return Ok(Value::UNKNOWN) };
+        let found = usize::try_from(index).ok().and_then(|index| array.items.get(index));
+        found.cloned().ok_or_else(|| {
+            let limits = match array.items.len() {
+                0 => "is empty".into(),
+                count => format!("has the indexes 0 to {}", count - 1),
+            };
+            Fault::new(span, format!("the index {index} is outside the array, which {limits}"))
+        })
+    }
+}

@@ -1,0 +1,300 @@
+//! Instructions: from parts to a shape, from the shape to the CPU's form, and on to bytes.
+
+use super::Evaluator;
+use super::tape::StepKind;
+use crate::cpu::{Form, Mismatch, Operand, Piece, ProblemKind};
+use crate::diagnostic::{Fault, Result};
+use crate::expr::{Name, Number, Value};
+use crate::image::{LineKind, Space};
+use crate::source::Span;
+use crate::syntax::{List, Part};
+
+/// The most pieces that an instruction may have.
+const LONGEST: usize = 64;
+/// So many pieces fit in a key, at 10 bits each, beside a mnemonic.
+const KEYED: usize = 9;
+
+/// The instruction that is being put together, and the forms of the shapes seen so far.
+pub(super) struct Shapes {
+    pieces: [u16; LONGEST],
+    count: usize,
+    key: u128,
+    values: Vec<(Number, Span)>,
+    /// A cache, not a map: a shape that loses its slot is simply selected again.
+    forms: Vec<(u128, Form)>,
+}
+
+impl Shapes {
+    const SLOT_BITS: u32 = 11;
+
+    pub fn new() -> Self {
+        Self { pieces: [0; LONGEST], count: 0, key: 0, values: Vec::new(), forms: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self) {
+        (self.count, self.key) = (0, 0);
+        self.values.clear();
+    }
+
+    #[inline(always)]
+    fn push(&mut self, piece: u16) {
+        if self.count < LONGEST {
+            self.pieces[self.count] = piece;
+        }
+        // A word with too large a number for the key makes the shape too long for it instead.
+        self.key = if piece < 1 << 10 { self.key << 10 | piece as u128 } else { u128::MAX };
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    fn push_value(&mut self, number: Number, span: Span) {
+        self.push(Part::VALUE);
+        self.values.push((number, span));
+    }
+
+    /// The whole key and its pair of slots, if the shape is short enough to have one.
+    #[inline(always)]
+    fn slot(&self, mnemonic: Name, core: usize) -> Option<(u128, usize)> {
+        if self.count > KEYED || self.key >> (10 * KEYED) != 0 || core >= 64 {
+            return None;
+        }
+        let key = (self.key << 32 | mnemonic.0 as u128) << 6 | core as u128;
+        let mixed = (key as u64 ^ ((key >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93))
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mixed = (mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Some((key, (mixed >> (64 - Self::SLOT_BITS)) as usize & !1))
+    }
+}
+
+impl Evaluator<'_, '_> {
+    #[inline]
+    pub fn instruction(
+        &mut self,
+        mnemonic: Name,
+        parts: List,
+        choices: u8,
+        text: Span,
+    ) -> Result<()> {
+        self.shapes.begin();
+        self.add_parts(parts)?;
+        match self.select(mnemonic) {
+            Ok(form) => self.emit_instruction(form),
+            Err(why) => self.select_again(mnemonic, why, choices, text),
+        }
+    }
+
+    pub fn selected_instruction(&mut self, form: Form, values: List) -> Result<()> {
+        self.shapes.begin();
+        for index in values.range() {
+            let expr = self.context.code.exprs[index];
+            let number = self.number(expr)?;
+            self.shapes.values.push((number, expr.span));
+        }
+        self.emit_instruction(form)
+    }
+
+    #[inline]
+    fn add_parts(&mut self, parts: List) -> Result<()> {
+        let mut index = parts.start as usize;
+        while index < parts.end as usize {
+            match self.context.code.parts.as_slice()[index] {
+                Part::Fixed(piece) => self.shapes.push(piece),
+                Part::Value(expr) => match self.value(expr)? {
+                    Value::Number(number) => self.shapes.push_value(number, expr.span),
+                    other => self.add_value(&other, expr.span)?,
+                },
+                Part::Parameter(index) => self.add_argument(index)?,
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    fn add_argument(&mut self, index: u8) -> Result<()> {
+        let Some((binding, &crate::syntax::Argument { parts, .. })) = self.argument(index) else {
+            return Ok(());
+        };
+        self.at_call(binding, |this| this.add_parts(parts))
+    }
+
+    fn add_value(&mut self, value: &Value, span: Span) -> Result<()> {
+        let (name, offset) = match value {
+            Value::Word(name) => (*name, None),
+            Value::Indexed(indexed) => (indexed.0, Some(indexed.1)),
+            other => {
+                let number = self.as_number(other, span)?;
+                self.shapes.push_value(number, span);
+                return Ok(());
+            }
+        };
+        let word = self.context.meaning(name).word;
+        if word == 0 {
+            let (cpu, name) = (&self.context.description().name, self.context.names.text(name));
+            return Err(Fault::new(
+                span,
+                format!("the {cpu} has no register or condition `{name}`"),
+            ));
+        }
+        self.shapes.push(word);
+        if let Some(offset) = offset {
+            self.shapes.push(b'+' as u16);
+            self.shapes.push_value(offset, span);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn select(&mut self, mnemonic: Name) -> Result<Form, Mismatch> {
+        let slot = self.shapes.slot(mnemonic, self.context.core);
+        let forms = self.shapes.forms.as_slice();
+        if let Some((key, slot)) = slot
+            && slot < forms.len()
+        {
+            if forms[slot].0 == key {
+                return Ok(forms[slot].1);
+            }
+            if forms[slot + 1].0 == key {
+                return Ok(forms[slot + 1].1);
+            }
+        }
+        self.ask_core(mnemonic, slot)
+    }
+
+    #[inline(never)]
+    fn ask_core(&mut self, mnemonic: Name, slot: Option<(u128, usize)>) -> Result<Form, Mismatch> {
+        /// A source of a few lines is not worth a cache.
+        const UNCACHED: u64 = 8;
+        let Some(shape) = self.shapes.pieces.get(..self.shapes.count) else {
+            return Err(Mismatch::Wrong(format!(
+                "the operands have more than the limit of {LONGEST} parts"
+            )));
+        };
+        let core = &mut self.context.cores[self.context.core];
+        let form = core
+            .cpu
+            .select(self.context.names.text(mnemonic), &pieces(shape, &core.description))?;
+        self.work -= 32;
+        if let Some((key, slot)) = slot.filter(|_| self.tick > UNCACHED) {
+            let forms = &mut self.shapes.forms;
+            forms.resize(1 << Shapes::SLOT_BITS, (0, Form(0)));
+            (forms[slot], forms[slot + 1]) = ((key, form), forms[slot]);
+        }
+        Ok(form)
+    }
+
+    /// Tries the other readings of the operands: a word as a symbol, or parentheses as grouping.
+    #[cold]
+    fn select_again(
+        &mut self,
+        mnemonic: Name,
+        why: Mismatch,
+        choices: u8,
+        text: Span,
+    ) -> Result<()> {
+        let shape = self.shapes.pieces[..self.shapes.count.min(LONGEST)].to_vec();
+        let values: Vec<Value> = self.shapes.values.iter().map(|it| Value::Number(it.0)).collect();
+        let choices = choices.min(4);
+        // The last doubtful thing changes first: a condition or a register comes before an address.
+        for mask in (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)) {
+            self.spend(32 + text.range().len())?;
+            let Ok(parts) = self.with_parser(self.frame, text, |parser| parser.operands(mask))
+            else {
+                continue;
+            };
+            self.shapes.begin();
+            for index in parts.range() {
+                self.shapes.push(match self.context.code.parts[index] {
+                    Part::Fixed(piece) => piece,
+                    _ => Part::VALUE,
+                });
+            }
+            if self.select(mnemonic).is_ok() {
+                return self.instruction(mnemonic, parts, 0, text);
+            }
+        }
+        // What is unknown may be a constant that turns out to be a register.
+        if self.dialect.reserves_words && self.any_unknown(&values) {
+            return Ok(());
+        }
+        let pieces = pieces(&shape, self.context.description());
+        let span = if text.start < text.end { text } else { self.statement };
+        Err(self.context.mismatch(why, self.context.names.text(mnemonic), Some(&pieces), span))
+    }
+
+    /// Has a core encode an instruction whose operands are in place.
+    #[inline(always)]
+    pub fn encode(&mut self, core: usize, form: Form) {
+        let address = self.layout.address();
+        let out = &mut self.layout.out;
+        (out.address, out.address_was_read, out.cycles) = (address, false, None);
+        self.context.cores.as_mut_slice()[core].cpu.encode(form, out);
+    }
+
+    #[inline(always)]
+    fn emit_instruction(&mut self, form: Form) -> Result<()> {
+        let (core, offset) = (self.context.core, self.layout.offset());
+        let (values, operands) = (self.shapes.values.as_slice(), &mut self.layout.out.operands);
+        let (mut can_change, mut index) =
+            (self.context.cores.as_slice()[core].description.stateful, 0);
+        operands.clear();
+        while index < values.len() {
+            let number = values[index].0;
+            can_change |= number.can_change();
+            operands.push(Operand { value: number.get(), looks_ahead: number.looks_ahead });
+            index += 1;
+        }
+        self.encode(core, form);
+        can_change |= self.layout.out.address_was_read;
+        if can_change {
+            let (values, first, mut index) =
+                (self.shapes.values.as_slice(), self.tape.operands.len(), 0);
+            while index < values.len() {
+                self.tape.operands.push(values[index].0);
+                index += 1;
+            }
+            let operands = List::new(first, first + index);
+            self.record_step(offset, StepKind::Instruction { form, operands });
+        }
+        if !self.layout.out.problems.is_empty() {
+            self.report_problems(can_change);
+        }
+        if self.records.is_on {
+            self.records.set_kind(LineKind::Code(self.layout.out.cycles));
+        }
+        self.symbols.follow(true);
+        if !matches!(self.layout.current.space, Space::Image) && self.layout.offset() > offset {
+            return Err(self.not_in_image("an instruction"));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn report_problems(&mut self, can_change: bool) {
+        for problem in std::mem::take(&mut self.layout.out.problems) {
+            let value = problem.operand.and_then(|index| self.shapes.values.get(index));
+            let span = value.map_or(self.statement, |it| it.1);
+            let fault = match &problem.kind {
+                ProblemKind::Warning(name) => Fault::warning(span, name, problem.message),
+                _ => Fault::new(span, problem.message),
+            };
+            match problem.kind {
+                ProblemKind::Placement => {
+                    self.report_placement(fault.maybe_help(problem.help), can_change)
+                }
+                _ => self.report_in_last_pass(fault.maybe_help(problem.help), can_change),
+            }
+        }
+    }
+}
+
+fn pieces<'a>(shape: &[u16], cpu: &'a crate::cpu::Description) -> Vec<Piece<'a>> {
+    let piece = |&code: &u16| match code.checked_sub(Part::FIRST_WORD) {
+        Some(index) => {
+            cpu.words.get(index as usize).map_or(Piece::Value, |word| Piece::Word(&word.name))
+        }
+        None if code == Part::VALUE => Piece::Value,
+        None => Piece::Mark(code as u8 as char),
+    };
+    shape.iter().map(piece).collect()
+}

@@ -1,0 +1,162 @@
+//! The record of each statement, which is kept only when a report or a query needs it.
+
+use std::ops::Range;
+
+use super::Evaluator;
+use super::tape::{StepKind, Tape};
+use crate::cpu::Cycles;
+use crate::expr::{Names, Number, Value};
+use crate::image::{Expansion, Layout, Line, LineKind, Space};
+use crate::source::Span;
+
+pub(super) struct Records {
+    pub is_on: bool,
+    /// The `LIST` setting.
+    pub list: u8,
+    /// Until [`finish`](Self::finish), each line's bytes are empty and at their start.
+    pub lines: Vec<Line>,
+    pub expansions: Vec<Expansion>,
+    /// The lines whose value can still change.
+    values: Vec<(usize, Number)>,
+    /// The lines of `STRUCT`s, whose data is no part of the image.
+    offsets: Vec<usize>,
+}
+
+impl Records {
+    pub fn new(is_on: bool) -> Self {
+        Self {
+            is_on,
+            list: 1,
+            lines: Vec::new(),
+            expansions: Vec::new(),
+            values: Vec::new(),
+            offsets: Vec::new(),
+        }
+    }
+
+    pub fn begin_walk(&mut self) {
+        *self = Self::new(self.is_on);
+    }
+
+    /// Says what the current statement does.
+    #[inline]
+    pub fn set_kind(&mut self, kind: LineKind) {
+        if let Some(line) = self.lines.last_mut() {
+            line.kind = kind;
+        }
+    }
+
+    /// Notes the value that the current statement defines, unless `calls` of functions are running.
+    #[inline]
+    pub fn set_value(&mut self, value: &Value, names: &Names, calls: u32) {
+        if self.lines.is_empty() || calls > 0 {
+            return;
+        }
+        match value {
+            Value::Number(number) => self.values.push((self.lines.len() - 1, *number)),
+            Value::Function(_) | Value::Charmap(_) => self.set_kind(LineKind::Other),
+            other => self.set_kind(LineKind::Value(other.show(names).into())),
+        }
+    }
+
+    pub fn set_cycles(&mut self, index: usize, cycles: Option<Cycles>) {
+        self.lines[index].kind = LineKind::Code(cycles);
+    }
+
+    /// Moves a line to the current address.
+    #[inline]
+    pub fn place(&mut self, index: usize, layout: &Layout) {
+        let (line, offset) = (&mut self.lines[index], layout.offset() as u32);
+        (line.run, line.load, line.bytes) =
+            (layout.address() as u64, layout.load_address() as u64, offset..offset);
+    }
+
+    /// The bytes of a line, given the length of all.
+    pub fn bytes(&self, index: usize, total: usize) -> Range<usize> {
+        let start = self.lines[index].bytes.start as usize;
+        if self.offsets.binary_search(&index).is_ok() {
+            return start..start;
+        }
+        start..self.lines.get(index + 1).map_or(total, |next| next.bytes.start as usize)
+    }
+
+    /// The place and the bytes of each statement that emitted any.
+    pub fn statements(&self, total: usize) -> Vec<(Span, Range<usize>)> {
+        let all =
+            (0..self.lines.len()).map(|index| (self.lines[index].span, self.bytes(index, total)));
+        all.filter(|it| !it.1.is_empty()).collect()
+    }
+
+    /// Fills in what only the end of the last pass can tell.
+    pub fn finish(&mut self, tape: &Tape, total: usize) {
+        for &index in &self.offsets {
+            if let LineKind::Data | LineKind::Fill = self.lines[index].kind {
+                self.lines[index].kind = LineKind::Reserved(0);
+            }
+        }
+        for index in 0..self.lines.len() {
+            let end = self.bytes(index, total).end as u32;
+            let next = self.lines.get(index + 1).map(|next| next.run);
+            let line = &mut self.lines[index];
+            line.bytes.end = end;
+            match &mut line.kind {
+                LineKind::Reserved(size) => {
+                    *size = next.unwrap_or(line.run).saturating_sub(line.run)
+                }
+                LineKind::Code(_) if line.bytes.is_empty() => line.kind = LineKind::Other,
+                _ => {}
+            }
+        }
+        for &(index, number) in &self.values {
+            self.lines[index].kind =
+                tape.now(number).get().map_or(LineKind::Other, LineKind::Number);
+        }
+    }
+}
+
+impl Evaluator<'_, '_> {
+    #[inline]
+    fn record_line(&mut self, span: Span, kind: LineKind) {
+        let (records, index) = (&mut self.records, self.frames.len() - 1);
+        let expansion = self.frames[index].expansion;
+        records.lines.push(Line {
+            span,
+            expansion,
+            kind,
+            run: 0,
+            load: 0,
+            bytes: 0..0,
+            list: records.list,
+        });
+        let index = records.lines.len() - 1;
+        records.place(index, &self.layout);
+        if self.layout.current.space == Space::Offsets {
+            records.offsets.push(index);
+        }
+        self.work -= 24;
+        self.record(StepKind::Line(index as u32));
+    }
+
+    pub fn record_statement(&mut self, has_label: bool) {
+        self.record_line(self.statement, if has_label { LineKind::Label } else { LineKind::Other });
+    }
+
+    /// Records that the top frame, or its next round, begins.
+    pub fn record_entry(&mut self) {
+        let Some(kind) = self.expansion_kind() else { return };
+        let top = self.frames.len() - 1;
+        let parent = top.checked_sub(1).map(|below| self.frames[below].expansion);
+        let frame = &mut self.frames[top];
+        frame.expansion = self.records.expansions.len() as u32;
+        let body = frame.body;
+        self.records.expansions.push(Expansion { kind, parent, call: frame.call, body });
+        self.work -= 48;
+        self.record_line(Span { end: body.start, ..body }, LineKind::Enter);
+    }
+
+    pub fn record_exit(&mut self) {
+        let Some(frame) = self.frames.last().filter(|it| it.locals.is_none()) else { return };
+        let at = frame.at.min(frame.body.end);
+        self.record_line(Span { start: at, end: at, ..frame.body }, LineKind::Leave);
+    }
+}

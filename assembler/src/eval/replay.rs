@@ -1,0 +1,95 @@
+//! A pass that runs the tape and reads no source.
+
+use super::Evaluator;
+use super::tape::{Slot, StepKind};
+use crate::cpu::Operand;
+
+impl Evaluator<'_, '_> {
+    /// Says whether the pass met anything to report; or nothing, if a guard broke and the pass must
+    /// be walked instead.
+    pub fn replay(&mut self) -> Option<bool> {
+        let walked = self.tape.walked.take();
+        let walked = walked.unwrap_or_else(|| std::mem::take(&mut self.layout.out.bytes));
+        let before = (self.tape.guards > 0).then(|| self.tape.slots.clone());
+        let steps = std::mem::take(&mut self.tape.steps);
+        self.begin_pass();
+        self.layout.out.bytes.reserve(walked.len());
+        let faulty = self.replay_steps(&steps, &walked);
+        self.work -= (steps.len() * 2 + self.layout.offset() / 64) as i64;
+        if let (None, Some(before)) = (faulty, before) {
+            self.tape.slots = before;
+        }
+        (self.tape.steps, self.tape.walked) = (steps, Some(walked));
+        faulty
+    }
+
+    fn replay_steps(&mut self, steps: &[super::tape::Step], walked: &[u8]) -> Option<bool> {
+        let (mut copied, mut core, mut line, mut faulty) = (0, 0, None, false);
+        let mut index = 0;
+        while index < steps.len() {
+            let step = &steps[index];
+            index += 1;
+            if step.offset as usize > copied {
+                self.layout.out.emit_bytes(&walked[copied..step.offset as usize]);
+            }
+            copied = (step.offset + step.length) as usize;
+            match step.kind {
+                StepKind::Address { cell, is_load } => {
+                    let value =
+                        if is_load { self.layout.load_address() } else { self.layout.address() };
+                    self.tape.slots.as_mut_slice()[cell.0 as usize].value = value;
+                }
+                StepKind::Compute(cell) => {
+                    faulty |= !self.tape.compute(cell, self.dialect.arithmetic)
+                }
+                StepKind::Guard { cell, known, value } => {
+                    let slot = self.tape.slot(cell);
+                    if slot.known != known || slot.value != value {
+                        return None;
+                    }
+                }
+                StepKind::Check(cell) => {
+                    faulty |= matches!(self.tape.slot(cell), Slot { known: true, value: 0, .. });
+                }
+                StepKind::Instruction { form, operands } => {
+                    self.layout.out.operands.clear();
+                    let mut at = operands.start as usize;
+                    while at < operands.end as usize {
+                        let number = self.tape.now(self.tape.operands.as_slice()[at]);
+                        let operand =
+                            Operand { value: number.get(), looks_ahead: number.looks_ahead };
+                        self.layout.out.operands.push(operand);
+                        at += 1;
+                    }
+                    self.encode(core, form);
+                    if !self.layout.out.problems.is_empty() {
+                        self.layout.out.problems.clear();
+                        faulty = true;
+                    }
+                    if let Some(line) = line {
+                        self.records.set_cycles(line, self.layout.out.cycles);
+                    }
+                }
+                StepKind::Data { cell, units } => {
+                    faulty |= self.emit_item(self.tape.slot(cell).value, units).is_err();
+                }
+                StepKind::Move(index) => {
+                    let (step, numbers, span) = self.tape.moves[index as usize];
+                    let numbers = numbers.map(|number| self.tape.now(number?).get());
+                    faulty |= self.layout.apply(step, numbers, span).is_err();
+                }
+                StepKind::Cpu(index) => {
+                    core = index as usize;
+                    self.layout.set_cpu(&self.context.cores[core].description);
+                }
+                StepKind::Line(index) => {
+                    self.records.place(index as usize, &self.layout);
+                    line = Some(index as usize);
+                }
+            }
+        }
+        self.layout.out.emit_bytes(&walked[copied..]);
+        self.layout.close_run();
+        Some(faulty || self.layout.passed_top)
+    }
+}

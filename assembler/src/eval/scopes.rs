@@ -1,0 +1,325 @@
+//! From a name as it is written to the full name of its symbol.
+//!
+//! A full name that starts with a blank is hidden: no source can write it, and no report lists it.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::Evaluator;
+use super::frames::FrameKind;
+use crate::diagnostic::{Fault, Result, quoted};
+use crate::expr::{Expr, Name, NameKind, Op, Reference, Value};
+use crate::source::Span;
+use crate::syntax::{List, LocalOwner};
+
+/// A region whose plain names get a prefix.
+pub(super) struct Scope {
+    pub prefix: String,
+    /// If it does not hold all names defined in it, those that it does.
+    pub listed: Option<Vec<Name>>,
+    /// The number of frames when it was opened; it ends with the last of them.
+    pub frames: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Scopes {
+    pub open: Vec<Scope>,
+    /// What `.x` belongs to.
+    pub owner: Option<Name>,
+    /// What `@x` belongs to outside macros and repeats.
+    last_label: Name,
+    /// The number of hidden scopes so far in this walk.
+    pub serial: u32,
+    /// For each temporary label, the tick of each of its definitions.
+    temporaries: HashMap<Name, Vec<u64>>,
+    /// In a macro's argument, the tick of the call.
+    pub call_tick: Option<u64>,
+    spelling: String,
+}
+
+impl Scopes {
+    pub fn next_serial(&mut self) -> u32 {
+        self.serial += 1;
+        self.serial
+    }
+}
+
+impl Evaluator<'_, '_> {
+    pub fn is_hidden(&self, name: Name) -> bool {
+        self.context.names.text(name).starts_with(' ')
+    }
+
+    /// The name that is `prefix` followed by `name`.
+    pub fn join(&mut self, prefix: std::fmt::Arguments, name: Name) -> Name {
+        let spelling = &mut self.scopes.spelling;
+        spelling.clear();
+        _ = spelling.write_fmt(prefix);
+        spelling.push_str(self.context.names.text(name));
+        self.work -= 8 + spelling.len() as i64;
+        self.context.names.intern(spelling)
+    }
+
+    /// The name that is `owner`, `between` and `name`.
+    pub fn member(&mut self, owner: Name, between: &str, name: Name) -> Name {
+        let (spelling, names) = (&mut self.scopes.spelling, &mut self.context.names);
+        spelling.clear();
+        spelling.extend([names.text(owner), between, names.text(name)]);
+        self.work -= 4 + spelling.len() as i64;
+        names.intern(spelling)
+    }
+
+    /// The full name that a statement defines, and whether it is written as a plain one.
+    #[inline]
+    pub fn resolve_target(&mut self, target: Expr) -> Result<(Name, bool)> {
+        if let Op::Name {
+            reference: Reference { kind: NameKind::Plain, name, .. },
+            joined: false,
+            ..
+        } = self.context.code.ops.as_slice()[target.end as usize - 1]
+            && self.scopes.open.is_empty()
+        {
+            return Ok((self.context.key(name), true));
+        }
+        let (reference, suffix) = self.written_name(target)?;
+        self.resolve(reference, &suffix, target.span, true)
+    }
+
+    /// The name that an expression consists of, and what `##` appends to it.
+    pub fn written_name(&mut self, expr: Expr) -> Result<(Reference, String)> {
+        match self.context.code.ops[expr.end as usize - 1] {
+            Op::Name { reference, joined: false, .. } => Ok((reference, String::new())),
+            Op::Name { reference, joined: true, .. } => {
+                let suffix = self.value(Expr { end: expr.end - 1, ..expr })?;
+                Ok((reference, self.suffix(&suffix, expr.span)?))
+            }
+            Op::Word(name) => {
+                Ok((Reference { kind: NameKind::Plain, name, at: expr.span.start }, String::new()))
+            }
+            _ => Err(Fault::new(
+                expr.span,
+                format!("{} is used as a name, but is not one", self.quote(expr.span)),
+            )),
+        }
+    }
+
+    /// The text that `##` appends for a value.
+    pub fn suffix(&mut self, value: &Value, span: Span) -> Result<String> {
+        let text = match value {
+            Value::Text(text) => text.to_string(),
+            Value::Number(number) => {
+                self.messages.is_incomplete |= !self.need_now(value, "the right side of `##`");
+                self.pin(*number).map_or(format!("?{}", self.tick), |it| it.to_string())
+            }
+            other => return Err(Fault::new(span, format!("`##` cannot append {}", other.kind()))),
+        };
+        if !text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_?.".contains(&it)) {
+            return Err(Fault::new(
+                span,
+                format!("`##` cannot append {} to a name", quoted(&text)),
+            ));
+        }
+        Ok(text)
+    }
+
+    /// The full name for a reference, and whether the reference is a plain one.
+    pub fn resolve(
+        &mut self,
+        reference: Reference,
+        suffix: &str,
+        span: Span,
+        defines: bool,
+    ) -> Result<(Name, bool)> {
+        if let NameKind::Parameter(index) = reference.kind {
+            return self.in_argument(index, span, |this, expr| {
+                let (inner, inner_suffix) = this.written_name(expr)?;
+                this.resolve(inner, &(inner_suffix + suffix), expr.span, defines)
+            });
+        }
+        let name = if suffix.is_empty() {
+            reference.name
+        } else {
+            self.member(reference.name, suffix, Name(0))
+        };
+        let name = self.context.key(name);
+        let full = match reference.kind {
+            NameKind::Plain | NameKind::Parameter(_) => {
+                return Ok((self.resolve_plain(name, defines), true));
+            }
+            NameKind::Local => match self.scopes.owner {
+                None if self.dialect.local_owner == LocalOwner::Procedure => {
+                    return Err(self.outside_procedure(reference, span));
+                }
+                owner => self.member(owner.unwrap_or_default(), "", name),
+            },
+            NameKind::Private => self.resolve_private(name, defines),
+            NameKind::Temporary(distance) => {
+                self.resolve_temporary(reference, distance, span, defines)?
+            }
+        };
+        Ok((full, false))
+    }
+
+    fn outside_procedure(&self, reference: Reference, span: Span) -> Fault {
+        let span = self.token_span(span, reference.at);
+        Fault::new(span, format!("the local name {} is outside any `PROC`", self.quote(span)))
+            .help("put the routine between `name PROC` and `ENDP`, or set `auto-proc` to make each label start one")
+    }
+
+    fn resolve_plain(&mut self, name: Name, defines: bool) -> Name {
+        let mut guess = None;
+        for index in (0..self.scopes.open.len()).rev() {
+            let scope = &mut self.scopes.open[index];
+            let is_listed = scope.listed.as_ref().map(|listed| listed.contains(&name));
+            if is_listed == Some(false) {
+                continue;
+            }
+            let prefix = std::mem::take(&mut scope.prefix);
+            let candidate = self.join(format_args!("{prefix}"), name);
+            self.scopes.open[index].prefix = prefix;
+            if defines && guess.is_none() || self.exists(candidate, &mut guess) {
+                return candidate;
+            }
+            if is_listed == Some(true) {
+                return guess.unwrap_or(candidate);
+            }
+        }
+        if guess.is_none() || self.exists(name, &mut guess) { name } else { guess.unwrap_or(name) }
+    }
+
+    /// Whether a candidate for a name is defined, above or below. If none is, the first is the
+    /// `guess`, and the definition of any that was passed over calls for another walk.
+    fn exists(&mut self, candidate: Name, guess: &mut Option<Name>) -> bool {
+        let walk = self.progress.walk;
+        let found = !matches!(self.symbols.get(candidate).value, Value::Nothing);
+        match (found, *guess) {
+            (false, None) => *guess = Some(candidate),
+            (false, Some(_)) => self.symbols.get(candidate).missed_in = walk,
+            (true, Some(first)) => self.symbols.get(first).missed_in = walk,
+            (true, None) => {}
+        }
+        found
+    }
+
+    /// A round sees the private names of the body around it; a macro sees only its own.
+    fn resolve_private(&mut self, name: Name, defines: bool) -> Name {
+        let (mut index, mut guess) = (self.frame, None);
+        loop {
+            let frame = &self.frames[index];
+            let (serial, is_last, parent) =
+                (frame.serial, matches!(frame.kind, FrameKind::Macro(_)), frame.parent);
+            let candidate = match frame.kind {
+                FrameKind::Macro(_) | FrameKind::Repeat(_) => {
+                    self.join(format_args!(" {serial}"), name)
+                }
+                _ if index > 0 => {
+                    index = parent;
+                    continue;
+                }
+                _ => {
+                    let label = self.scopes.last_label.0;
+                    self.join(format_args!(" {label}:"), name)
+                }
+            };
+            if defines || self.exists(candidate, &mut guess) {
+                return candidate;
+            }
+            if is_last || index == 0 {
+                return guess.unwrap_or(candidate);
+            }
+            index = parent;
+        }
+    }
+
+    fn resolve_temporary(
+        &mut self,
+        reference: Reference,
+        distance: i8,
+        span: Span,
+        defines: bool,
+    ) -> Result<Name> {
+        let token = self.token_span(span, reference.at);
+        let owner = match (self.dialect.local_owner, self.scopes.owner) {
+            (LocalOwner::Procedure, None) => return Err(self.outside_procedure(reference, span)),
+            (LocalOwner::Procedure, Some(owner)) => owner,
+            _ => Name(0),
+        };
+        if defines != (distance == 0) {
+            let message = if defines {
+                "can only refer to a label, not be one"
+            } else {
+                "may be defined many times, so a reference must say which way to look"
+            };
+            let fault = Fault::new(token, format!("{} {message}", self.quote(token)));
+            return Err(fault.help(
+                "define `@@` or `@1`, and refer to it as `@F` and `@B`, or `@1F` and `@1B`",
+            ));
+        }
+        let series = self.member(owner, "#", reference.name);
+        let ticks = self.scopes.temporaries.entry(series).or_default();
+        if defines {
+            ticks.push(self.tick);
+        }
+        let now = self.scopes.call_tick.filter(|_| !defines).unwrap_or(u64::MAX);
+        let before = ticks.partition_point(|&tick| tick <= now) as i64;
+        let ordinal = before + i64::from(distance) + i64::from(distance < 0);
+        if ordinal < 1 {
+            return Err(Fault::new(
+                token,
+                format!("no label comes before this line for {} to refer to", self.quote(token)),
+            ));
+        }
+        Ok(self.join(format_args!(" {ordinal}#"), series))
+    }
+
+    /// Notes that a plain label has been defined.
+    #[inline]
+    pub fn pass_label(&mut self, name: Name) {
+        self.scopes.last_label = name;
+        if self.dialect.local_owner == LocalOwner::LastLabel
+            || self.options.auto_proc && self.is_top_level()
+        {
+            self.scopes.owner = Some(name);
+        }
+    }
+
+    /// Notes that a plain constant has been defined.
+    pub fn pass_constant(&mut self, name: Name) {
+        if self.dialect.local_owner == LocalOwner::LastLabel {
+            self.scopes.owner = Some(name);
+        }
+    }
+
+    /// Ends the `PROC` that `auto-proc` may have begun.
+    pub fn end_auto_proc(&mut self) {
+        if self.dialect.local_owner == LocalOwner::Procedure && self.is_top_level() {
+            self.scopes.owner = None;
+        }
+    }
+
+    /// Opens a scope that holds only the names listed for it.
+    pub fn open_listed_scope(&mut self) {
+        let prefix = format!(" {}:", self.scopes.next_serial());
+        self.scopes.open.push(Scope {
+            prefix,
+            listed: Some(Vec::new()),
+            frames: self.frames.len(),
+        });
+    }
+
+    /// Makes names private to the innermost expansion or block.
+    pub fn list_local_names(&mut self, names: List) -> Result<()> {
+        let in_expansion = !matches!(self.frames[self.frame].kind, FrameKind::File);
+        if in_expansion && self.scopes.open.last().is_none_or(|it| it.frames < self.frames.len()) {
+            self.open_listed_scope();
+        }
+        let Some(listed) = self.scopes.open.last_mut().and_then(|it| it.listed.as_mut()) else {
+            return Err(Fault::new(
+                self.statement,
+                "local names can be declared only in a macro or a `PROC`",
+            ));
+        };
+        listed.extend_from_slice(&self.context.code.names[names.range()]);
+        self.work -= listed.len() as i64;
+        Ok(())
+    }
+}

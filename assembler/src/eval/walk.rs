@@ -1,0 +1,230 @@
+//! A pass that reads the source: pulls each statement when it is reached, and runs it.
+
+use super::Evaluator;
+use super::frames::FrameKind;
+use crate::diagnostic::Fault;
+use crate::source::Span;
+use crate::syntax::{Action, Code, CodeMark, Parser, Role, Statement};
+
+/// The statements of macro, repeat and function bodies, which are parsed once.
+#[derive(Default)]
+pub(super) struct Kept {
+    /// For each text and each offset in it, 1 more than an index into `entries`, or 0.
+    index: Vec<Vec<u32>>,
+    entries: Vec<Entry>,
+    /// The code up to here is still needed.
+    held: CodeMark,
+    /// The statements parsed since the code was last cut back.
+    parsed: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Nothing if the body ends here.
+    statement: Option<Statement>,
+    epoch: u32,
+    /// If the statement starts a branch that was once skipped, where that ends; otherwise 0.
+    branch_end: u32,
+}
+
+impl Kept {
+    pub fn hold(&mut self, code: &Code) {
+        self.held = code.mark();
+    }
+}
+
+impl Evaluator<'_, '_> {
+    pub fn walk(&mut self) {
+        if self.progress.walk > 0 {
+            self.carry_symbols_over();
+        }
+        self.progress.walk += 1;
+        (self.progress.is_stale, self.progress.is_stopped) = (false, self.progress.is_aborted);
+        self.queries.begin_walk(&self.tape);
+        self.tape.clear();
+        self.begin_pass();
+        self.context.restart();
+        self.symbols.defined.clear();
+        self.symbols.ahead.clear();
+        self.symbols.unfollowed = 0;
+        (self.kept, self.scopes, self.blocks) = Default::default();
+        (self.tick, self.entry, self.bytes_read, self.frame) = (0, None, 0, 0);
+        self.records.begin_walk();
+        self.messages.drop_pending();
+        self.conditions.begin_walk();
+        self.define_settings();
+        for index in 0..self.roots.len() {
+            if !self.progress.is_stopped && self.enter_file(self.roots[index]).is_ok() {
+                self.run(0);
+            }
+        }
+        while !self.frames.is_empty() {
+            if let Some(FrameKind::Repeat(repeat)) = self.frames.last_mut().map(|it| &mut it.kind) {
+                repeat.count = 0;
+            }
+            self.end_frame(true);
+        }
+        self.layout.close_run();
+        self.report_vanished_branches();
+        self.link_look_ahead();
+    }
+
+    /// Runs statements until only `floor` frames are left.
+    pub fn run(&mut self, floor: usize) {
+        while self.frames.len() > floor && !self.progress.is_stopped {
+            let top = self.frames.len() - 1;
+            let (statement, entry) = if self.frames.as_slice()[top].keeps {
+                self.recall(top)
+            } else {
+                (self.parse(top), 0)
+            };
+            let Some(statement) = &statement else {
+                let frame = &mut self.frames.as_mut_slice()[top];
+                frame.at = frame.body.end;
+                self.end_frame(false);
+                continue;
+            };
+            self.frames.as_mut_slice()[top].at = statement.next;
+            (self.statement, self.frame) = (statement.span, top);
+            self.tick += 1;
+            let guards = self.tape.guards;
+            if let Err(fault) = self.execute(statement) {
+                self.stack.truncate(self.calls.stack_floor);
+                // An error that rests on a value which can still change may yet go away.
+                self.fail(fault, self.tape.guards != guards);
+            }
+            if self.conditions.must_skip {
+                self.skip_branch(top, entry);
+            }
+            if self.layout.offset() > self.layout.room {
+                self.report_top_of_memory();
+            }
+        }
+    }
+
+    /// A parser for `span`, as the frame with this index sees it.
+    #[inline(always)]
+    pub fn with_parser<T>(
+        &mut self,
+        frame: usize,
+        span: Span,
+        read: impl FnOnce(&mut Parser) -> T,
+    ) -> T {
+        if self.reading.0 != span.source {
+            self.reading = (span.source, self.context.sources.get(span.source).clone());
+        }
+        let Some(binding) = self.frames.as_slice()[frame].binding else {
+            return read(&mut Parser::new(&mut self.context, &self.reading.1, span));
+        };
+        let definition = self.context.macros[binding.index as usize].clone();
+        let mut parser = Parser::new(&mut self.context, &self.reading.1, span);
+        parser.parameters = &definition.parameters;
+        read(&mut parser)
+    }
+
+    fn parse(&mut self, top: usize) -> Option<Statement> {
+        /// Few enough that the code of so many statements stays in the cache.
+        const BATCH: u32 = 64;
+        let frame = &self.frames.as_slice()[top];
+        let rest = Span { start: frame.at, ..frame.body };
+        if !frame.keeps {
+            self.kept.parsed += 1;
+            if self.kept.parsed >= BATCH {
+                self.context.code.truncate(self.kept.held);
+                self.kept.parsed = 0;
+            }
+        }
+        let (statement, end) = self.with_parser(top, rest, |parser| {
+            (if parser.find_statement() { Some(parser.statement()) } else { None }, parser.at)
+        });
+        self.work -= (end as i64 - rest.start as i64) / 4;
+        statement
+    }
+
+    /// The next statement of a body, and 1 more than the index of its entry.
+    #[inline(always)]
+    fn recall(&mut self, top: usize) -> (Option<Statement>, u32) {
+        let frame = &self.frames.as_slice()[top];
+        let (index, source) = (self.kept.index.as_slice(), frame.body.source.index());
+        if source < index.len() && !index[source].is_empty() {
+            let number = index[source].as_slice()[frame.at as usize];
+            if number != 0 {
+                let entry = &self.kept.entries.as_slice()[number as usize - 1];
+                if entry.epoch == self.context.epoch {
+                    return (entry.statement, number);
+                }
+            }
+        }
+        self.keep(top)
+    }
+
+    fn keep(&mut self, top: usize) -> (Option<Statement>, u32) {
+        let frame = &self.frames[top];
+        let (body, at) = (frame.body, frame.at);
+        let statement = match frame.kind {
+            FrameKind::Function { is_expression: true, .. } => {
+                let value = self.with_parser(top, body, |parser| parser.optional_expression());
+                let action = Action::Return(value.unwrap_or_default());
+                Some(Statement {
+                    label: None,
+                    action,
+                    role: Role::None,
+                    span: body,
+                    body,
+                    next: body.end,
+                })
+            }
+            _ => self.parse(top),
+        };
+        let kept = &mut self.kept;
+        kept.hold(&self.context.code);
+        kept.entries.push(Entry { statement, epoch: self.context.epoch, branch_end: 0 });
+        if kept.index.len() <= body.source.index() {
+            kept.index.resize(body.source.index() + 1, Vec::new());
+        }
+        let index = &mut kept.index[body.source.index()];
+        if index.is_empty() {
+            *index = vec![0; self.context.sources.get(body.source).text().len() + 1];
+        }
+        index[at as usize] = kept.entries.len() as u32;
+        self.work -= 64;
+        (statement, kept.entries.len() as u32)
+    }
+
+    /// Goes on at the end of the branch that the statement with this entry starts.
+    fn skip_branch(&mut self, top: usize, entry: u32) {
+        self.conditions.must_skip = false;
+        let mut end = if entry == 0 { 0 } else { self.kept.entries[entry as usize - 1].branch_end };
+        if end == 0 {
+            let rest = Span { start: self.frames[top].at, ..self.frames[top].body };
+            end = self.with_parser(top, rest, |parser| {
+                parser.skip_branch();
+                parser.at as u32
+            });
+            self.work -= i64::from(end - rest.start) / 2;
+            if entry != 0 {
+                self.kept.entries[entry as usize - 1].branch_end = end;
+            }
+        }
+        self.frames[top].at = end;
+    }
+
+    #[cold]
+    fn report_top_of_memory(&mut self) {
+        let (current, top) = (self.layout.current, self.layout.top);
+        let fault = match current.origin {
+            Some(origin) if current.run > top && current.run == current.load => {
+                let message = format!(
+                    "the address ${:X} is past the end of memory, whose last address is ${:X}",
+                    current.run,
+                    top - 1
+                );
+                Fault::new(origin, message)
+                    .help("to store a bank there, follow this with `ORG address, REL`")
+            }
+            _ => Fault::new(self.statement, self.layout.beyond_top(self.layout.address())),
+        };
+        self.layout.room = usize::MAX;
+        self.report_in_last_pass(fault, true);
+    }
+}

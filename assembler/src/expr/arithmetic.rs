@@ -1,0 +1,134 @@
+//! What the operators do to integers. Every result is defined, and the same in every build.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Plus,
+    Negate,
+    Complement,
+    Not,
+    Low,
+    High,
+    /// The low 16 bits.
+    Word,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    And,
+    Or,
+    Xor,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    /// Logical and. Both sides are evaluated.
+    Both,
+    /// Logical or. Both sides are evaluated.
+    Either,
+}
+
+impl Binary {
+    /// How tightly C binds it, except that comparisons come after the bit operators: nobody
+    /// writes `x & 1 == 0` for C's meaning.
+    pub fn level_in_c(self) -> u8 {
+        use Binary::*;
+        match self {
+            Multiply | Divide | Remainder => 9,
+            Add | Subtract => 8,
+            ShiftLeft | ShiftRight => 7,
+            And => 6,
+            Xor => 5,
+            Or => 4,
+            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => 3,
+            Both => 2,
+            Either => 1,
+        }
+    }
+}
+
+/// The integers of a syntax. Results wrap around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Width {
+    Unsigned16,
+    Signed64,
+}
+
+/// A syntax's integers and its value of true.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arithmetic {
+    pub width: Width,
+    pub truth: i64,
+}
+
+impl Arithmetic {
+    #[inline(always)]
+    pub fn wrap(self, value: i64) -> i64 {
+        match self.width {
+            Width::Signed64 => value,
+            Width::Unsigned16 => value & 0xFFFF,
+        }
+    }
+
+    /// The bits that a number in the source may have.
+    pub fn bits(self) -> u32 {
+        match self.width {
+            Width::Unsigned16 => 16,
+            Width::Signed64 => 64,
+        }
+    }
+
+    #[inline(always)]
+    pub fn boolean(self, holds: bool) -> i64 {
+        if holds { self.truth } else { 0 }
+    }
+
+    pub fn unary(self, op: Unary, value: i64) -> i64 {
+        self.wrap(match op {
+            Unary::Plus => value,
+            Unary::Negate => value.wrapping_neg(),
+            Unary::Complement => !value,
+            Unary::Not => self.boolean(value == 0),
+            Unary::Low => value & 0xFF,
+            Unary::High => (value >> 8) & 0xFF,
+            Unary::Word => value & 0xFFFF,
+        })
+    }
+
+    /// The result, or why there is none.
+    #[inline]
+    pub fn binary(self, op: Binary, left: i64, right: i64) -> Result<i64, &'static str> {
+        use Binary::*;
+        Ok(self.wrap(match op {
+            Add => left.wrapping_add(right),
+            Subtract => left.wrapping_sub(right),
+            Multiply => left.wrapping_mul(right),
+            Divide | Remainder if right == 0 => return Err("division by zero"),
+            Divide => left.wrapping_div(right),
+            Remainder => left.wrapping_rem(right),
+            ShiftLeft | ShiftRight if right < 0 => return Err("the count of a shift is negative"),
+            ShiftLeft if right > 63 => 0,
+            ShiftLeft => left << right,
+            ShiftRight => left >> right.min(63),
+            And => left & right,
+            Or => left | right,
+            Xor => left ^ right,
+            Equal => self.boolean(left == right),
+            NotEqual => self.boolean(left != right),
+            Less => self.boolean(left < right),
+            LessOrEqual => self.boolean(left <= right),
+            Greater => self.boolean(left > right),
+            GreaterOrEqual => self.boolean(left >= right),
+            Both => self.boolean(left != 0 && right != 0),
+            Either => self.boolean(left != 0 || right != 0),
+        }))
+    }
+}

@@ -1,0 +1,130 @@
+//! Expressions in postfix form, as small `Copy` values in one flat vector.
+
+use super::{Binary, Name, Unary};
+use crate::source::Span;
+
+/// A run of [`Op`]s that leaves one value.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Expr {
+    pub start: u32,
+    pub end: u32,
+    pub span: Span,
+}
+
+/// One step of an expression. `at` is the offset of its token in the expression's text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Op {
+    Number(i64),
+    /// A string or other ready value, by its index among the parsed constants.
+    Constant(u32),
+    /// A register or condition.
+    Word(Name),
+    /// With `joined`, the value on the stack is first appended to the name.
+    Name {
+        reference: Reference,
+        usage: Usage,
+        joined: bool,
+    },
+    System {
+        which: System,
+        at: u32,
+    },
+    Unary(Unary),
+    Binary {
+        op: Binary,
+        level: u8,
+        at: u32,
+    },
+    /// Combines `count + 1` values by the `count` binary operators that follow, which are in source
+    /// order, and warns if C would get another result.
+    Chain {
+        count: u32,
+    },
+    Array {
+        count: u32,
+        at: u32,
+    },
+    Index,
+    /// Calls the value below its `count` arguments.
+    Call {
+        count: u32,
+        at: u32,
+    },
+    /// Calls the syntax's built-in function with this index.
+    Builtin {
+        index: u16,
+        count: u32,
+        at: u32,
+    },
+    Query {
+        query: Query,
+        at: u32,
+    },
+}
+
+/// A name as the source writes it, before scopes give it a meaning.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reference {
+    pub kind: NameKind,
+    /// As it is spelt, with any prefix.
+    pub name: Name,
+    pub at: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NameKind {
+    /// Sought from the innermost scope outwards.
+    Plain,
+    /// `.x`: belongs to a `PROC`, or to the label before it.
+    Local,
+    /// `@x`: belongs to a macro call or a round, and outside them to the label before it.
+    Private,
+    /// A label that may be defined many times. 1 is the next definition and -1 the last.
+    Temporary(i8),
+    /// The macro argument with this number.
+    Parameter(u8),
+}
+
+/// What an expression wants of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    Value,
+    /// Its value, which must be a function or a charmap.
+    Callee,
+    /// Whether it has a value, from this pass or an earlier one.
+    HasValue,
+    /// Whether this pass has defined it so far.
+    DefinedAbove,
+}
+
+/// A value that the assembler itself keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum System {
+    Address,
+    LoadAddress,
+    Pass,
+    Stage2,
+    Fill,
+    /// The number of bytes that the last `INCBIN` read.
+    BytesRead,
+    RoundCount,
+    Round,
+    Element,
+}
+
+/// A question about the finished image, answered from the pass before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Query {
+    Bank,
+    MaxCycles,
+    MinCycles,
+    Sum,
+    Crc16,
+    Crc32,
+}
+
+impl Query {
+    pub fn arity(self) -> usize {
+        if self == Self::Bank { 1 } else { 2 }
+    }
+}

@@ -1,0 +1,244 @@
+//! Values. A number is `Copy`; all else is behind a pointer, off the integer path.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{Name, Names};
+use crate::source::Span;
+
+/// The place where later passes recompute a number that can still change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cell(pub u32);
+
+/// An integer as this pass sees it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Number {
+    /// 0 while it is not known.
+    pub value: i64,
+    /// Cell 0 if it is the same in every pass that takes the same way through the source.
+    pub cell: Cell,
+    pub known: bool,
+    pub looks_ahead: bool,
+    /// Marked by `$W`, so that `DD` emits a word.
+    pub is_word: bool,
+}
+
+impl Number {
+    pub const UNKNOWN: Self = Self { known: false, looks_ahead: true, ..Self::fixed(0) };
+
+    #[inline(always)]
+    pub const fn fixed(value: i64) -> Self {
+        Self { value, cell: Cell(0), known: true, looks_ahead: false, is_word: false }
+    }
+
+    #[inline(always)]
+    pub fn can_change(self) -> bool {
+        self.cell.0 != 0
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> Option<i64> {
+        if self.known { Some(self.value) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Number(Number),
+    /// Unicode until it becomes bytes. See [`raw_byte`].
+    Text(Rc<String>),
+    Array(Rc<Array>),
+    /// A register or condition, by its name in lower case.
+    Word(Name),
+    /// A register plus an offset, as a macro builds `(base+offset)`.
+    Indexed(Rc<(Name, Number)>),
+    Function(Rc<Function>),
+    Charmap(Rc<Charmap>),
+    /// What a function gives when it returns no value.
+    Nothing,
+}
+
+/// The character that stands in a string for a byte that no charset may change, as `\x80` gives.
+/// Such characters are the last 128 of Unicode's private use planes.
+pub(crate) fn raw_byte(byte: u8) -> char {
+    char::from_u32(Value::RAW_BYTES + u32::from(byte))
+        .filter(|_| byte > 0x7F)
+        .unwrap_or(byte.into())
+}
+
+impl Value {
+    pub const UNKNOWN: Self = Self::Number(Number::UNKNOWN);
+    pub const RAW_BYTES: u32 = 0x10_FF00;
+    /// The most bytes in a string, and the most values in an array with all those nested in it.
+    pub const LARGEST: usize = 1 << 22;
+    /// How deep arrays may nest.
+    pub const DEEPEST: u32 = 64;
+
+    #[inline(always)]
+    pub const fn fixed(value: i64) -> Self {
+        Self::Number(Number::fixed(value))
+    }
+
+    pub fn text(text: impl Into<String>) -> Result<Self, String> {
+        let text = text.into();
+        if text.len() > Self::LARGEST {
+            return Err(format!("the string is longer than the limit of {} bytes", Self::LARGEST));
+        }
+        Ok(Self::Text(Rc::new(text)))
+    }
+
+    pub fn array(items: Vec<Value>) -> Result<Self, String> {
+        let mut array = Array { weight: items.len(), depth: 1, can_change: false, items };
+        for item in &array.items {
+            array.can_change |= item.can_change();
+            if let Self::Array(inner) = item {
+                array.weight += inner.weight;
+                array.depth = array.depth.max(inner.depth + 1);
+            }
+        }
+        if array.weight > Self::LARGEST {
+            return Err(format!("the array is larger than the limit of {} values", Self::LARGEST));
+        }
+        if array.depth > Self::DEEPEST {
+            return Err(format!("arrays nest deeper than the limit of {}", Self::DEEPEST));
+        }
+        Ok(Self::Array(Rc::new(array)))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Number(Number { known: false, .. }))
+    }
+
+    /// Whether any number in it has a cell.
+    pub fn can_change(&self) -> bool {
+        match self {
+            Self::Number(number) => number.can_change(),
+            Self::Array(array) => array.can_change,
+            Self::Indexed(indexed) => indexed.1.can_change(),
+            _ => false,
+        }
+    }
+
+    /// The same value with each number that has a cell replaced.
+    pub fn map_numbers(&self, replace: &mut dyn FnMut(Number) -> Number) -> Self {
+        match self {
+            _ if !self.can_change() => self.clone(),
+            Self::Number(number) => Self::Number(replace(*number)),
+            Self::Indexed(indexed) => Self::Indexed(Rc::new((indexed.0, replace(indexed.1)))),
+            Self::Array(array) => {
+                let items: Vec<_> = array.items.iter().map(|it| it.map_numbers(replace)).collect();
+                let can_change = items.iter().any(Self::can_change);
+                Self::Array(Rc::new(Array { items, can_change, ..**array }))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// About how many steps it takes to go through it.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len() / 8,
+            Self::Array(array) => array.weight,
+            _ => 0,
+        }
+    }
+
+    /// Equality without conversion: values of different types differ.
+    pub fn equals(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a.get() == b.get(),
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Word(a), Self::Word(b)) => a == b,
+            (Self::Indexed(a), Self::Indexed(b)) => a.0 == b.0 && a.1.get() == b.1.get(),
+            (Self::Array(a), Self::Array(b)) => {
+                a.items.len() == b.items.len()
+                    && a.items.iter().zip(&b.items).all(|(a, b)| a.equals(b))
+            }
+            (Self::Function(a), Self::Function(b)) => a.body == b.body,
+            (Self::Charmap(a), Self::Charmap(b)) => {
+                a.entries == b.entries && a.missing == b.missing
+            }
+            (Self::Nothing, Self::Nothing) => true,
+            _ => false,
+        }
+    }
+
+    /// Its type, for a message: "a string".
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Number(_) => "a number",
+            Self::Text(_) => "a string",
+            Self::Array(_) => "an array",
+            Self::Word(_) => "a register or condition",
+            Self::Indexed(_) => "a register with an offset",
+            Self::Function(_) => "a function",
+            Self::Charmap(_) => "a charmap",
+            Self::Nothing => "the result of a function that returns no value",
+        }
+    }
+
+    /// The value as a listing shows it. Long ones are cut.
+    pub fn show(&self, names: &Names) -> String {
+        const ITEMS: usize = 16;
+        match self {
+            Self::Number(number) => number.get().map_or("?".into(), |value| value.to_string()),
+            Self::Text(text) => format!("\"{}\"", text.chars().take(256).collect::<String>()),
+            Self::Word(name) => names.text(*name).to_uppercase(),
+            Self::Indexed(it) => format!("{}{:+}", names.text(it.0).to_uppercase(), it.1.value),
+            Self::Array(array) if array.depth > 2 => "[...]".into(),
+            Self::Array(array) => {
+                let shown: Vec<_> =
+                    array.items.iter().take(ITEMS).map(|it| it.show(names)).collect();
+                let rest = if array.items.len() > ITEMS { ", ..." } else { "" };
+                format!("[{}{rest}]", shown.join(", "))
+            }
+            _ => self.kind().into(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Array {
+    pub items: Vec<Value>,
+    weight: usize,
+    depth: u32,
+    can_change: bool,
+}
+
+/// A function with the variables that it closes over.
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub body: Span,
+    /// Whether the body is one expression rather than statements.
+    pub is_expression: bool,
+    pub outer: Option<Rc<Locals>>,
+    /// The walk that defined it; no other may call it.
+    pub walk: u32,
+}
+
+/// The names of one function call, each with its value and whether it may be assigned.
+#[derive(Debug)]
+pub(crate) struct Locals {
+    pub entries: RefCell<Vec<(Name, Value, bool)>>,
+    pub outer: Option<Rc<Locals>>,
+}
+
+/// A table from characters to bytes.
+#[derive(Debug)]
+pub(crate) struct Charmap {
+    pub entries: BTreeMap<char, Vec<u8>>,
+    /// What `SETMAP` has set in this pass.
+    pub changes: RefCell<BTreeMap<char, Vec<u8>>>,
+    pub missing: Missing,
+}
+
+/// What a [`Charmap`] gives for a character that it lacks.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Missing {
+    Error,
+    Charset,
+    Bytes(Vec<u8>),
+}

@@ -1,0 +1,264 @@
+//! A syntax as data. What data cannot say is a hook, written in the dialect's own file.
+
+use super::numbers::NumberRules;
+use super::strings::Quote;
+use super::{Action, Host, Macro, Parser, Role};
+use crate::diagnostic::Result;
+use crate::expr::{Arithmetic, Binary, Expr, Reference, Unary, Value};
+use crate::source::{Encoding, Span};
+
+/// Write one as `Dialect { name: "...", ..Dialect::COMMON }`.
+pub(crate) struct Dialect {
+    pub name: &'static str,
+    /// What CPU cores are told of the syntax, its name included.
+    pub habits: &'static [&'static str],
+
+    pub classes: Classes,
+    /// What parts two statements on a line. A backslash also joins lines.
+    pub separator: Option<u8>,
+    pub case_sensitive: bool,
+    pub numbers: NumberRules,
+    pub quotes: &'static [Quote],
+    /// Whether `"a" "b"` is one string.
+    pub adjacent_strings_join: bool,
+    /// Where one operator's text starts another's, the longer comes first.
+    pub binary: &'static [(&'static str, Binary, u8)],
+    /// A prefix operator takes all to its right that binds tighter than its level.
+    pub prefix: &'static [(&'static str, Unary, u8)],
+    /// Whether to warn of expressions that C would group to another value.
+    pub warns_of_precedence: bool,
+    /// Whether there are arrays, calls of the user's functions and `##`.
+    pub compound_values: bool,
+    pub builtins: &'static [Builtin],
+    /// Reads an operand that only this syntax has, such as `$`, if one is next. It is asked when
+    /// the next thing is no number, string or bracket, before it is taken for a name.
+    pub operand: fn(&mut Parser) -> Result<bool>,
+    /// Tells the kind of a name that starts with one of the prefix characters.
+    pub prefixed_name: fn(&mut Parser, Reference) -> Reference,
+
+    /// Lower-case names, separated by blanks, and what they mean.
+    pub directives: &'static [(&'static str, Directive)],
+    /// Whether any directive may have a dot before it.
+    pub dotted_directives: bool,
+    pub labels: Labels,
+    /// Reads the start of a statement that does not start with a name, such as `* = $1000`.
+    pub odd_statement: fn(&mut Parser) -> Option<&'static Directive>,
+    /// Whether the names of registers and conditions are closed to symbols, and are values.
+    pub reserves_words: bool,
+    /// Whether `[x]` means `(x)` where that is a memory operand.
+    pub square_brackets: bool,
+    /// Whether `(x)` is an immediate in an instruction that takes no memory operand.
+    pub loose_parentheses: bool,
+    pub macros: Macros,
+
+    pub arithmetic: Arithmetic,
+    pub characters: Characters,
+    /// The encoding of strings in the image, if it is not that of their file.
+    pub charset: Option<Encoding>,
+    pub fill: u32,
+    /// Whether `DS` and `ALIGN` without a value write the fill, rather than leave a gap.
+    pub space_is_written: bool,
+    pub overlap: Overlap,
+    pub local_owner: LocalOwner,
+    /// Whether a source can see the passes: constants outlive theirs, messages from each count,
+    /// and a variable's value must be known at once. Otherwise only the last pass counts.
+    pub visible_passes: bool,
+    /// Whether macros and files may use themselves, and macros be defined in macros or anew.
+    pub recursion: bool,
+}
+
+impl Dialect {
+    /// What most syntaxes do.
+    pub const COMMON: Self = Self {
+        name: "",
+        habits: &[],
+        classes: Classes::new("_", "_", "", ";"),
+        separator: None,
+        case_sensitive: false,
+        numbers: NumberRules::DECIMAL,
+        quotes: &[],
+        adjacent_strings_join: false,
+        binary: &[],
+        prefix: &[],
+        warns_of_precedence: false,
+        compound_values: false,
+        builtins: &[],
+        operand: |parser| Ok(parser.address_if(b'$')),
+        prefixed_name: |_, reference| reference,
+        directives: &[],
+        dotted_directives: false,
+        labels: Labels::ByPosition { alone: Alone::InColumnOne },
+        odd_statement: |_| None,
+        reserves_words: false,
+        square_brackets: false,
+        loose_parentheses: false,
+        macros: Macros::Operands,
+        arithmetic: Arithmetic { width: crate::expr::Width::Signed64, truth: 1 },
+        characters: Characters::One,
+        charset: None,
+        fill: 0xFF,
+        space_is_written: false,
+        overlap: Overlap::Error,
+        local_owner: LocalOwner::LastLabel,
+        visible_passes: false,
+        recursion: true,
+    };
+
+    pub fn directive(&self, name: &str) -> Option<&'static Directive> {
+        // Most words are mnemonics, which `contains` turns away without splitting the names.
+        let names_it = |names: &str| names.contains(name) && names.split(' ').any(|it| it == name);
+        self.directives.iter().find(|(names, _)| names_it(names)).map(|(_, directive)| directive)
+    }
+
+    pub fn knows_system_name(&self, name: &str) -> bool {
+        let operators = ["$low", "$high", "$lo", "$hi", "$defined"];
+        let builtins = self.builtins.iter().flat_map(|it| it.names.split(' '));
+        self.compound_values && builtins.chain(operators).any(|it| it == name)
+    }
+
+    pub fn directive_names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.directives.iter().flat_map(|(names, _)| names.split(' '))
+    }
+}
+
+/// What each byte can be, as bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Classes(pub [u8; 256]);
+
+impl Classes {
+    pub const NAME_START: u8 = 1;
+    pub const NAME_PART: u8 = 2;
+    /// Starts a name of a special kind.
+    pub const NAME_PREFIX: u8 = 4;
+    /// May stand inside a name, and is left out of it.
+    pub const NAME_FILLER: u8 = 8;
+    pub const BLANK: u8 = 16;
+    /// May start a blank of several bytes.
+    pub const MAYBE_BLANK: u8 = 32;
+    /// Ends a statement: a line end, the separator, or else the start of a comment.
+    pub const END: u8 = 64;
+
+    /// Letters start names and go on in them, as digits do; the arguments add further characters.
+    pub const fn new(name_starts: &str, name_parts: &str, prefixes: &str, ends: &str) -> Self {
+        let mut table = [0; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = match byte as u8 {
+                b'a'..=b'z' | b'A'..=b'Z' => Self::NAME_START | Self::NAME_PART,
+                b'0'..=b'9' => Self::NAME_PART,
+                b' ' | b'\t' | b'\x0B' | b'\x0C' => Self::BLANK,
+                b'\n' | b'\r' => Self::END,
+                0x80.. => Self::MAYBE_BLANK,
+                _ => 0,
+            };
+            byte += 1;
+        }
+        Self(table)
+            .with(name_starts, Self::NAME_START | Self::NAME_PART)
+            .with(name_parts, Self::NAME_PART)
+            .with(prefixes, Self::NAME_PREFIX)
+            .with(ends, Self::END)
+    }
+
+    pub const fn with(mut self, characters: &str, class: u8) -> Self {
+        let mut index = 0;
+        while index < characters.len() {
+            self.0[characters.as_bytes()[index] as usize] |= class;
+            index += 1;
+        }
+        self
+    }
+}
+
+/// How a statement's first word is told to be a label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Labels {
+    /// By what follows it, or because it is no operation.
+    ByPosition { alone: Alone },
+}
+
+/// Where a word that is alone on its line, without a colon, is a label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Alone {
+    InColumnOne,
+    Anywhere,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Directive {
+    /// Reads what follows the directive's name.
+    pub parse: fn(&mut Parser) -> Result<Action>,
+    pub role: Role,
+    pub naming: Naming,
+}
+
+/// Whether a directive takes the word before it as a name, even if that word is an operation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Naming {
+    No,
+    /// Only if the word is in column 1, or is a macro.
+    InColumnOne,
+    Always,
+}
+
+impl Directive {
+    pub const fn new(parse: fn(&mut Parser) -> Result<Action>) -> Self {
+        Self { parse, role: Role::None, naming: Naming::No }
+    }
+
+    pub const fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub const fn naming(self, naming: Naming) -> Self {
+        Self { naming, ..self }
+    }
+}
+
+/// A function of the syntax's own. It is not called while an argument is an unknown number.
+pub(crate) struct Builtin {
+    /// Lower-case names, separated by blanks.
+    pub names: &'static str,
+    /// The least and the most arguments.
+    pub arity: (u8, u8),
+    pub call: fn(&mut dyn Host, &[Value], Span) -> Result<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Macros {
+    /// Arguments are parsed operands.
+    Operands,
+    /// Makes the text of a call from the macro and the text of the arguments, line for line.
+    Text(fn(&mut dyn Host, &Macro, Span) -> Result<String>),
+}
+
+/// Which strings are numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Characters {
+    /// One character, with the first of its bytes highest.
+    One,
+}
+
+/// What happens when bytes are placed where others already are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    Error,
+    /// The later bytes win, with a warning.
+    Overwrite,
+}
+
+/// What a local name belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LocalOwner {
+    Procedure,
+    LastLabel,
+}
+
+/// The start of a statement: its label, and what is to parse the rest.
+#[derive(Clone, Copy)]
+pub(crate) struct Head {
+    pub label: Option<Expr>,
+    pub operation: super::Operation,
+    /// The offset of the operation's word.
+    pub at: usize,
+}

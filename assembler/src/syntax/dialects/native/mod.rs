@@ -1,0 +1,176 @@
+//! romsmith's own syntax, which is that of yas80.
+
+mod builtins;
+mod directives;
+mod format;
+
+use crate::diagnostic::{Fault, Result, nearest};
+use crate::expr::{Binary::*, NameKind, Op, Query, Reference, System, Unary, Usage};
+use crate::source::Encoding;
+use crate::syntax::Parser;
+use crate::syntax::dialect::{Classes, Dialect, LocalOwner};
+use crate::syntax::numbers::NumberRules;
+use crate::syntax::strings::{Quote, control_character};
+
+#[rustfmt::skip]
+pub static NATIVE: Dialect = Dialect {
+    name: "native",
+    habits: &["native"],
+    classes: Classes::new("_?", "", ".@", ";\\").with("\\", Classes::MAYBE_BLANK),
+    separator: Some(b'\\'),
+    numbers: NumberRules {
+        prefixes: &[("$", 16), ("0x", 16), ("%", 2), ("0b", 2), ("0o", 8)],
+        suffixes: &[(b'h', 16), (b'b', 2), (b'o', 8), (b'q', 8), (b'd', 10)],
+        fillers: b"_",
+        radix: 10,
+    },
+    quotes: &[
+        Quote { mark: b'"', escape: Some(escape), doubles: false },
+        Quote { mark: b'\'', escape: Some(escape), doubles: true },
+        Quote { mark: b'`', escape: None, doubles: false },
+    ],
+    adjacent_strings_join: true,
+    binary: &[
+        ("+", Add, 4), ("-", Subtract, 4), ("*", Multiply, 5), ("&&", Both, 2), ("&", And, 5),
+        ("/", Divide, 5), ("%", Remainder, 5), ("<<", ShiftLeft, 5), (">>", ShiftRight, 5),
+        ("||", Either, 1), ("|", Or, 4), ("^", Xor, 4),
+        ("==", Equal, 3), ("!=", NotEqual, 3), ("<=", LessOrEqual, 3), ("<", Less, 3),
+        (">=", GreaterOrEqual, 3), (">", Greater, 3),
+    ],
+    prefix: &[
+        ("-", Unary::Negate, 6), ("+", Unary::Plus, 6), ("~", Unary::Complement, 6), ("!", Unary::Not, 6),
+        ("<", Unary::Low, 6), (">", Unary::High, 6),
+    ],
+    warns_of_precedence: true,
+    compound_values: true,
+    builtins: builtins::BUILTINS,
+    operand,
+    prefixed_name,
+    directives: directives::DIRECTIVES,
+    dotted_directives: true,
+    odd_statement: directives::odd_statement,
+    reserves_words: true,
+    charset: Some(Encoding::SHIFT_JIS),
+    space_is_written: true,
+    local_owner: LocalOwner::Procedure,
+    visible_passes: true,
+    recursion: false,
+    ..Dialect::COMMON
+};
+
+/// What a name that starts with `$` is, unless it is among the built-in functions.
+#[derive(Clone, Copy)]
+enum SystemName {
+    Constant(i64),
+    Value(System),
+    Operator(Unary),
+    Query(Query),
+    Defined,
+    IsR800,
+}
+
+#[rustfmt::skip]
+const SYSTEM_NAMES: &[(&str, SystemName)] = {
+    use SystemName as S;
+    &[
+        ("$i", S::Value(System::Round)), ("$v", S::Value(System::Element)), ("$count", S::Value(System::RoundCount)),
+        ("$l $low $lo", S::Operator(Unary::Low)), ("$h $high $hi", S::Operator(Unary::High)),
+        ("$w $word", S::Operator(Unary::Word)), ("$defined", S::Defined),
+        ("$pass", S::Value(System::Pass)), ("$stage2", S::Value(System::Stage2)),
+        ("$fill", S::Value(System::Fill)), ("$rsize", S::Value(System::BytesRead)), ("$r800", S::IsR800),
+        ("$on $true", S::Constant(1)), ("$off $false", S::Constant(0)),
+        ("$cmap_err", S::Constant(-1)), ("$cmap_thru", S::Constant(-2)),
+        ("$bank", S::Query(Query::Bank)), ("$cycles", S::Query(Query::MaxCycles)),
+        ("$mincycles", S::Query(Query::MinCycles)), ("$sum", S::Query(Query::Sum)),
+        ("$crc16", S::Query(Query::Crc16)), ("$crc32", S::Query(Query::Crc32)),
+    ]
+};
+
+fn escape(text: &str, out: &mut String) -> usize {
+    let letter = text.chars().next().unwrap_or_default();
+    let known = control_character(letter).or("\"'\\".contains(letter).then_some(letter));
+    out.push(known.unwrap_or('\\'));
+    known.map_or(0, |_| 1)
+}
+
+fn operand(parser: &mut Parser) -> Result<bool> {
+    if parser.peek() != b'$' {
+        return Ok(parser.address_if(b'*'));
+    }
+    let (start, at) = (parser.at, parser.at as u32);
+    if parser.eat_token("$$") {
+        parser.emit(Op::System { which: System::LoadAddress, at });
+        return Ok(true);
+    }
+    if !parser.is(parser.peek_at(1), Classes::NAME_PART) {
+        return Ok(parser.address_if(b'$'));
+    }
+    parser.word();
+    let name = parser.slice(parser.span_from(start)).to_ascii_lowercase();
+    let Some(&(_, meaning)) = SYSTEM_NAMES.iter().find(|it| it.0.split(' ').any(|it| it == name))
+    else {
+        return if parser.emit_builtin(&name, start)? {
+            Ok(true)
+        } else {
+            Err(unknown(parser, start))
+        };
+    };
+    let op = match meaning {
+        SystemName::Constant(value) => Op::Number(value),
+        SystemName::Value(which) => Op::System { which, at },
+        SystemName::IsR800 => Op::Number((parser.context.description().name == "r800").into()),
+        SystemName::Operator(op) => parser.emit_call(start, (1, 1)).map(|_| Op::Unary(op))?,
+        SystemName::Query(query) => {
+            let arity = query.arity() as u8;
+            parser.emit_call(start, (arity, arity)).map(|_| Op::Query { query, at })?
+        }
+        SystemName::Defined => {
+            parser.expect(b'(')?;
+            parser.name(Usage::HasValue)?;
+            return parser.expect(b')').map(|()| true);
+        }
+    };
+    parser.emit(op);
+    Ok(true)
+}
+
+fn unknown(parser: &Parser, start: usize) -> Fault {
+    let span = parser.span_from(start);
+    let name = parser.slice(span);
+    let known =
+        SYSTEM_NAMES.iter().map(|it| it.0).chain(builtins::BUILTINS.iter().map(|it| it.names));
+    let quoted = crate::diagnostic::quoted(name);
+    let near = nearest(name, known.flat_map(|names| names.split(' ')));
+    Fault::new(span, format!("{quoted} is neither a hexadecimal number nor a system name"))
+        .suggest(near.filter(|_| !name[1..].starts_with(|c: char| c.is_ascii_digit())))
+}
+
+fn prefixed_name(parser: &mut Parser, reference: Reference) -> Reference {
+    let at = reference.at as usize;
+    let written = parser.context.names.text(parser.context.names.folded(reference.name));
+    let (label, direction) = match written.as_bytes() {
+        [b'.', ..] => return Reference { kind: NameKind::Local, ..reference },
+        [b'@', label @ (b'@' | b'0'..=b'9')] => (*label, 0),
+        [b'@', label @ b'0'..=b'9', way @ (b'f' | b'b')] => {
+            (*label, if *way == b'f' { 1 } else { -1 })
+        }
+        [b'@', way @ (b'f' | b'b')] => (b'@', if *way == b'f' { 1 } else { -1 }),
+        _ => return Reference { kind: NameKind::Private, ..reference },
+    };
+    // A definition on the same physical line never counts, so it is stepped over.
+    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let side = match direction {
+        1 => parser.text[at..].split(is_line_end).next(),
+        _ => parser.text[..at].rsplit(is_line_end).next(),
+    };
+    let code = side.unwrap_or_default().split(|&byte| byte == b';').next().unwrap_or_default();
+    let defines_it = |statement: &&[u8]| match statement.trim_ascii_start() {
+        [b'@', name, rest @ ..] => {
+            *name == label && !rest.first().is_some_and(u8::is_ascii_alphanumeric)
+        }
+        _ => false,
+    };
+    let on_this_line = code.split(|&byte| byte == b'\\').filter(defines_it).take(100).count() as i8;
+    let name = parser.context.names.intern(&format!("@{}", label as char));
+    Reference { kind: NameKind::Temporary(direction * (1 + on_this_line)), name, ..reference }
+}
