@@ -113,7 +113,7 @@ impl Evaluator<'_, '_> {
             let (opener, closer) = words(open.block);
             let fault = Fault::new(open.span, format!("this `{opener}` is never closed"));
             // A `PROC` inside another has been reported, and likely stems from this one.
-            if !is_early && !(open.block == Some(Block::Procedure) && self.messages.has_errors()) {
+            if !(is_early || open.block == Some(Block::Procedure) && self.messages.has_errors()) {
                 self.report_unreadable(fault.help(format!("end it with `{closer}`")));
             }
             _ = self.close_block();

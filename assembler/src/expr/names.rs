@@ -87,7 +87,7 @@ impl Names {
             self.grow();
         }
         let mut at = 0;
-        while at < bytes.len() && !matches!(bytes[at], b'A'..=b'Z') {
+        while at < bytes.len() && !bytes[at].is_ascii_uppercase() {
             at += 1;
         }
         let folded = if at < bytes.len() { self.intern(&text.to_ascii_lowercase()) } else { name };

@@ -28,7 +28,7 @@ impl NumberRules {
     /// The number that `text` starts with, and its length. A mark such as `$` starts one only if
     /// all that follows it is digits.
     pub fn read(&self, text: &[u8]) -> Option<(Result<u64, BadNumber>, usize)> {
-        let starts_with_digit = matches!(text[0], b'0'..=b'9');
+        let starts_with_digit = text[0].is_ascii_digit();
         let mut end = 1;
         while matches!(text[end], b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z')
             || self.is_filler(text, end)

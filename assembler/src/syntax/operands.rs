@@ -91,7 +91,7 @@ impl Parser<'_> {
         let first = self.peek();
         if self.is(first, Classes::NAME_START) {
             self.word_item(is_whole)?;
-        } else if matches!(first, b'0'..=b'9') {
+        } else if first.is_ascii_digit() {
             self.value_item(is_whole)?;
         } else if matches!(first, b'(' | b'[') {
             if !self.bracket_item(first)? {
@@ -115,7 +115,7 @@ impl Parser<'_> {
 
     /// Whether the mark that is next is a piece, rather than the start of an expression.
     fn sees_prefix(&mut self, mark: u8) -> bool {
-        let after = self.rest()[1.min(self.rest().len())..].as_bytes();
+        let after = &self.text[self.at + 1..];
         if matches!(mark, b'-' | b'+') {
             let marks = after.iter().take(3).take_while(|&&it| it == mark).count();
             let alone =

@@ -79,6 +79,16 @@ impl Cpu for Table {
         self.definition.mnemonics.contains_key(mnemonic)
     }
 
+    fn is_directive(&self, mnemonic: &str) -> bool {
+        let table = &self.definition;
+        let sets_state = |row: &row::Row| {
+            row.encoding.units.is_empty()
+                && row.rules.iter().any(|it| matches!(it.action, row::Action::Assign(_)))
+        };
+        let mut spellings = table.mnemonics.get(mnemonic).into_iter().flatten();
+        spellings.any(|it| table.row(it.row).as_ref().is_ok_and(sets_state))
+    }
+
     fn forms(&self, mnemonic: &str) -> Vec<String> {
         forms::forms(&self.definition, mnemonic)
     }

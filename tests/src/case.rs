@@ -1,0 +1,137 @@
+//! A small program with its expected result.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use romsmith::output::{Output, OutputOptions, render};
+use romsmith::source::MemoryFiles;
+use romsmith::syntax::parse_number;
+use romsmith::{Define, Entry, Options, Product, assemble};
+use serde::Deserialize;
+
+use crate::{bytes, shown};
+
+/// One `[[case]]` of a file in `cases/`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Case {
+    /// What it shows.
+    pub name: String,
+    /// Where its expected result comes from.
+    pub basis: String,
+    /// The `cpu` setting.
+    pub cpu: String,
+    /// The `syntax` setting.
+    pub syntax: Option<String>,
+    /// Further settings, as the command takes them.
+    pub args: Vec<String>,
+    /// The output that `hex` is of; by default `bin`.
+    pub format: Option<String>,
+    /// The text of `main.asm`.
+    pub source: String,
+    /// Its bytes, instead.
+    pub source_hex: Option<String>,
+    /// The texts of other files.
+    pub files: BTreeMap<String, String>,
+    /// The bytes of other files.
+    pub files_hex: BTreeMap<String, String>,
+    /// The whole output.
+    pub hex: Option<String>,
+    /// Instead, the line of `main.asm` that an error must name.
+    pub error_line: Option<usize>,
+    /// Instead, what the program prints when the virtual machine runs it.
+    pub stdout: Option<String>,
+    /// Texts that the diagnostics must hold.
+    pub messages: Vec<String>,
+    /// The number of diagnostics, if it matters.
+    pub message_count: Option<usize>,
+}
+
+/// The cases in a TOML file.
+pub fn cases_in(path: &Path) -> Vec<Case> {
+    let mut file: BTreeMap<String, Vec<Case>> =
+        toml::from_str(&std::fs::read_to_string(path).unwrap())
+            .unwrap_or_else(|why| panic!("{}: {why}", path.display()));
+    file.remove("case").unwrap()
+}
+
+impl Case {
+    /// Its settings.
+    pub fn options(&self) -> (Options, OutputOptions) {
+        let mut options = Options::for_cpu(&self.cpu);
+        let mut output = OutputOptions { stem: "out".into(), ..OutputOptions::default() };
+        options.syntax = self.syntax.as_ref().map(|name| name.parse().unwrap());
+        let number = |text: &str| parse_number(text).unwrap();
+        let mut args = self.args.iter().map(String::as_str);
+        while let Some(flag) = args.next() {
+            let mut value = || args.next().unwrap();
+            match flag {
+                "--auto-proc" => options.auto_proc = true,
+                "--charset" => options.charset = Some(value().parse().unwrap()),
+                "--encoding" => options.encoding = Some(value().parse().unwrap()),
+                "--entry" => options.entry = Some(Entry::Address(number(value()) as u64)),
+                "--fill" => options.fill = Some(number(value()) as u32),
+                "--org" => options.org = number(value()) as u64,
+                "--deny" => options.warnings.deny.push(value().into()),
+                "--allow" => options.warnings.allow.push(value().into()),
+                "--load-name" => output.load_name = Some(value().into()),
+                "-I" => options.include.push(value().into()),
+                "-D" => {
+                    let define = value();
+                    let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+                    options.defines.push((name.into(), Define::Number(number(value))));
+                }
+                // The input of the virtual machine, which is no setting.
+                "-i" => _ = value(),
+                _ => panic!("{}: the tests do not know the argument {flag}", self.name),
+            }
+        }
+        (options, output)
+    }
+
+    /// Its files, `main.asm` among them.
+    pub fn files(&self) -> MemoryFiles {
+        let mut files = MemoryFiles::default();
+        files.insert(
+            "main.asm",
+            self.source_hex.as_deref().map_or(self.source.clone().into(), bytes),
+        );
+        self.files.iter().for_each(|(path, text)| _ = files.insert(path, text.clone()));
+        self.files_hex.iter().for_each(|(path, hex)| _ = files.insert(path, bytes(hex)));
+        files
+    }
+
+    /// Says how it fails, if it does.
+    pub fn check(&self) -> Result<(), String> {
+        let (mut options, output_options) = self.options();
+        let output: Output = self.format.as_deref().unwrap_or("bin").parse().unwrap();
+        options.detail = output.detail(&output_options);
+        let mut outcome = assemble(&["main.asm".into()], &options, &mut self.files());
+        let mut written = None;
+        if let Product::Complete(assembly) = &outcome.product {
+            match render(output, assembly, &output_options) {
+                Ok(rendered) => {
+                    outcome.diagnostics.extend(rendered.warnings);
+                    written = Some(rendered.bytes);
+                }
+                Err(error) => outcome.diagnostics.push(error),
+            }
+        }
+        let said = shown(&outcome.diagnostics);
+        match (self.error_line, &self.hex, written) {
+            (Some(line), None, None) if said.contains(&format!("main.asm:{line}:")) => {}
+            (None, Some(hex), Some(written)) if written == bytes(hex) => {}
+            (.., Some(written)) => {
+                return Err(format!("wrote {:02x?}\n{said}", &written[..written.len().min(64)]));
+            }
+            (.., None) => return Err(said),
+        }
+        if self.message_count.is_some_and(|count| count != outcome.diagnostics.len()) {
+            return Err(format!("gave {} messages:\n{said}", outcome.diagnostics.len()));
+        }
+        match self.messages.iter().find(|text| !said.contains(*text)) {
+            Some(text) => Err(format!("never said {text:?}:\n{said}")),
+            None => Ok(()),
+        }
+    }
+}
