@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, fs, io};
 
-use romsmith::source::{DiskFiles, Files, MemoryFiles};
+use romsmith::source::{DiskFiles, Files, MemoryFiles, Source};
 
 /// The folder, not on any disk, of the files that the caller or another image supplies.
 pub(crate) const SUPPLIED: &str = "<generated>";
@@ -115,6 +115,7 @@ pub(crate) struct Project {
     pub inputs: Inputs,
     memory: MemoryFiles,
     supplied: BTreeSet<PathBuf>,
+    preprocessed: Vec<Source>,
 }
 
 impl Project {
@@ -131,6 +132,14 @@ impl Project {
     pub fn supply(&mut self, name: &Path, bytes: &[u8]) {
         self.memory.insert(Path::new(SUPPLIED).join(name), bytes);
         self.supplied.insert(plain(name));
+    }
+
+    pub fn supplied(&self) -> impl Iterator<Item = &Path> {
+        self.supplied.iter().map(PathBuf::as_path)
+    }
+
+    pub fn set_preprocessed(&mut self, source: Source) {
+        self.preprocessed.push(source);
     }
 
     pub fn has_supplied(&self) -> bool {
@@ -185,5 +194,9 @@ impl Files for Project {
         }
         self.inputs.note_folder(self.root.join(folder));
         DiskFiles::new(&self.root).list(folder)
+    }
+
+    fn preprocessed(&mut self, path: &Path) -> Option<Source> {
+        self.preprocessed.iter().find(|source| source.path() == path).cloned()
     }
 }

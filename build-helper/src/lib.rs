@@ -22,6 +22,7 @@ mod image;
 mod inputs;
 mod make;
 mod plan;
+mod preprocess;
 mod run;
 mod setters;
 mod settings;

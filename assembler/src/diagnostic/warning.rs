@@ -10,6 +10,7 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("overwrite", "an ORG goes back over bytes that were already written"),
     ("precedence", "an expression would have another value with C's operator precedence"),
     ("unknown-warning", "`allow` or `deny` names a warning that does not exist"),
+    ("preprocessor", "the C preprocessor gave a warning"),
     ("user", "the source asked for a warning"),
 ];
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::image::{Assembly, Expansion, ExpansionKind, Line, LineKind};
-use crate::source::{Source, SourceId, Span};
+use crate::source::{Source, SourceId, Sources, Span};
 
 /// One row of a listing.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +67,7 @@ pub fn for_each_row<'a>(assembly: &'a Assembly, mut visit: impl FnMut(Row<'a>)) 
 
 /// An expansion that is being listed.
 struct Frame<'a> {
+    sources: &'a Sources,
     id: SourceId,
     text: &'a str,
     starts: &'a [u32],
@@ -87,20 +88,22 @@ enum Numbering {
 
 impl<'a> Frame<'a> {
     fn new(assembly: &'a Assembly, expansion: &Expansion, caller: Option<&Frame>) -> Self {
-        let body = expansion.body;
-        let source: &Source = assembly.sources.get(body.source);
+        let (sources, body) = (&assembly.sources, expansion.body);
+        let source: &Source = sources.get(body.source);
         let (file, numbering) = match caller {
             Some(caller) if !matches!(expansion.kind, ExpansionKind::File) => {
-                (caller.file, Numbering::Call(caller.number(caller.next.saturating_sub(1))))
+                let (file, number) = caller.place(caller.next.saturating_sub(1));
+                (file, Numbering::Call(number))
             }
             _ => {
-                let (file, first) = assembly.sources.file_line(Span { start: 0, ..body });
-                (file, Numbering::From(first))
+                let file = sources.file(body.source);
+                let first = sources.line_index_in(Span { start: 0, ..body }, file).unwrap_or(0);
+                (file, Numbering::From(first + 1))
             }
         };
         let (text, starts) = (source.text(), source.line_starts());
         let next = source.line_index(body.start as usize);
-        Self { id: body.source, text, starts, body: body.range(), next, file, numbering }
+        Self { sources, id: body.source, text, starts, body: body.range(), next, file, numbering }
     }
 
     /// The line of this frame's text that `span` starts on, or was made from.
@@ -135,16 +138,17 @@ impl<'a> Frame<'a> {
     }
 
     #[inline(always)]
-    fn number(&self, index: usize) -> usize {
+    fn place(&self, index: usize) -> (SourceId, usize) {
         match self.numbering {
-            Numbering::From(first) => first + index,
-            Numbering::Call(number) => number,
+            Numbering::From(first) => self.sources.original_line(self.file, first + index),
+            Numbering::Call(number) => (self.file, number),
         }
     }
 
     #[inline(always)]
     fn row(&self, index: usize, text: &'a str, line: Option<&'a Line>, list: u8) -> Row<'a> {
         let expanded = matches!(self.numbering, Numbering::Call(_));
-        Row { file: self.file, number: self.number(index), expanded, text, line, list }
+        let (file, number) = self.place(index);
+        Row { file, number, expanded, text, line, list }
     }
 }

@@ -6,6 +6,8 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::Source;
+
 /// The assembler's only way to a file, so that no dependency can go unrecorded.
 pub trait Files: Send {
     /// The bytes of a file. One of more than `limit` bytes is [`io::ErrorKind::FileTooLarge`].
@@ -13,6 +15,11 @@ pub trait Files: Send {
 
     /// The names in a folder, in any order. The empty path is the current folder.
     fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>>;
+
+    /// What a preprocessor made of a source that settings name, to be assembled in its place.
+    fn preprocessed(&mut self, _path: &Path) -> Option<Source> {
+        None
+    }
 }
 
 /// The file system. Relative paths start at a root folder, which thus stays out of every output.

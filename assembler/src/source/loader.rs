@@ -82,7 +82,8 @@ impl<'a> Loader<'a> {
     pub fn open(&mut self, path: &Path) -> Result<Source, LoadError> {
         let missing = || LoadError::NotFound { name: path.into(), folders: Vec::new() };
         let bytes = self.read(path)?.ok_or_else(missing)?;
-        Ok(Source::decode(path.into(), bytes, self.encoding))
+        let preprocessed = self.files.preprocessed(path);
+        Ok(preprocessed.unwrap_or_else(|| Source::decode(path.into(), bytes, self.encoding)))
     }
 
     /// Finds, reads and decodes a file that the file at `named_in` names.

@@ -3,9 +3,11 @@
 mod encoding;
 mod files;
 mod loader;
+mod preprocessed;
 mod text;
 
 pub use encoding::Encoding;
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use loader::{Inputs, LoadError, Loader};
+pub use preprocessed::Origin;
 pub use text::{Location, Source, SourceId, Sources, Span};

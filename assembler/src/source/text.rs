@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Encoding;
 use super::files::without_dots;
+use super::preprocessed::{Origin, Originals, in_original};
 
 /// Names a text in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,12 +53,13 @@ pub struct Location {
 }
 
 /// The text of a file, or text that was made from a part of one by substitution.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     path: PathBuf,
     text: String,
     encoding: Encoding,
     origin: Option<Span>,
+    originals: Originals,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -77,7 +79,15 @@ impl Source {
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        Self { path, text, encoding: Encoding::UTF_8, origin: None, line_starts: OnceLock::new() }
+        let (origin, originals, line_starts) = Default::default();
+        Self { path, text, encoding: Encoding::UTF_8, origin, originals, line_starts }
+    }
+
+    /// Says that a preprocessor made this text from `files`, and where each line came from.
+    /// Messages, listings and debug information then name those places.
+    pub fn made_from(self, files: Vec<Source>, lines: Vec<Origin>) -> Self {
+        let files = files.into_iter().map(Arc::new).collect();
+        Self { originals: Originals { files, lines }, ..self }
     }
 
     /// The file's path; empty for substituted text.
@@ -165,6 +175,8 @@ pub struct Sources {
 impl Sources {
     /// Adds a file.
     pub fn add(&mut self, source: Source) -> SourceId {
+        // `original_line` finds them just before the text that was made from them.
+        self.texts.extend_from_slice(&source.originals.files);
         self.texts.push(Arc::new(source));
         SourceId(self.texts.len() as u32 - 1)
     }
@@ -196,7 +208,19 @@ impl Sources {
     /// The file and the line, from 1, that a span starts on or was made from.
     pub fn file_line(&self, span: Span) -> (SourceId, usize) {
         let file = self.file(span.source);
-        (file, self.line_index_in(span, file).unwrap_or(0) + 1)
+        self.original_line(file, self.line_index_in(span, file).unwrap_or(0) + 1)
+    }
+
+    /// The file and the line that a line of a file, from 1, was before any preprocessing.
+    #[inline]
+    pub fn original_line(&self, file: SourceId, line: usize) -> (SourceId, usize) {
+        let Originals { files, lines } = &self.get(file).originals;
+        match lines.get(line.wrapping_sub(1)).or(lines.last()) {
+            Some(origin) if origin.file < files.len() => {
+                (SourceId(file.0 - (files.len() - origin.file) as u32), origin.line)
+            }
+            _ => (file, line),
+        }
     }
 
     /// The line of `text`, from 0, that a span starts on or was made from, if it comes from there.
@@ -217,6 +241,11 @@ impl Sources {
     pub fn locate(&self, span: Span) -> Location {
         let (file, line) = self.file_line(span);
         let path = self.get(file).path.clone();
-        Location { path, line, ..self.get(span.source).locate(span.range()) }
+        let source = self.get(span.source);
+        let location = Location { path, line, ..source.locate(span.range()) };
+        if source.originals.files.is_empty() {
+            return location;
+        }
+        in_original(&location, self.get(file)).unwrap_or(location)
     }
 }

@@ -5,15 +5,15 @@ mod size;
 
 use std::path::{Path, PathBuf};
 
-use romsmith::diagnostic::Diagnostic;
 use romsmith::image::Assembly;
 use romsmith::output::Output;
 use romsmith::{Define, Detail, Options, Product};
 
 use crate::disk::{File, Role};
 use crate::error::Messages;
-use crate::inputs::{Inputs, Project, SUPPLIED};
+use crate::inputs::{Inputs, Project, SUPPLIED, plain};
 use crate::plan::Job;
+use crate::preprocess::preprocess;
 use crate::run::Context;
 
 /// What came of a job.
@@ -23,45 +23,32 @@ pub(crate) struct Made {
     pub assembly: Option<Assembly>,
     /// The outputs; after an error, those that help to find it.
     pub files: Vec<File>,
-    /// The paths that its depfiles go to.
+    /// Its depfiles, which are empty until every input is known.
     pub depfiles: Vec<File>,
     pub messages: Messages,
     pub inputs: Inputs,
-    /// The names of the warnings of its CPU.
-    pub cpu_warnings: Vec<String>,
 }
 
 /// Makes a job's image. `used` are the images that it uses, all of them good.
 pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &Context) -> Made {
     let mut project = context.project.fork();
-    let mut made = Made::default();
-    let outputs = render::wanted(job, context);
     let mut options = job.settings.options.clone();
+    let outputs = render::wanted(job, context);
     let details = outputs.iter().map(|(output, _)| output.detail(&job.settings.output_options));
-    options.detail = details.max().unwrap_or(Detail::Image);
-    if is_used || job.settings.link || context.keeps_symbols {
-        options.detail = options.detail.max(Detail::Symbols);
-    }
+    let needs_symbols = is_used || job.settings.link || context.keeps_symbols;
+    options.detail =
+        details.fold(if needs_symbols { Detail::Symbols } else { Detail::Image }, Ord::max);
     for (job, used) in used {
         import(job, used, &mut options, &mut project);
     }
     options.include = search_path(job, &project);
 
-    let outcome = romsmith::assemble(&job.sources, &options, &mut project);
-    made.messages.0 = outcome.diagnostics;
-    if let Some(path) = project.hiding_file() {
-        let message = format!("`{}` hides a generated file of the same name", path.display());
-        made.messages.0.push(job.place.error(message).help("delete or rename it"));
-    }
-    if let Product::Complete(assembly) | Product::Faulty(assembly) = outcome.product {
-        made.cpu_warnings = assembly.cpu.warnings.clone();
-        if !made.messages.has_errors() {
-            let with_lines = || {
-                options.detail = Detail::Lines;
-                romsmith::assemble(&job.sources, &options, &mut project).into_result().ok()
-            };
-            made.messages.keep(size::check(job, &assembly, with_lines));
-        }
+    let mut made = Made::default();
+    let preprocessed =
+        preprocess(job, &options, &mut project, &context.out_dir, &mut made.messages);
+    if made.messages.keep(preprocessed).is_some()
+        && let Some(assembly) = assemble(job, options, &mut project, &mut made.messages)
+    {
         render::render(job, &assembly, outputs, context, &mut made);
         if made.messages.has_errors() {
             made.files.retain(|file| file.role == Role::Report);
@@ -69,20 +56,41 @@ pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &C
             made.assembly = Some(assembly);
         }
     }
-    made.messages
-        .0
-        .iter_mut()
-        .for_each(|diagnostic: &mut Diagnostic| job.settings.locate(diagnostic));
+    made.messages.0.iter_mut().for_each(|diagnostic| job.settings.locate(diagnostic));
     made.inputs = project.inputs;
     used.iter().for_each(|(_, used)| made.inputs.merge(&used.inputs));
     made
+}
+
+/// The assembly, if there is as much as a listing to be made of it.
+fn assemble(
+    job: &Job,
+    mut options: Options,
+    project: &mut Project,
+    messages: &mut Messages,
+) -> Option<Assembly> {
+    let outcome = romsmith::assemble(&job.sources, &options, project);
+    messages.0.extend(outcome.diagnostics);
+    if let Some(path) = project.hiding_file() {
+        let message = format!("`{}` hides a generated file of the same name", path.display());
+        messages.0.push(job.place.error(message).help("delete or rename it"));
+    }
+    let (Product::Complete(assembly) | Product::Faulty(assembly)) = outcome.product else {
+        return None;
+    };
+    if !messages.has_errors() {
+        options.detail = Detail::Lines;
+        let with_lines = || romsmith::assemble(&job.sources, &options, project).into_result().ok();
+        messages.keep(size::check(job, &assembly, with_lines));
+    }
+    Some(assembly)
 }
 
 /// Supplied files come before the `include` folders. A supplied source lies in no folder, so it
 /// finds files from the root as well.
 fn search_path(job: &Job, project: &Project) -> Vec<PathBuf> {
     let supplied = project.has_supplied().then(|| SUPPLIED.into());
-    let folders = job.settings.include.iter().map(|(folder, _)| crate::inputs::plain(folder));
+    let folders = job.settings.include.iter().map(|(folder, _)| plain(folder));
     let root = job.sources.iter().any(|source| source.starts_with(SUPPLIED)).then(PathBuf::new);
     supplied.into_iter().chain(folders).chain(root).collect()
 }

@@ -15,7 +15,8 @@ pub(super) fn check_names(jobs: &[Job], made: &[Made]) -> Result<(), Error> {
     let mut unknown: Vec<_> = lists.flatten().flat_map(|list| list.items()).collect();
     let mut known = vec![WarningPolicy::ALL.to_string()];
     let usual = || {
-        let of_cpus = made.iter().flat_map(|made| made.cpu_warnings.clone());
+        let of_cpus =
+            made.iter().flat_map(|it| &it.assembly).flat_map(|it| it.cpu.warnings.clone());
         WARNINGS.iter().map(|&(name, _)| name.to_string()).chain(of_cpus).collect()
     };
     let sources: [&dyn Fn() -> Vec<String>; 2] = [&usual, &of_built_in_cpus];

@@ -3,6 +3,7 @@
 mod asm;
 mod build;
 mod completions;
+mod init;
 mod inspect;
 
 use std::process::ExitCode;
@@ -19,7 +20,8 @@ struct Subcommand {
     run: fn(&ArgMatches) -> ExitCode,
 }
 
-const ALL: &[Subcommand] = &[asm::COMMAND, build::COMMAND, inspect::COMMAND, completions::COMMAND];
+const ALL: &[Subcommand] =
+    &[asm::COMMAND, build::COMMAND, init::COMMAND, inspect::COMMAND, completions::COMMAND];
 
 /// The whole command line.
 pub fn command() -> Command {

@@ -1,0 +1,126 @@
+//! `romsmith init`: starts a project that builds at once.
+
+mod templates;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use romsmith::cpu::{self, Request};
+use romsmith::diagnostic::Diagnostic;
+use romsmith::source::{DiskFiles, Encoding, Loader};
+use romsmith::{Limits, Options};
+
+use super::Subcommand;
+use crate::console;
+
+pub(super) const COMMAND: Subcommand =
+    Subcommand { name: "init", about: "Start a project that builds at once", arguments, run };
+
+fn arguments(command: Command) -> Command {
+    let folder = Arg::new("folder").value_name("DIR").value_parser(value_parser!(PathBuf));
+    let cpu = Arg::new("cpu").long("cpu").value_name("NAME").required(true);
+    let cargo = Arg::new("cargo").long("cargo").action(ArgAction::SetTrue);
+    command
+        .arg(folder.default_value(".").help("The folder of the project; it is made if need be"))
+        .arg(cpu.help("A built-in CPU, or the path of a .cpu or .axx file"))
+        .arg(cargo.help("Make it a Cargo package, with a build script and an xtask"))
+        .after_help("Nothing is overwritten: if any of the files exists, none is written.")
+}
+
+fn run(arguments: &ArgMatches) -> ExitCode {
+    let folder = arguments.get_one::<PathBuf>("folder").cloned().unwrap_or_default();
+    let cpu = arguments.get_one::<String>("cpu").cloned().unwrap_or_default();
+    let with_cargo = arguments.get_flag("cargo");
+    match init(&folder, &cpu, with_cargo) {
+        Ok(()) => {
+            let next =
+                if with_cargo { "`cargo run` or `cargo xtask asm`" } else { "`romsmith build`" };
+            _ = writeln!(
+                io::stdout(),
+                "Made a project in `{}`; run {next} there.",
+                folder.display()
+            );
+            ExitCode::SUCCESS
+        }
+        Err(errors) => console::show(&errors, arguments),
+    }
+}
+
+fn init(folder: &Path, cpu: &str, with_cargo: bool) -> Result<(), Vec<Diagnostic>> {
+    let failed = |path: &Path, why: io::Error| {
+        vec![Diagnostic::error(format!("cannot write `{}`: {why}", path.display()))]
+    };
+    let source = first_program(cpu)?;
+    let whole = path::absolute(folder).map_err(|why| failed(folder, why))?;
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    let mut files = vec![
+        ("asm.toml", templates::manifest(&cpu_setting(cpu, &whole))),
+        ("asm/main.asm", source),
+    ];
+    if with_cargo {
+        files.extend(templates::cargo_package(&name));
+    }
+    let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
+    let taken = files.iter().filter(|(name, _)| exists(name)).map(|(name, _)| {
+        Diagnostic::error(format!(
+            "`{}` exists, so nothing was written",
+            folder.join(name).display()
+        ))
+    });
+    let taken: Vec<_> = taken.collect();
+    if !taken.is_empty() {
+        return Err(taken);
+    }
+    if !exists(".gitignore") {
+        files.push((".gitignore", "/target\n".into()));
+    }
+    for (name, text) in files {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::File::create_new(&path)?.write_all(text.as_bytes()))
+            .map_err(|why| failed(&path, why))?;
+    }
+    Ok(())
+}
+
+/// A CPU's file is named from the current folder here, and from the project's in its manifest.
+fn cpu_setting(cpu: &str, project: &Path) -> String {
+    match path::absolute(cpu) {
+        Ok(file) if cpu.contains('.') => {
+            file.strip_prefix(project).unwrap_or(&file).display().to_string()
+        }
+        _ => cpu.to_lowercase(),
+    }
+}
+
+/// The first of the sample programs that assembles, which suits a user's own CPU too.
+fn first_program(cpu: &str) -> Result<String, Vec<Diagnostic>> {
+    let mut disk = DiskFiles::default();
+    let mut loader = Loader::new(&mut disk, &[], Encoding::UTF_8, Limits::default().size);
+    let request = Request { name: cpu, named_in: None, habits: &[], plugins: &[] };
+    cpu::load(request, &mut loader)?;
+    let assembles = |text: &String| {
+        let mut files = WithSample(text, DiskFiles::default());
+        let outcome = romsmith::assemble(&[SAMPLE.into()], &Options::for_cpu(cpu), &mut files);
+        outcome.diagnostics.is_empty()
+    };
+    Ok(templates::programs().find(assembles).unwrap_or_default())
+}
+
+const SAMPLE: &str = "<sample>";
+
+/// The disk, where a CPU's file may be, and one text beside it.
+struct WithSample<'a>(&'a str, DiskFiles);
+
+impl romsmith::source::Files for WithSample<'_> {
+    fn read(&mut self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        if path == Path::new(SAMPLE) { Ok(self.0.into()) } else { self.1.read(path, limit) }
+    }
+
+    fn list(&mut self, folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
+        self.1.list(folder)
+    }
+}

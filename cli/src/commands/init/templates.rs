@@ -1,0 +1,123 @@
+//! The files of a new project.
+
+use std::path::Path;
+
+/// Sample programs. Every CPU has one of these ways to wait for ever, or else takes data.
+pub(super) fn programs() -> impl Iterator<Item = String> {
+    let hello = "start:\n        print $42\n        halt\n".to_string();
+    let loops = ["jp start", "jmp start", "br start", "bctr,un start", "bra start", "b start"];
+    let others = ["nop", "dw 0", "db 0"];
+    let body = |line| format!("; The program starts here.\n\nstart:\n        {line}\n");
+    [hello].into_iter().chain(loops.into_iter().chain(others).map(body))
+}
+
+pub(super) fn manifest(cpu: &str) -> String {
+    format!(
+        "# Keys up here are defaults for every image.
+cpu = {}
+
+[image.firmware]
+sources = [\"asm/main.asm\"]
+outputs = [\"bin\", \"lst\", \"sym\"]
+",
+        toml_string(&cpu.replace('\\', "/"))
+    )
+}
+
+/// The files that make a project a Cargo package.
+pub(super) fn cargo_package(folder_name: &str) -> [(&'static str, String); 6] {
+    let dependency = dependency();
+    let package = format!(
+        "[package]
+name = \"{}\"
+version = \"0.1.0\"
+edition = \"2024\"
+
+[build-dependencies]
+romsmith-build.workspace = true
+
+[workspace]
+members = [\"xtask\"]
+
+[workspace.dependencies]
+romsmith-build = {dependency}
+",
+        package_name(folder_name)
+    );
+    [
+        ("Cargo.toml", package),
+        ("build.rs", BUILD_SCRIPT.into()),
+        ("src/main.rs", MAIN.into()),
+        (".cargo/config.toml", "[alias]\nxtask = \"run --quiet --package xtask --\"\n".into()),
+        ("xtask/Cargo.toml", XTASK_PACKAGE.into()),
+        ("xtask/src/main.rs", XTASK.into()),
+    ]
+}
+
+/// A command that was built from a checkout goes with the helper of that checkout.
+fn dependency() -> String {
+    let version = toml_string(env!("CARGO_PKG_VERSION"));
+    let helper = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("build-helper");
+    match helper.to_str().filter(|_| helper.join("Cargo.toml").is_file()) {
+        Some(path) => format!("{{ version = {version}, path = {} }}", toml_string(path)),
+        None => version,
+    }
+}
+
+/// Cargo refuses some names, and a package cannot share its name with a dependency.
+fn package_name(folder_name: &str) -> String {
+    const TAKEN: [&str; 8] =
+        ["build", "deps", "examples", "incremental", "test", "xtask", "romsmith", "romsmith-build"];
+    let name = folder_name
+        .to_lowercase()
+        .replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-");
+    if name.starts_with(char::is_alphabetic) && !TAKEN.contains(&&*name) {
+        return name;
+    }
+    format!("firmware-{name}").trim_end_matches('-').into()
+}
+
+fn toml_string(text: &str) -> String {
+    let escape = |it: char| match it {
+        '"' | '\\' => format!("\\{it}"),
+        _ if it.is_control() => format!("\\u{:04x}", u32::from(it)),
+        _ => it.into(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+const BUILD_SCRIPT: &str = r#"fn main() {
+    romsmith_build::build("asm.toml");
+}
+"#;
+
+const MAIN: &str = r#"include!(concat!(env!("OUT_DIR"), "/firmware.rs"));
+
+fn main() {
+    println!("{:02x?} loads at {:#06x}", firmware::IMAGE, firmware::LOAD);
+}
+"#;
+
+const XTASK_PACKAGE: &str = r#"[package]
+name = "xtask"
+version = "0.1.0"
+edition = "2024"
+publish = false
+
+[dependencies]
+romsmith-build.workspace = true
+"#;
+
+const XTASK: &str = r#"use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    if std::env::args().skip(1).ne(["asm"]) {
+        eprintln!("Usage: cargo xtask asm");
+        return ExitCode::from(2);
+    }
+    let project = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    std::env::set_current_dir(project).expect("the xtask is a folder of the project");
+    romsmith_build::build("asm.toml");
+    ExitCode::SUCCESS
+}
+"#;
