@@ -1,0 +1,3 @@
+count = 1
+count = count + 1
+        db count

@@ -1,0 +1,3 @@
+        jr done
+        ds 200
+done:   ret

@@ -1,0 +1,3 @@
+start:  db 1, 2
+        db $l($sum(start, tail))
+tail:

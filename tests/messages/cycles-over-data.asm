@@ -1,0 +1,3 @@
+start:  nop
+        db 1
+tail:   assert $cycles(start, tail) < 9

@@ -1,0 +1,4 @@
+        section ram, $c000
+lives:  db 3
+        endsection
+        ld a,(lives)

@@ -1,0 +1,2 @@
+lives   equ 250
+        db lives+10

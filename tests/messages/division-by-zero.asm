@@ -1,0 +1,2 @@
+rows    equ 0
+        db 100/rows

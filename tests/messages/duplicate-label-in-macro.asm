@@ -1,0 +1,5 @@
+wait    macro
+spin:   djnz spin
+        endm
+        wait
+        wait

@@ -1,0 +1,3 @@
+loop:   nop
+        djnz loop
+Loop:   ret

@@ -1,0 +1,2 @@
+        function ratio(n) 100/n
+        db ratio(0)

@@ -1,0 +1,3 @@
+        ld b,3
+        waiting
+        djnz waiting

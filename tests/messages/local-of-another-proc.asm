@@ -1,0 +1,6 @@
+first   proc
+.done:  ret
+        endp
+second  proc
+        jr .done
+        endp

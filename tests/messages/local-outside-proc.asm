@@ -1,0 +1,2 @@
+clear:  ld b,8
+.loop:  djnz .loop

@@ -1,0 +1,4 @@
+move    macro from, to
+        ld to,from
+        endm
+        move b

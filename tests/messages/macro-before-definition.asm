@@ -1,0 +1,4 @@
+        beep
+beep    macro
+        out (1),a
+        endm

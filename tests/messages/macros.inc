@@ -1,0 +1,4 @@
+store   macro where, what
+        ld a,what
+        ld (where),a
+        endm

@@ -1,0 +1,2 @@
+        include "absent.inc"
+        call from_there

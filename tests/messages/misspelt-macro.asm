@@ -1,0 +1,4 @@
+clear_screen macro
+        xor a
+        endm
+        clear_sreen

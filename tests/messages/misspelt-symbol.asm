@@ -1,0 +1,2 @@
+counter equ 5
+        ld b,conuter

@@ -1,0 +1,5 @@
+        if tail == 1
+        nop
+        endif
+        nop
+tail:

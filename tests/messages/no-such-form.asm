@@ -1,0 +1,1 @@
+        add de,bc

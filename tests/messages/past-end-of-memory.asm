@@ -1,0 +1,2 @@
+        org $fffe
+        jp 0

@@ -1,0 +1,2 @@
+base    equ 3
+        db base + 6 & 7

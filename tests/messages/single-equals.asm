@@ -1,0 +1,4 @@
+mode    equ 1
+        if mode = 1
+        nop
+        endif

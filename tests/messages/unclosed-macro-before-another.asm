@@ -1,0 +1,5 @@
+first   macro
+        nop
+second  macro
+        ret
+        endm

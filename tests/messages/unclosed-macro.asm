@@ -1,0 +1,4 @@
+first   macro
+        nop
+
+        first

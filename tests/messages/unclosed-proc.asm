@@ -1,0 +1,5 @@
+first   proc
+        ret
+second  proc
+        ret
+        endp

@@ -1,0 +1,4 @@
+        if !$defined(beep)
+beep:   ret
+        endif
+        call beep

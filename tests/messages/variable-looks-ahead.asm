@@ -1,0 +1,2 @@
+        var size = tail
+tail:   db size

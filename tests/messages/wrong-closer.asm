@@ -1,0 +1,3 @@
+        rept 3
+        nop
+        endm
