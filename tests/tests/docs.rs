@@ -17,7 +17,8 @@ use romsmith_tests::{Case, bytes, data_files, shown};
 /// The words after each opening fence, the text up to the closing one, and the prose before it.
 fn blocks(page: &str) -> Vec<(Vec<&str>, &str, &str)> {
     let parts: Vec<&str> = page.split("\n```").collect();
-    parts.chunks_exact(2)
+    parts
+        .chunks_exact(2)
         .map(|pair| {
             let (info, text) = pair[1].split_once('\n').unwrap_or((pair[1], ""));
             (info.split_whitespace().collect(), text, pair[0])
@@ -53,7 +54,10 @@ fn check(words: &[&str], source: &str, files: &BTreeMap<String, String>) -> Resu
     let options = romsmith::Options { detail: Detail::Lines, ..case.options().0 };
     let outcome = assemble(&["main.asm".into()], &options, &mut case.files());
     let said = shown(&outcome.diagnostics);
-    let warns = outcome.diagnostics.iter().any(|it| it.name.as_deref().is_some_and(|it| it != "empty-image"));
+    let warns = outcome
+        .diagnostics
+        .iter()
+        .any(|it| it.name.as_deref().is_some_and(|it| it != "empty-image"));
     let assembly = match (outcome.product, words.contains(&"fails")) {
         (Product::Complete(assembly), false) if !warns => assembly,
         (Product::Faulty(_) | Product::Nothing, true) => return Ok(said),
@@ -81,15 +85,20 @@ fn examples_do_what_they_say() {
                 files.insert(name.to_string(), text.to_string());
             } else if words.first() == Some(&"asm") {
                 count += 1;
-                let result = check(words, text, &files).and_then(|said| match blocks.get(index + 1) {
-                    Some((next, printed, prose))
-                        if words.contains(&"fails") && next == &["text"] && prose.trim().is_empty() && printed.trim() != said.trim() =>
-                    {
-                        Err(format!("it prints\n{said}"))
-                    }
-                    _ => Ok(()),
-                });
-                failures.extend(result.err().map(|why| format!("{}:\n{text}\n{why}", path.display())));
+                let result =
+                    check(words, text, &files).and_then(|said| match blocks.get(index + 1) {
+                        Some((next, printed, prose))
+                            if words.contains(&"fails")
+                                && next == &["text"]
+                                && prose.trim().is_empty()
+                                && printed.trim() != said.trim() =>
+                        {
+                            Err(format!("it prints\n{said}"))
+                        }
+                        _ => Ok(()),
+                    });
+                failures
+                    .extend(result.err().map(|why| format!("{}:\n{text}\n{why}", path.display())));
             }
         }
     }

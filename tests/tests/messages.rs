@@ -18,6 +18,7 @@ fn messages_are_as_recorded() {
         let name = Path::new(path.file_name().unwrap());
         let outcome = assemble(&[name.into()], &Options::for_cpu(cpu), &mut files);
         assert!(!outcome.diagnostics.is_empty(), "{} draws no message", name.display());
-        expect_test::expect_file![path.with_extension("stderr")].assert_eq(&shown(&outcome.diagnostics));
+        expect_test::expect_file![path.with_extension("stderr")]
+            .assert_eq(&shown(&outcome.diagnostics));
     }
 }

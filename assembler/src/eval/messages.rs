@@ -233,7 +233,17 @@ impl Evaluator<'_, '_> {
 
     fn with_backtrace(&self, fault: Fault) -> Diagnostic {
         let sources = &self.context.sources;
+        let (span, statement) = (fault.span(), self.statement);
         let mut diagnostic = fault.locate(sources);
+        let is_argument =
+            |call: Span| call.source == span.source && call.range().contains(&span.range().start);
+        if self.frames.iter().any(|it| it.binding.is_some() && is_argument(it.call))
+            && !is_argument(statement)
+        {
+            let (message, location) =
+                ("the argument is used here".into(), sources.locate(statement));
+            diagnostic.backtrace.push(Related { message, location });
+        }
         let frames = self.frames.get(1..).unwrap_or_default();
         for (depth, frame) in frames.iter().rev().enumerate() {
             if depth >= MOST_FRAMES / 2 && depth + MOST_FRAMES / 2 < frames.len() {

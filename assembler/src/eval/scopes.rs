@@ -28,6 +28,7 @@ pub(super) struct Scopes {
     pub owner: Option<Name>,
     /// What `@x` belongs to outside macros and repeats.
     last_label: Name,
+    has_stray_local: bool,
     /// The number of hidden scopes so far in this walk.
     pub serial: u32,
     /// For each temporary label, the tick of each of its definitions.
@@ -147,7 +148,8 @@ impl Evaluator<'_, '_> {
             }
             NameKind::Local => match self.scopes.owner {
                 None if self.dialect.local_owner == LocalOwner::Procedure => {
-                    return Err(self.outside_procedure(reference, span));
+                    let owner = self.outside_procedure(reference, span);
+                    self.member(owner, "", name)
                 }
                 owner => self.member(owner.unwrap_or_default(), "", name),
             },
@@ -159,10 +161,15 @@ impl Evaluator<'_, '_> {
         Ok((full, false))
     }
 
-    fn outside_procedure(&self, reference: Reference, span: Span) -> Fault {
-        let span = self.token_span(span, reference.at);
-        Fault::new(span, format!("the local name {} is outside any `PROC`", self.quote(span)))
-            .help("put the routine between `name PROC` and `ENDP`, or set `auto-proc` to make each label start one")
+    /// Reports the first local name that has no `PROC`, and gives the owner that `auto-proc` would.
+    fn outside_procedure(&mut self, reference: Reference, span: Span) -> Name {
+        if !std::mem::replace(&mut self.scopes.has_stray_local, true) {
+            let span = self.token_span(span, reference.at);
+            let message = format!("the local name {} is outside any `PROC`", self.quote(span));
+            let help = "put the routine between `name PROC` and `ENDP`, or set `auto-proc` to make each label start one";
+            self.report(Fault::new(span, message).help(help));
+        }
+        self.scopes.last_label
     }
 
     fn resolve_plain(&mut self, name: Name, defines: bool) -> Name {
@@ -239,7 +246,7 @@ impl Evaluator<'_, '_> {
     ) -> Result<Name> {
         let token = self.token_span(span, reference.at);
         let owner = match (self.dialect.local_owner, self.scopes.owner) {
-            (LocalOwner::Procedure, None) => return Err(self.outside_procedure(reference, span)),
+            (LocalOwner::Procedure, None) => self.outside_procedure(reference, span),
             (LocalOwner::Procedure, Some(owner)) => owner,
             _ => Name(0),
         };

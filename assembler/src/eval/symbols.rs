@@ -249,7 +249,7 @@ impl Evaluator<'_, '_> {
         }
         let help = format!("to give each expansion a label of its own, call it `@{written}`");
         fault
-            .related(first.call, "it was first defined by this")
+            .related(first.call, "this expansion defined it first")
             .maybe_help(self.dialect.visible_passes.then_some(help))
     }
 

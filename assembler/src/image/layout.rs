@@ -2,6 +2,7 @@
 
 use super::SegmentKind;
 use crate::cpu::{Description, Encoder};
+use crate::diagnostic::counted;
 use crate::expr::Name;
 use crate::source::Span;
 use crate::syntax::Origin;
@@ -193,8 +194,13 @@ impl Layout {
         self.current.load += size;
     }
 
+    /// A number of units in words: "2 bytes".
+    pub fn amount(&self, units: i64) -> String {
+        counted(units, if self.out.unit_bits == 8 { "byte" } else { "word" })
+    }
+
     pub fn beyond_top(&self, end: i64) -> String {
-        let (over, last) = (end - self.top, self.top - 1);
+        let (over, last) = (self.amount(end - self.top), self.top - 1);
         format!("this goes {over} past the end of memory, whose last address is ${last:X}")
     }
 
@@ -304,7 +310,10 @@ impl Layout {
         value: Option<i64>,
     ) -> Result<(), String> {
         if count < 0 {
-            return Err(format!("the length is negative: {count}"));
+            let address = self.address();
+            return Err(format!(
+                "the length is {count}, which is negative; the address is already ${address:04X}"
+            ));
         }
         let size = count.saturating_mul(units.into()).min(FARTHEST);
         if size > 0 && self.address() + size > self.top {

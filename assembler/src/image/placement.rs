@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::layout::{Layout, Run, Space};
 use super::{Reservation, Segment};
-use crate::diagnostic::{Fault, counted};
+use crate::diagnostic::Fault;
 use crate::expr::Names;
 use crate::syntax::Overlap;
 
@@ -86,8 +86,7 @@ pub(crate) fn reservations(layout: &Layout, names: &Names) -> (Vec<Reservation>,
         let (name, size) = (names.text(section.name), section.next - section.start);
         let fault = |what: String| Fault::new(section.span, format!("the section `{name}` {what}"));
         if let Some(limit) = section.limit.filter(|&limit| size > limit) {
-            let unit = if layout.out.unit_bits == 8 { "byte" } else { "word" };
-            let over = counted(size.saturating_sub(limit), unit);
+            let over = layout.amount(size.saturating_sub(limit));
             faults.push(fault(format!(
                 "is {over} too large: it needs {size} and has room for {limit}"
             )));

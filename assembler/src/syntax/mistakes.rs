@@ -120,10 +120,33 @@ impl Parser<'_> {
                 return second;
             }
         }
+        if let Some(definition) = self.later_macro(&name) {
+            return fault
+                .related(definition, "a macro of that name is defined here")
+                .help("move the definition above its first call");
+        }
         if fault.diagnostic().help.is_none() && self.label.is_none() && self.at_end() {
+            // Taking it for one keeps its uses from adding further errors.
+            self.label = self.name_from(word, crate::expr::Usage::Value).ok();
             return fault.help("if it is a label, put a colon after it");
         }
         fault
+    }
+
+    /// The name in a line further down that looks like the start of a macro of that name.
+    fn later_macro(&self, name: &str) -> Option<Span> {
+        /// Bounds the search, so that many errors do not take quadratic time.
+        const REACH: usize = 1 << 16;
+        let rest = &self.text[self.at..self.text.len().min(self.at + REACH)];
+        let keywords = ["macro", "MACRO"].into_iter();
+        keywords.flat_map(|it| memchr::memmem::find_iter(rest, it)).find_map(|keyword| {
+            let before = rest[..keyword].trim_ascii_end();
+            let end = before.strip_suffix(b":").unwrap_or(before).len();
+            let start = end.checked_sub(name.len() + 1)? + 1;
+            (rest[start - 1].is_ascii_whitespace()
+                && rest[start..end].eq_ignore_ascii_case(name.as_bytes()))
+            .then(|| self.span(self.at + start, self.at + end))
+        })
     }
 }
 
@@ -202,6 +225,13 @@ impl Context {
 }
 
 fn has_it(cpus: &[&str]) -> String {
-    let verb = if cpus.len() == 1 { "has" } else { "have" };
-    format!("the {} {verb} it; if that is your CPU, change `cpu`", cpus.join(", the "))
+    match cpus {
+        [others @ .., last] if !others.is_empty() => {
+            format!(
+                "the {} and {last} have it; if yours is one of them, change `cpu`",
+                others.join(", ")
+            )
+        }
+        _ => format!("the {} has it; if that is your CPU, change `cpu`", cpus.concat()),
+    }
 }
