@@ -201,6 +201,11 @@ pub fn render(
     let mut warnings = Vec::new();
     let bytes = match output {
         Output::Bin => assembly.raw(),
+        Output::Elf if assembly.executable.is_some() => assembly.raw(),
+        _ if assembly.executable.is_some() && output.is_image() => {
+            let message = format!("`{output}` cannot hold a program for the {}", assembly.cpu.name);
+            return Err(Diagnostic::error(message).help("write it as `elf`"));
+        }
         Output::Mzt => cassette::mzt(assembly, &name, &mut warnings)?,
         Output::T88 => cassette::t88(assembly, &name, &mut warnings)?,
         Output::Elf => elf::executable(assembly, options.debug)?,

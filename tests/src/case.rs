@@ -7,6 +7,7 @@ use romsmith::output::{Output, OutputOptions, render};
 use romsmith::source::MemoryFiles;
 use romsmith::syntax::parse_number;
 use romsmith::{Define, Entry, Options, Product, assemble};
+use romsmith_vm::Program;
 use serde::Deserialize;
 
 use crate::{bytes, shown};
@@ -101,6 +102,20 @@ impl Case {
         files
     }
 
+    fn check_run(&self, elf: &[u8]) -> Result<(), String> {
+        let input = self.args.iter().skip_while(|it| *it != "-i").nth(1);
+        let input = input.map_or(0, |it| it.parse().unwrap());
+        let options = romsmith_vm::Options { input, step_limit: Some(1 << 24), unbuffered: false };
+        let (program, mut printed) = (Program::from_elf(elf).unwrap(), Vec::new());
+        program.run(options, &mut printed).map_err(|why| why.to_string())?;
+        let printed = String::from_utf8(printed).unwrap();
+        if self.stdout.as_ref() == Some(&printed) {
+            Ok(())
+        } else {
+            Err(format!("printed {printed:?}"))
+        }
+    }
+
     /// Says how it fails, if it does.
     pub fn check(&self) -> Result<(), String> {
         let (mut options, output_options) = self.options();
@@ -121,6 +136,7 @@ impl Case {
         match (self.error_line, &self.hex, written) {
             (Some(line), None, None) if said.contains(&format!("main.asm:{line}:")) => {}
             (None, Some(hex), Some(written)) if written == bytes(hex) => {}
+            (None, None, Some(written)) if self.stdout.is_some() => self.check_run(&written)?,
             (.., Some(written)) => {
                 return Err(format!("wrote {:02x?}\n{said}", &written[..written.len().min(64)]));
             }

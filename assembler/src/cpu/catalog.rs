@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::fsh::Fsh;
+use super::im6100::{Im6100, Model};
 use super::table::Table;
 use super::{Cpu, Piece, axx};
 use crate::diagnostic::{Diagnostic, nearest};
@@ -23,8 +25,8 @@ struct BuiltIn {
 
 enum Core {
     Table(&'static str),
-    #[allow(dead_code)]
-    Rust(fn() -> Box<dyn Cpu>),
+    /// Makes the core, given the habits of the syntax.
+    Rust(fn(&[&str]) -> Box<dyn Cpu>),
 }
 
 macro_rules! table {
@@ -59,6 +61,18 @@ const BUILT_IN: &[BuiltIn] = &[
     table!("6801" "6803", "6800", "Motorola 6801 and 6803"),
     table!("6809" "m6809", "6800", "Motorola 6809"),
     table!("6309" "h6309" "hd6309", "6800", "Hitachi 6309"),
+    BuiltIn {
+        names: &["im6100", "6100", "pdp8"], family: "pdp8", summary: "Intersil IM6100 (PDP-8)",
+        core: Core::Rust(|habits| Box::new(Im6100::new(Model::Im6100, habits))),
+    },
+    BuiltIn {
+        names: &["hd6120", "6120"], family: "pdp8", summary: "Harris HD6120 (PDP-8 with fields and stacks)",
+        core: Core::Rust(|habits| Box::new(Im6100::new(Model::Hd6120, habits))),
+    },
+    BuiltIn {
+        names: &["fsh"], family: "fsh", summary: "The full-stack-hello virtual machine",
+        core: Core::Rust(|_| Box::new(Fsh::default())),
+    },
 ];
 
 /// A CPU written in Rust. Each assembly gets a core of its own.
@@ -112,7 +126,7 @@ pub fn load(request: Request, loader: &mut Loader) -> Loaded {
         return Ok((plugin.make)());
     }
     match find(name).map(|it| &it.core) {
-        Some(Core::Rust(make)) => Ok(make()),
+        Some(Core::Rust(make)) => Ok(make(request.habits)),
         None if has_extension(name, "axx") => axx::load(request, loader),
         None if !has_extension(name, "cpu") => Err(vec![unknown(name, request.plugins)]),
         _ => Ok(Box::new(Table::load(request, loader)?)),
@@ -121,7 +135,8 @@ pub fn load(request: Request, loader: &mut Loader) -> Loaded {
 
 /// The name of the syntax that is the default with a CPU, if it has one of its own.
 pub(crate) fn own_syntax(name: &str) -> Option<&'static str> {
-    has_extension(name, "axx").then_some("axx")
+    let fsh = name.eq_ignore_ascii_case("fsh").then_some("fsh");
+    fsh.or(has_extension(name, "axx").then_some("axx"))
 }
 
 /// The built-in relatives of the CPU `name` that have this mnemonic, with these operands if any

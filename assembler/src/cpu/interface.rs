@@ -106,6 +106,12 @@ pub trait Cpu: Send {
     fn end_pass(&mut self) -> PassEnd {
         PassEnd::default()
     }
+
+    /// For a machine whose programs are more than their units, as when they have a constant pool:
+    /// the ELF file of the last pass. It takes the place of the raw image and of the usual ELF.
+    fn executable(&self) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// Stands where no CPU has been chosen.

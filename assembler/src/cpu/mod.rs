@@ -8,6 +8,8 @@ mod axx;
 mod catalog;
 mod description;
 mod encoder;
+mod fsh;
+mod im6100;
 mod interface;
 pub mod table;
 

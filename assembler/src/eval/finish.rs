@@ -27,7 +27,8 @@ impl Evaluator<'_, '_> {
         let symbols = if wants_symbols { self.export_symbols(&segments) } else { Vec::new() };
         self.records.finish(&self.tape, self.layout.offset());
         let wants_lines = self.options.detail >= Detail::Lines;
-        let cpu = self.context.cores.swap_remove(self.image_core).description;
+        let core = self.context.cores.swap_remove(self.image_core);
+        let (executable, cpu) = (core.cpu.executable(), core.description);
         let has_errors = self.messages.has_errors();
         let diagnostics = self.messages.into_diagnostics();
         let assembly = Assembly {
@@ -37,6 +38,7 @@ impl Evaluator<'_, '_> {
                 as u32,
             cpu,
             segments,
+            executable,
             reserved,
             entry,
             saved: Vec::new(),

@@ -16,6 +16,8 @@ pub struct Assembly {
     pub fill: u32,
     /// The written bytes, in order of load address. None is empty and none overlaps another.
     pub segments: Vec<Segment>,
+    /// The CPU's own [ELF file](crate::cpu::Cpu::executable), if segments cannot hold the program.
+    pub executable: Option<Vec<u8>>,
     /// Space that has addresses but adds nothing to the image, in order of address.
     pub reserved: Vec<Reservation>,
     /// The entry address, if a setting or the source gave one.
@@ -72,8 +74,12 @@ impl Assembly {
         encoder.bytes
     }
 
-    /// The raw image: all of [`range`](Self::range), with gaps filled.
+    /// The raw image: all of [`range`](Self::range), with gaps filled. Where there is an
+    /// [`executable`](Self::executable), it is that instead.
     pub fn raw(&self) -> Vec<u8> {
+        if let Some(file) = &self.executable {
+            return file.clone();
+        }
         let (range, fill) = (self.range(), self.fill_bytes());
         let mut raw = Vec::with_capacity((range.end - range.start) as usize * fill.len());
         let mut next = range.start;

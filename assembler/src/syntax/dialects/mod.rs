@@ -1,8 +1,9 @@
 //! The syntaxes, one module each.
 
+mod fsh;
 pub mod native;
 mod pasmo;
 
 use super::Dialect;
 
-pub const ALL: &[&Dialect] = &[&native::NATIVE, &pasmo::PASMO];
+pub const ALL: &[&Dialect] = &[&native::NATIVE, &pasmo::PASMO, &fsh::FSH];
