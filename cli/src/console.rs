@@ -54,3 +54,15 @@ pub fn wrong_call(message: impl Display) -> ExitCode {
     print(&[Diagnostic::error(message.to_string())], MessageFormat::Human);
     ExitCode::from(2)
 }
+
+/// Prints a command's result. A reader that has seen enough is no failure, but a full disk is.
+pub fn print_out(text: &str) -> ExitCode {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
+            let error = Diagnostic::error(format!("cannot write to standard output: {why}"));
+            print(&[error], MessageFormat::Human);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,6 +1,7 @@
-//! What is made from a finished image: readers for every format, tape audio and a map page.
+//! What is made from a finished image: readers, a disassembler, tape audio and a map page.
 
 mod audio;
+pub mod dis;
 mod page;
 pub mod read;
 

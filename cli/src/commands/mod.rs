@@ -3,6 +3,8 @@
 mod asm;
 mod build;
 mod completions;
+mod cpus;
+mod dis;
 mod init;
 mod inspect;
 
@@ -20,8 +22,15 @@ struct Subcommand {
     run: fn(&ArgMatches) -> ExitCode,
 }
 
-const ALL: &[Subcommand] =
-    &[asm::COMMAND, build::COMMAND, init::COMMAND, inspect::COMMAND, completions::COMMAND];
+const ALL: &[Subcommand] = &[
+    asm::COMMAND,
+    build::COMMAND,
+    init::COMMAND,
+    inspect::COMMAND,
+    cpus::COMMAND,
+    dis::COMMAND,
+    completions::COMMAND,
+];
 
 /// The whole command line.
 pub fn command() -> Command {
