@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Evaluator;
 use super::frames::FrameKind;
 use crate::diagnostic::{Diagnostic, Fault, Related, Severity, quoted};
-use crate::source::SourceId;
+use crate::source::{SourceId, Span};
 
 /// After so many errors the assembly stops, and after so many messages in all no more are kept.
 const MOST_ERRORS: usize = 1_000;
