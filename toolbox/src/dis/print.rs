@@ -164,8 +164,8 @@ impl Printer<'_> {
         let digits = match self.names.get(&size) {
             Some(name) if number.takes_label => return name.clone(),
             _ if number.is_target => self.digits,
-            _ if number.width < 8 && size < 32 => return number.value.to_string(),
-            _ => number.width.div_ceil(8) as usize * 2,
+            _ if number.width < 8 && size < 16 => return number.value.to_string(),
+            _ => number.width.max(64 - size.leading_zeros()).div_ceil(8) as usize * 2,
         };
         format!("{sign}${size:0digits$X}")
     }

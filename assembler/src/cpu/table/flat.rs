@@ -17,6 +17,7 @@ pub(super) struct Flat<'a> {
     pub bits: Vec<Bit>,
     pub cycles: Option<[Formula; 2]>,
     pub rules: Vec<Rule>,
+    pub is_unlisted: bool,
 }
 
 /// What a capture stands for.
@@ -74,6 +75,7 @@ impl<'a> Flat<'a> {
                 }
             });
         }
+        self.is_unlisted |= row.is_unlisted;
         self.add_clauses(row, &bound).then_some(bound)
     }
 

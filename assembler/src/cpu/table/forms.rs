@@ -12,7 +12,9 @@ pub(super) fn forms(table: &Definition, mnemonic: &str) -> Vec<String> {
     let mut seen = HashSet::new();
     let spellings = table.mnemonics.get(mnemonic).map_or(&[][..], Vec::as_slice);
     table.each_match(spellings, None, &mut |spelling, steps| {
-        if let Some(flat) = Flat::new(table, spelling, steps).filter(|it| it.refusal().is_none()) {
+        if let Some(flat) =
+            Flat::new(table, spelling, steps).filter(|it| !it.is_unlisted && it.refusal().is_none())
+        {
             let form = show(table, mnemonic, &flat);
             if seen.insert(form.clone()) {
                 forms.push((form, legend(table, &flat)));

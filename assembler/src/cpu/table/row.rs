@@ -9,7 +9,8 @@ use super::pattern::Pattern;
 use super::scanner::{Parsed, Scanner};
 
 /// The words that open a clause.
-pub(super) const CLAUSES: &[&str] = &["cycles", "if", "error", "warn", "let", "implies"];
+pub(super) const CLAUSES: &[&str] =
+    &["cycles", "if", "error", "warn", "let", "implies", "unlisted"];
 const MOST_RULES: usize = 32;
 
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub(super) struct Row {
     /// The least and the most.
     pub cycles: Option<[Formula; 2]>,
     pub rules: Vec<Rule>,
+    /// Whether lists of forms leave it out.
+    pub is_unlisted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -51,17 +54,19 @@ impl Row {
             }
             _ => table.state_term(name),
         };
-        let (mut cycles, mut rules) = (None, Vec::new());
+        let (mut cycles, mut rules, mut is_unlisted) = (None, Vec::new(), false);
         while !text.is_done() {
             if text.eat_keyword("cycles") {
                 cycles = Some(parse_cycles(table, text, &lookup)?);
+            } else if text.eat_keyword("unlisted") {
+                is_unlisted = true;
             } else if rules.len() < MOST_RULES {
                 rules.push(parse_rule(table, text, &lookup)?);
             } else {
                 return Err(text.fault(text.at, format!("a row may have {MOST_RULES} clauses")));
             }
         }
-        Ok(Self { pattern, encoding, cycles, rules })
+        Ok(Self { pattern, encoding, cycles, rules, is_unlisted })
     }
 }
 
@@ -133,6 +138,6 @@ fn parse_rule(table: &Definition, text: &mut Scanner, lookup: Lookup) -> Parsed<
             }
             name => return Err(text.fault(start, format!("there is no row for `{name}`"))),
         },
-        _ => return Err(before.expected("`cycles`, `if`, `error`, `warn`, `let` or `implies`")),
+        _ => return Err(before.expected(&format!("a clause ({})", CLAUSES.join(", ")))),
     })
 }
