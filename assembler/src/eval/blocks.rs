@@ -36,6 +36,8 @@ pub(super) struct OpenBlock {
 fn words(block: Option<Block>) -> (&'static str, &'static str) {
     match block {
         Some(Block::Procedure | Block::Scope) => ("PROC", "ENDP"),
+        Some(Block::Private) => ("BLOCK", "ENDBLOCK"),
+        Some(Block::Module) => ("MODULE", "ENDMODULE"),
         Some(Block::Enum) => ("ENUM", "ENDE"),
         Some(Block::Struct) => ("STRUCT", "ENDS"),
         None => ("SECTION", "ENDSECTION"),
@@ -50,13 +52,15 @@ impl Evaluator<'_, '_> {
                 self.need_outside_body("`PROC`").and(self.need_outside_procedure("a `PROC`"))
             }
             Block::Enum => self.need_outside_body("`ENUM`"),
-            Block::Struct | Block::Scope => Ok(()),
+            Block::Struct | Block::Scope | Block::Private | Block::Module => Ok(()),
         };
         let outer_owner = self.scopes.owner;
         let name = match block {
             Block::Procedure => self.define_label(label),
-            Block::Enum | Block::Struct => self.resolve_target(label).map(|it| it.0),
-            Block::Scope => Ok(Name(0)),
+            Block::Enum | Block::Struct | Block::Module => {
+                self.resolve_target(label).map(|it| it.0)
+            }
+            Block::Scope | Block::Private => Ok(Name(0)),
         };
         let name = name.unwrap_or_else(|fault| {
             allowed = Err(fault);
@@ -72,13 +76,15 @@ impl Evaluator<'_, '_> {
         match block {
             Block::Procedure => {}
             Block::Enum => (self.context.in_enum, self.blocks.next_item) = (true, None),
-            Block::Struct => {
+            Block::Struct | Block::Module => {
                 let prefix = format!("{}.", self.context.names.text(name));
                 self.scopes.open.push(Scope { prefix, listed: None, frames: self.frames.len() });
-                self.make_move(Move::EnterOffsets, [None; 2], self.statement);
+                if block == Block::Struct {
+                    self.make_move(Move::EnterOffsets, [None; 2], self.statement);
+                }
             }
-            Block::Scope => {
-                self.open_listed_scope();
+            Block::Scope | Block::Private => {
+                self.open_hidden_scope((block == Block::Scope).then(Vec::new));
                 return allowed;
             }
         }
@@ -135,7 +141,7 @@ impl Evaluator<'_, '_> {
                 self.make_move(Move::Leave, [None; 2], open.span);
                 return self.define_symbol(open.name, Kind::Constant, size, open.label);
             }
-            Some(Block::Scope) => _ = self.scopes.open.pop(),
+            Some(Block::Scope | Block::Private | Block::Module) => _ = self.scopes.open.pop(),
             None => self.make_move(Move::Leave, [None; 2], open.span),
         }
         Ok(())

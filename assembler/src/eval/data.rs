@@ -74,7 +74,13 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
-    fn emit_value(&mut self, value: &Value, units: u8, strings: Strings, span: Span) -> Result<()> {
+    pub fn emit_value(
+        &mut self,
+        value: &Value,
+        units: u8,
+        strings: Strings,
+        span: Span,
+    ) -> Result<()> {
         self.spend(2 + value.weight())?;
         if let Err(why) = self.layout.check_size(0) {
             return Err(self.fatal(Fault::new(span, why)));

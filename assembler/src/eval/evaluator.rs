@@ -19,10 +19,10 @@ use super::symbols::Symbols;
 use super::tape::Tape;
 use super::walk::Kept;
 use crate::diagnostic::{Diagnostic, Fault, Result};
-use crate::expr::{Expr, Number, Value};
+use crate::expr::{Number, Value};
 use crate::image::Layout;
 use crate::source::{Loader, Source, SourceId, Span};
-use crate::syntax::{Context, Definition, Dialect, Host};
+use crate::syntax::{Context, Dialect};
 use crate::{Detail, Options};
 
 pub(super) struct Evaluator<'a, 'f> {
@@ -151,36 +151,5 @@ impl<'a, 'f> Evaluator<'a, 'f> {
         let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_?.@$".contains(byte);
         let length = text[at as usize..within.end as usize].iter().take_while(is_part).count();
         Span { start: at, end: at + length.max(1) as u32, ..within }
-    }
-}
-
-impl Host for Evaluator<'_, '_> {
-    fn context(&mut self) -> &mut Context {
-        &mut self.context
-    }
-
-    fn evaluate(&mut self, expr: Expr) -> Result<Value> {
-        self.value(expr)
-    }
-
-    fn integer(&mut self, value: &Value, span: Span) -> Result<Option<i64>> {
-        let number = self.as_number(value, span)?;
-        Ok(self.pin(number))
-    }
-
-    fn bytes(&mut self, text: &str, span: Span) -> Result<Vec<u8>> {
-        self.encode_text(text, span)
-    }
-
-    fn define(&mut self, target: Expr, kind: Definition, value: Value) -> Result<()> {
-        self.define_value(target, kind, value)
-    }
-
-    fn repeat_texts(&mut self, texts: Vec<String>, body: Span) -> Result<()> {
-        self.enter_texts(texts, body)
-    }
-
-    fn charge(&mut self, steps: usize) -> Result<()> {
-        self.spend(steps)
     }
 }

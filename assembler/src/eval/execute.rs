@@ -24,6 +24,12 @@ impl Evaluator<'_, '_> {
         {
             self.fail(fault, false);
         }
+        self.act(statement)
+    }
+
+    /// Carries out the action, once any label that is an address has been defined.
+    #[inline(always)]
+    pub fn act(&mut self, statement: &Statement) -> Result<()> {
         match statement.action {
             Action::None => Ok(()),
             Action::Instruction { mnemonic, parts, choices, text } => {
@@ -44,7 +50,7 @@ impl Evaluator<'_, '_> {
     fn label_is_address(statement: &Statement) -> bool {
         match statement.action {
             Action::Invalid { names_a_value, .. } => !names_a_value,
-            Action::Begin(block) => block == Block::Scope,
+            Action::Begin(block) => matches!(block, Block::Scope | Block::Private),
             Action::Define { .. }
             | Action::Origin { .. }
             | Action::Macro { .. }
@@ -85,6 +91,7 @@ impl Evaluator<'_, '_> {
                 self.define_macro(label, parameters, header, Some(body))
             }
             Action::Repeat(count) => self.repeat(count, body),
+            Action::While(condition) => self.repeat_while(condition, body),
             Action::Exit { condition, whole } => self.exit_expansion(condition, whole),
             Action::Function { parameters, expression } => {
                 self.define_function(label, parameters, expression, body)

@@ -134,7 +134,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// Emits bytes that are units in the form that an image stores them.
-    fn emit_file(&mut self, bytes: &[u8], span: Span) -> Result<()> {
+    pub fn emit_file(&mut self, bytes: &[u8], span: Span) -> Result<()> {
         self.spend(bytes.len() / 16)?;
         self.layout.check_size(bytes.len() as u128).map_err(|why| Fault::new(span, why))?;
         let (size, bits) = (self.layout.unit_bytes, self.layout.out.unit_bits);

@@ -59,6 +59,8 @@ pub(super) enum Items {
     None,
     Elements(Rc<Array>),
     Texts(Vec<Span>),
+    /// There is another round if this holds. Until then the count is the largest.
+    While(Expr),
 }
 
 #[derive(Clone, Copy)]
@@ -130,7 +132,11 @@ impl Evaluator<'_, '_> {
                     }
                     _ => None,
                 };
-                ExpansionKind::Round { index: *round, count: Some(*count), element }
+                ExpansionKind::Round {
+                    index: *round,
+                    count: (!matches!(items, Items::While(_))).then_some(*count),
+                    element,
+                }
             }
             FrameKind::Function { .. } => return None,
         })
@@ -157,6 +163,11 @@ impl Evaluator<'_, '_> {
         if self.records.is_on {
             self.record_exit();
         }
+        if let FrameKind::Repeat(Repeat { items: Items::While(condition), count: 1.., .. }) =
+            self.frames.as_slice()[top].kind
+        {
+            self.test_round(top, condition);
+        }
         let frame = &mut self.frames.as_mut_slice()[top];
         match &mut frame.kind {
             FrameKind::Repeat(repeat) if repeat.round + 1 < repeat.count => {
@@ -179,6 +190,18 @@ impl Evaluator<'_, '_> {
         }
         self.frame = self.frames.as_slice()[top].parent;
         self.frames.truncate(top);
+    }
+
+    /// Makes the round that has ended the last, unless the condition still holds.
+    fn test_round(&mut self, top: usize, condition: Expr) {
+        (self.statement, self.frame) = (self.frames[top].call, top);
+        let holds = self.holds(condition).unwrap_or_else(|fault| {
+            self.fail(fault, true);
+            false
+        });
+        if let (FrameKind::Repeat(repeat), false) = (&mut self.frames[top].kind, holds) {
+            repeat.count = 0;
+        }
     }
 
     /// Whether the statement is in no block, conditional or expansion.
@@ -338,6 +361,20 @@ impl Evaluator<'_, '_> {
         }
         let binding = self.frames[self.frame].binding;
         self.enter(FrameKind::Repeat(Repeat { round: 0, count, items }), body, binding)
+    }
+
+    pub fn repeat_while(&mut self, condition: Expr, body: Span) -> Result<()> {
+        if !self.holds(condition)? {
+            return Ok(());
+        }
+        self.kept.hold(&self.context.code);
+        let repeat = Repeat { round: 0, count: u64::MAX, items: Items::While(condition) };
+        self.enter(FrameKind::Repeat(repeat), body, self.frames[self.frame].binding)
+    }
+
+    pub fn enter_text(&mut self, text: String, origin: Span) -> Result<()> {
+        let text = self.substituted(text, origin)?;
+        self.enter(FrameKind::File, text, None)
     }
 
     pub fn enter_texts(&mut self, texts: Vec<String>, origin: Span) -> Result<()> {

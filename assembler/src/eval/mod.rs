@@ -16,6 +16,7 @@ mod files;
 mod finish;
 mod frames;
 mod functions;
+mod host;
 mod instruction;
 mod look_ahead;
 mod messages;

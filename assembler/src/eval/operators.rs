@@ -27,6 +27,17 @@ impl Evaluator<'_, '_> {
                         bytes.iter().fold(0, |code, &byte| code << 8 | i64::from(byte)),
                     ));
                 }
+                Characters::FirstHighest(most) | Characters::FirstLowest(most) => {
+                    let mut bytes = self.encode_text(text, span)?;
+                    if let Characters::FirstLowest(_) = self.dialect.characters {
+                        bytes.reverse();
+                    }
+                    if (1..=most.into()).contains(&bytes.len()) {
+                        let code = bytes.iter().fold(0, |code, &byte| code << 8 | i64::from(byte));
+                        return Ok(Number::fixed(self.dialect.arithmetic.wrap(code)));
+                    }
+                    format!("a string of {}", counted(bytes.len(), "byte"))
+                }
                 Characters::One => {
                     format!("a string of {}", counted(text.chars().count(), "character"))
                 }

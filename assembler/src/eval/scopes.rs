@@ -146,6 +146,7 @@ impl Evaluator<'_, '_> {
             NameKind::Plain | NameKind::Parameter(_) => {
                 return Ok((self.resolve_plain(name, defines), true));
             }
+            NameKind::Global => return Ok((name, true)),
             NameKind::Local => match self.scopes.owner {
                 None if self.dialect.local_owner == LocalOwner::Procedure => {
                     let owner = self.outside_procedure(reference, span);
@@ -303,21 +304,17 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// Opens a scope that holds only the names listed for it.
-    pub fn open_listed_scope(&mut self) {
+    /// Opens a scope that hides the names listed for it, or without a list all that it defines.
+    pub fn open_hidden_scope(&mut self, listed: Option<Vec<Name>>) {
         let prefix = format!(" {}:", self.scopes.next_serial());
-        self.scopes.open.push(Scope {
-            prefix,
-            listed: Some(Vec::new()),
-            frames: self.frames.len(),
-        });
+        self.scopes.open.push(Scope { prefix, listed, frames: self.frames.len() });
     }
 
     /// Makes names private to the innermost expansion or block.
     pub fn list_local_names(&mut self, names: List) -> Result<()> {
         let in_expansion = !matches!(self.frames[self.frame].kind, FrameKind::File);
         if in_expansion && self.scopes.open.last().is_none_or(|it| it.frames < self.frames.len()) {
-            self.open_listed_scope();
+            self.open_hidden_scope(Some(Vec::new()));
         }
         let Some(listed) = self.scopes.open.last_mut().and_then(|it| it.listed.as_mut()) else {
             return Err(Fault::new(

@@ -59,6 +59,8 @@ impl Binary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Width {
     Unsigned16,
+    #[allow(dead_code)]
+    Signed32,
     Signed64,
 }
 
@@ -74,6 +76,7 @@ impl Arithmetic {
     pub fn wrap(self, value: i64) -> i64 {
         match self.width {
             Width::Signed64 => value,
+            Width::Signed32 => value as i32 as i64,
             Width::Unsigned16 => value & 0xFFFF,
         }
     }
@@ -82,6 +85,7 @@ impl Arithmetic {
     pub fn bits(self) -> u32 {
         match self.width {
             Width::Unsigned16 => 16,
+            Width::Signed32 => 32,
             Width::Signed64 => 64,
         }
     }

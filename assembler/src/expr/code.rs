@@ -75,6 +75,9 @@ pub(crate) struct Reference {
 pub(crate) enum NameKind {
     /// Sought from the innermost scope outwards.
     Plain,
+    /// Outside all scopes. Its name is without any prefix.
+    #[allow(dead_code)]
+    Global,
     /// `.x`: belongs to a `PROC`, or to the label before it.
     Local,
     /// `@x`: belongs to a macro call or a round, and outside them to the label before it.

@@ -1,5 +1,6 @@
 //! All that the reading of a line depends on: names, the CPU, and the macros defined so far.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::dialect::{Directive, Naming};
@@ -63,6 +64,8 @@ pub(crate) struct Context {
     pub in_enum: bool,
     /// Changes whenever a line could be read differently, which outdates kept statements.
     pub epoch: u32,
+    /// What the dialect keeps for itself during one walk.
+    state: Option<Box<dyn Any>>,
     meanings: Vec<Meaning>,
     /// The names whose meanings must be forgotten with the CPU.
     with_meaning: Vec<Name>,
@@ -100,6 +103,7 @@ impl Context {
             macros: Vec::new(),
             in_enum: false,
             epoch: 0,
+            state: None,
             meanings: Vec::new(),
             with_meaning: Vec::new(),
             notation: Notation::default(),
@@ -115,7 +119,15 @@ impl Context {
         self.numbers = self.dialect.numbers;
         self.macros.clear();
         self.in_enum = false;
+        self.state = None;
         self.switch_core(0);
+    }
+
+    /// The dialect's own state, which each walk starts as the default. A dialect has one such type.
+    #[allow(dead_code)]
+    pub fn state<T: Any + Default>(&mut self) -> &mut T {
+        let state = self.state.get_or_insert_with(|| Box::new(T::default()));
+        state.downcast_mut().expect("a dialect keeps one type of state")
     }
 
     pub fn description(&self) -> &Description {

@@ -16,6 +16,9 @@ pub(crate) struct Dialect {
     pub classes: Classes,
     /// What parts two statements on a line. A backslash also joins lines.
     pub separator: Option<u8>,
+    /// Comments that start with more than one character. Their first characters must be of the
+    /// class [`Classes::MAYBE_BLANK`], and not [`Classes::END`].
+    pub comments: &'static [Comment],
     pub case_sensitive: bool,
     pub numbers: NumberRules,
     pub quotes: &'static [Quote],
@@ -74,6 +77,7 @@ impl Dialect {
         habits: &[],
         classes: Classes::new("_", "_", "", ";"),
         separator: None,
+        comments: &[],
         case_sensitive: false,
         numbers: NumberRules::DECIMAL,
         quotes: &[],
@@ -170,11 +174,25 @@ impl Classes {
     }
 }
 
+/// A comment that counts as blanks.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) enum Comment {
+    /// From this text to the end of the line.
+    Line(&'static str),
+    /// Between these texts. Such comments nest.
+    Block(&'static str, &'static str),
+}
+
 /// How a statement's first word is told to be a label.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Labels {
     /// By what follows it, or because it is no operation.
     ByPosition { alone: Alone },
+    /// By standing in column 1, even if it is an operation. An indented word is a label only with
+    /// `or_colon`, and only if a colon follows it.
+    #[allow(dead_code)]
+    ColumnOne { or_colon: bool },
 }
 
 /// Where a word that is alone on its line, without a colon, is a label.
@@ -237,6 +255,12 @@ pub(crate) enum Macros {
 pub(crate) enum Characters {
     /// One character, with the first of its bytes highest.
     One,
+    /// Up to so many bytes, the first highest: `'AB'` is 4142h.
+    #[allow(dead_code)]
+    FirstHighest(u8),
+    /// Up to so many bytes, the first lowest: `'AB'` is 4241h.
+    #[allow(dead_code)]
+    FirstLowest(u8),
 }
 
 /// What happens when bytes are placed where others already are.

@@ -104,7 +104,12 @@ impl Parser<'_> {
             return self.enum_head(word);
         }
         let next = self.peek();
-        if !matches!(next, b':' | b'=' | b'#') || !self.sees_definition() {
+        if let Labels::ColumnOne { or_colon } = self.dialect.labels {
+            if !(self.in_column_one(word.at) || or_colon && next == b':') {
+                let operation = self.context.operation(word.name, word.folded);
+                return Ok(Head { label: None, operation, at: word.at });
+            }
+        } else if !matches!(next, b':' | b'=' | b'#') || !self.sees_definition() {
             let operation = self.context.operation(word.name, word.folded);
             let is_label = match operation {
                 Operation::None => self.is_bare_label(word),
@@ -132,9 +137,9 @@ impl Parser<'_> {
 
     /// Whether a word that is no operation, and has no colon, is a label.
     fn is_bare_label(&mut self, word: Word) -> bool {
-        let Labels::ByPosition { alone } = self.dialect.labels;
         if self.at_end() || self.at >= self.end {
-            return alone == Alone::Anywhere || self.in_column_one(word.at);
+            let anywhere = Labels::ByPosition { alone: Alone::Anywhere };
+            return self.dialect.labels == anywhere || self.in_column_one(word.at);
         }
         self.peek_word().is_some_and(|next| {
             !matches!(self.context.operation(next.name, next.folded), Operation::None)

@@ -1,14 +1,19 @@
 //! What the evaluator offers to a dialect's hooks.
 
-use super::{Context, Definition};
+use std::rc::Rc;
+
+use super::{Action, Context, Definition};
+use crate::Options;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Value};
+use crate::expr::{Binary, Expr, Value};
 use crate::source::Span;
 
 /// The evaluator, as built-in functions, textual macros and custom directives see it.
 #[allow(dead_code)]
 pub(crate) trait Host {
     fn context(&mut self) -> &mut Context;
+
+    fn options(&self) -> &Options;
 
     fn evaluate(&mut self, expr: Expr) -> Result<Value>;
 
@@ -21,6 +26,32 @@ pub(crate) trait Host {
 
     /// Defines the name that `target` stands for.
     fn define(&mut self, target: Expr, kind: Definition, value: Value) -> Result<()>;
+
+    /// Carries out an action as a part of the current statement, with this label and body. The
+    /// label is used only by an action that names something.
+    fn run(&mut self, action: Action, label: Option<Expr>, body: Span) -> Result<()>;
+
+    /// Emits values as `DB` or `DW` would, each as an item of so many bits. They need no pinning.
+    fn emit(&mut self, values: &[Value], bits: u8, span: Span) -> Result<()>;
+
+    /// Emits bytes in the form that the image stores them.
+    fn emit_bytes(&mut self, bytes: &[u8], span: Span) -> Result<()>;
+
+    /// The run address, which a later pass may change.
+    fn here(&mut self) -> Value;
+
+    /// Applies an operator without pinning either side.
+    fn apply(&mut self, op: Binary, left: &Value, right: &Value, span: Span) -> Result<Value>;
+
+    /// The contents of a file that the text at `span` names.
+    fn read_file(&mut self, name: &str, span: Span) -> Result<Rc<Vec<u8>>>;
+
+    /// Reports a warning or an error that does not end the statement, if this walk is the last.
+    fn complain(&mut self, fault: Fault);
+
+    /// Runs a text, made from `origin` line for line, after the current statement. Like a file,
+    /// it has no names of its own.
+    fn expand(&mut self, text: String, origin: Span) -> Result<()>;
 
     /// Runs each text, made from `body` line for line, as one round of a repeat.
     fn repeat_texts(&mut self, texts: Vec<String>, body: Span) -> Result<()>;

@@ -3,7 +3,7 @@
 //! Every text ends in a line feed, and nothing here steps over one unasked, so scanning needs no
 //! test for the end. Every method that reads something also skips the blanks after it.
 
-use super::dialect::{Classes, Dialect};
+use super::dialect::{Classes, Comment, Dialect};
 use super::{Context, List};
 use crate::diagnostic::Result;
 use crate::expr::{Expr, Name, NameKind, Names, Op, Reference};
@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips the blanks of other scripts, and a backslash that joins the next line.
+    /// Skips the blanks of other scripts, long comments, and a backslash that joins the next line.
     #[cold]
     fn skip_odd_blanks(&mut self) {
         loop {
@@ -111,9 +111,38 @@ impl<'a> Parser<'a> {
             let joined = joined.filter(|next| !next.is_empty());
             self.at += rest.len() - joined.unwrap_or(after).len();
             if joined.is_none() {
-                return;
+                let Some(end) = self.comment_end() else { return };
+                self.at = end;
             }
         }
+    }
+
+    /// The offset after the comment of [`Dialect::comments`] that is next, if one is. A block that
+    /// never closes is none, nor is one that would join the code of two lines.
+    pub(super) fn comment_end(&self) -> Option<usize> {
+        let rest = &self.text[self.at..];
+        let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let (open, close) = match *self.dialect.comments.iter().find(|it| {
+            let (Comment::Line(open) | Comment::Block(open, _)) = it;
+            rest.starts_with(open.as_bytes())
+        })? {
+            Comment::Line(_) => return Some(self.at + rest.iter().position(is_line_end)?),
+            Comment::Block(open, close) => (open.as_bytes(), close.as_bytes()),
+        };
+        let (mut depth, mut length) = (1u32, open.len());
+        while depth > 0 {
+            (depth, length) = match rest.get(length..)? {
+                next if next.starts_with(close) => (depth - 1, length + close.len()),
+                next if next.starts_with(open) => (depth + 1, length + open.len()),
+                _ => (depth, length + 1),
+            };
+        }
+        let is_code = |byte: &&u8| !self.is(**byte, Classes::BLANK);
+        let parts = |byte: &u8| self.is(*byte, Classes::END | Classes::MAYBE_BLANK);
+        let joins_code = rest[..length].iter().any(is_line_end)
+            && !self.text[..self.at].iter().rfind(is_code).is_none_or(parts)
+            && !rest[length..].iter().find(is_code).is_none_or(parts);
+        (!joins_code).then_some(self.at + length)
     }
 
     /// The text from here to the end of the file.

@@ -202,6 +202,9 @@ pub(crate) enum Action {
     },
     /// As many rounds as the number says, or one for each element of the array.
     Repeat(Expr),
+    /// Rounds for as long as the condition holds before each.
+    #[allow(dead_code)]
+    While(Expr),
     /// Leaves the innermost expansion, or with `whole` all that remains of its repeat too.
     Exit {
         condition: Option<Expr>,
@@ -308,4 +311,10 @@ pub(crate) enum Block {
     Struct,
     /// Holds the names that [`Action::Local`] lists.
     Scope,
+    /// Holds all names defined in it, and hides them from outside.
+    #[allow(dead_code)]
+    Private,
+    /// The label is its name, and the names defined in it are `name.x` outside.
+    #[allow(dead_code)]
+    Module,
 }

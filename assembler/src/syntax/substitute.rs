@@ -64,6 +64,15 @@ pub(crate) fn substitute(
             parser.skip_line();
             continue;
         }
+        if parser.is(first, Classes::MAYBE_BLANK)
+            && let Some(end) = parser.comment_end()
+        {
+            // Its line ends keep the text in step with its origin.
+            let lines = source.line_index(end) - source.line_index(start);
+            out.extend(std::iter::repeat_n('\n', lines).chain([' ']));
+            parser.at = end;
+            continue;
+        }
         let mut end = start + 1;
         let token = if parser.is(first, Classes::NAME_PART) {
             while end < text.len() && parser.is(parser.text[end], Classes::NAME_PART) {

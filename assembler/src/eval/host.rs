@@ -1,0 +1,83 @@
+//! The evaluator, as a dialect's hooks see it.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use crate::Options;
+use crate::diagnostic::{Fault, Result};
+use crate::expr::{Binary, Expr, Value};
+use crate::image::LineKind;
+use crate::source::Span;
+use crate::syntax::{Action, Context, Definition, Host, Role, Statement, Strings};
+
+impl Host for Evaluator<'_, '_> {
+    fn context(&mut self) -> &mut Context {
+        &mut self.context
+    }
+
+    fn options(&self) -> &Options {
+        self.options
+    }
+
+    fn evaluate(&mut self, expr: Expr) -> Result<Value> {
+        self.value(expr)
+    }
+
+    fn integer(&mut self, value: &Value, span: Span) -> Result<Option<i64>> {
+        let number = self.as_number(value, span)?;
+        Ok(self.pin(number))
+    }
+
+    fn bytes(&mut self, text: &str, span: Span) -> Result<Vec<u8>> {
+        self.encode_text(text, span)
+    }
+
+    fn define(&mut self, target: Expr, kind: Definition, value: Value) -> Result<()> {
+        self.define_value(target, kind, value)
+    }
+
+    fn run(&mut self, action: Action, label: Option<Expr>, body: Span) -> Result<()> {
+        let span = self.statement;
+        self.act(&Statement { label, action, role: Role::None, span, body, next: span.end })
+    }
+
+    fn emit(&mut self, values: &[Value], bits: u8, span: Span) -> Result<()> {
+        self.begin_data("data", LineKind::Data)?;
+        let units = self.layout.units_in(bits);
+        let strings = if bits <= 8 { Strings::Bytes } else { Strings::Number };
+        values.iter().try_for_each(|value| self.emit_value(value, units, strings, span))
+    }
+
+    fn emit_bytes(&mut self, bytes: &[u8], span: Span) -> Result<()> {
+        self.begin_data("data", LineKind::Data)?;
+        self.emit_file(bytes, span)
+    }
+
+    fn here(&mut self) -> Value {
+        Value::Number(self.address(false))
+    }
+
+    fn apply(&mut self, op: Binary, left: &Value, right: &Value, span: Span) -> Result<Value> {
+        self.binary(op, left, right, span)
+    }
+
+    fn read_file(&mut self, name: &str, span: Span) -> Result<Rc<Vec<u8>>> {
+        self.find_binary(name, span)
+    }
+
+    fn complain(&mut self, fault: Fault) {
+        self.report_in_last_pass(fault, false);
+    }
+
+    fn expand(&mut self, text: String, origin: Span) -> Result<()> {
+        self.enter_text(text, origin)
+    }
+
+    fn repeat_texts(&mut self, texts: Vec<String>, body: Span) -> Result<()> {
+        self.enter_texts(texts, body)
+    }
+
+    fn charge(&mut self, steps: usize) -> Result<()> {
+        self.spend(steps)
+    }
+}
