@@ -9,6 +9,9 @@ use romsmith::output::Output;
 use romsmith::source::{DiskFiles, Files};
 use romsmith_toolbox::read::{self, Contents};
 
+/// What messages call standard input.
+pub const STDIN: &str = "<stdin>";
+
 /// Whether a path stands for standard input or output.
 pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"

@@ -15,9 +15,6 @@ use crate::{console, settings};
 pub(super) const COMMAND: Subcommand =
     Subcommand { name: "asm", about: "Assemble source files into one image", arguments, run };
 
-/// What messages call standard input.
-const STDIN: &str = "<stdin>";
-
 const EXAMPLES: &str = "\
 Examples:
   romsmith asm main.asm --cpu z80 -o rom.bin -o rom.lst
@@ -70,7 +67,7 @@ fn run(arguments: &ArgMatches) -> ExitCode {
         }
         match input::bytes(path, Limits::default().size) {
             // The current folder stands for the one that a file would be in.
-            Ok(bytes) => build.file(STDIN, bytes).source(STDIN).include(""),
+            Ok(bytes) => build.file(input::STDIN, bytes).source(input::STDIN).include(""),
             Err(error) => return console::show(&[error], arguments),
         };
     }

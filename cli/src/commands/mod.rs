@@ -7,6 +7,7 @@ mod cpus;
 mod dis;
 mod init;
 mod inspect;
+mod run;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,7 @@ struct Subcommand {
 const ALL: &[Subcommand] = &[
     asm::COMMAND,
     build::COMMAND,
+    run::COMMAND,
     init::COMMAND,
     inspect::COMMAND,
     cpus::COMMAND,
