@@ -114,7 +114,7 @@ impl<'a> Listing<'a> {
                 self.start(&row);
                 self.end(&Row { text: "endm(", ..row });
                 self.text.pop();
-                self.text.extend_from_slice(name.as_bytes());
+                self.text.extend(name.bytes().map(|byte| byte.to_ascii_uppercase()));
                 self.text.extend_from_slice(b")\n");
             }
             (ExpansionKind::Round { index, count, element }, LineKind::Enter) if row.list > 1 => {

@@ -123,7 +123,12 @@ impl<'a> Frame<'a> {
     fn show_until(&mut self, end: usize, list: u8, visit: &mut impl FnMut(Row<'a>)) {
         while self.next < end {
             let (index, text) = (self.next, self.take_line());
-            visit(self.row(index, text, None, list));
+            // A body may start and end within the lines of its head and its `ENDM`.
+            let starts_within = self.starts[index] as usize >= self.body.start;
+            let ends_within = self.starts.get(self.next).is_none_or(|&end| end as usize <= self.body.end);
+            if starts_within && (ends_within || !text.is_empty()) {
+                visit(self.row(index, text, None, list));
+            }
         }
     }
 

@@ -2,7 +2,11 @@
 //!
 //! A topic's programs are listed in `packages.txt`.
 
+mod audio;
 mod depfile;
+mod elf;
+mod page;
+mod records;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,7 +21,11 @@ type Check = fn(&Scratch) -> Result<()>;
 
 const TOPICS: &[(&str, Check)] = &[
     // One a line, in alphabetical order.
+    ("audio", audio::check),
     ("depfile", depfile::check),
+    ("elf", elf::check),
+    ("page", page::check),
+    ("records", records::check),
 ];
 
 /// Runs the named topics, or all.
@@ -80,5 +88,11 @@ impl Scratch {
     pub fn run(&self, program: &str, arguments: &[&str]) -> Result<String> {
         let output = tools::succeed(&mut self.command(program, arguments))?;
         Ok(tools::text(&output.stdout) + &tools::text(&output.stderr))
+    }
+
+    /// As [`run`](Self::run), for a program and arguments that blanks separate.
+    pub fn line(&self, line: &str) -> Result<String> {
+        let words: Vec<_> = line.split_whitespace().collect();
+        self.run(words[0], &words[1..])
     }
 }
