@@ -16,7 +16,9 @@ impl Evaluator<'_, '_> {
                 return Ok(());
             }
         } else if self.records.is_on {
-            self.record_statement(statement.label.is_some());
+            let names_address = Self::label_is_address(statement)
+                || matches!(statement.action, Action::Begin(Block::Procedure));
+            self.record_statement(statement.label.is_some() && names_address);
         }
         if let Some(label) = statement.label
             && Self::label_is_address(statement)

@@ -125,7 +125,8 @@ impl<'a> Frame<'a> {
             let (index, text) = (self.next, self.take_line());
             // A body may start and end within the lines of its head and its `ENDM`.
             let starts_within = self.starts[index] as usize >= self.body.start;
-            let ends_within = self.starts.get(self.next).is_none_or(|&end| end as usize <= self.body.end);
+            let ends_within =
+                self.starts.get(self.next).is_none_or(|&end| end as usize <= self.body.end);
             if starts_within && (ends_within || !text.is_empty()) {
                 visit(self.row(index, text, None, list));
             }

@@ -86,6 +86,9 @@ impl FromStr for Syntax {
 pub fn parse_number(text: &str) -> Option<i64> {
     let text = text.trim();
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    if digits.is_empty() {
+        return None;
+    }
     let line = format!("{digits}\n");
     let (value, length) = Syntax::NATIVE.0.numbers.read(line.as_bytes())?;
     (length == digits.len()).then_some((value.ok()? as i64).wrapping_mul(sign))
