@@ -74,6 +74,7 @@ impl<'a, 'f> Evaluator<'a, 'f> {
         let opened: Vec<_> = paths.iter().map(|path| loader.open(path)).collect();
         let (dialect, core) = first_core(options, loader)?;
         let mut context = Context::new(dialect, core);
+        context.timestamp = options.timestamp;
         let (mut roots, mut errors) = (Vec::new(), Vec::new());
         for source in opened {
             match source {

@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::frames::Items;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, NameKind, Number, Op, Reference, System, Usage, Value};
+use crate::expr::{Expr, NameKind, Number, Op, Reference, System, Unary, Usage, Value};
 use crate::source::Span;
 
 impl Evaluator<'_, '_> {
@@ -60,7 +60,11 @@ impl Evaluator<'_, '_> {
                 }
                 Op::Unary(op) => {
                     let value = self.pop();
-                    Value::Number(self.unary(op, &value, span)?)
+                    match (op, &value) {
+                        (Unary::Negate, Value::Real(real)) => Value::Real(-real),
+                        (Unary::Plus, Value::Real(_)) => value,
+                        _ => Value::Number(self.unary(op, &value, span)?),
+                    }
                 }
                 Op::Chain { count } => {
                     let operands = self.pop_many(count as usize + 1);
@@ -91,6 +95,10 @@ impl Evaluator<'_, '_> {
                 let items = self.pop_many(count as usize);
                 self.spend(items.len() * 4 + 16)?;
                 Value::array(items).map_err(|why| Fault::new(self.token_span(span, at), why))
+            }
+            Op::Repeat { count } => {
+                let (items, times) = (self.pop_many(count as usize), self.pop());
+                self.repeated(&items, &times, span)
             }
             Op::Index => {
                 let (index, array) = (self.pop(), self.pop());
@@ -203,6 +211,19 @@ impl Evaluator<'_, '_> {
             }
         };
         Ok(Value::fixed(value))
+    }
+
+    fn repeated(&mut self, items: &[Value], times: &Value, span: Span) -> Result<Value> {
+        let times = self.as_number(times, span)?;
+        let times = self.pin(times).unwrap_or(0);
+        let Ok(times) = usize::try_from(times) else {
+            return Err(Fault::new(span, format!("the number of repeats is negative: {times}")));
+        };
+        // One more than the limit is enough to be refused.
+        let length = times.saturating_mul(items.len()).min(Value::LARGEST + 1);
+        self.spend(16 + length * 4)?;
+        let items = items.iter().cycle().take(length).cloned().collect();
+        Value::array(items).map_err(|why| Fault::new(span, why))
     }
 
     fn element(&mut self, array: &Value, index: &Value, span: Span) -> Result<Value> {

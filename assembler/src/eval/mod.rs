@@ -23,6 +23,7 @@ mod messages;
 mod operators;
 mod passes;
 mod queries;
+mod reals;
 mod records;
 mod replay;
 mod scopes;

@@ -42,6 +42,7 @@ impl Evaluator<'_, '_> {
                     format!("a string of {}", counted(text.chars().count(), "character"))
                 }
             },
+            Value::Real(real) => return self.cut_real(*real, span),
             Value::Array(array) => match &array.items[..] {
                 [only] => return self.as_number(only, span),
                 [high, low] => {
@@ -89,6 +90,7 @@ impl Evaluator<'_, '_> {
                 return self.combine(Binary::NotEqual, *number, Number::fixed(0), span);
             }
             Value::Number(number) => return Ok(*number),
+            Value::Real(real) => return self.cut_real(*real, span),
             Value::Text(text) => !text.is_empty(),
             Value::Array(array) => !array.items.is_empty(),
             Value::Nothing => return self.convert(value, span),
@@ -142,7 +144,7 @@ impl Evaluator<'_, '_> {
     #[inline(always)]
     pub fn binary(&mut self, op: Binary, left: &Value, right: &Value, span: Span) -> Result<Value> {
         match (left, right) {
-            (Value::Number(left), Value::Number(right)) => {
+            (Value::Number(left), Value::Number(right)) if !matches!(op, Binary::Quotient) => {
                 Ok(Value::Number(self.combine(op, *left, *right, span)?))
             }
             _ => self.mixed_binary(op, left, right, span),
@@ -164,6 +166,12 @@ impl Evaluator<'_, '_> {
             return Ok(Value::UNKNOWN);
         }
         self.spend(left.weight() + right.weight())?;
+        let is_real = |value: &Value| matches!(value, Value::Real(_));
+        if (op == Binary::Quotient || is_real(left) || is_real(right))
+            && let Some(result) = self.real_binary(op, left, right, span)?
+        {
+            return Ok(result);
+        }
         let has_types = self.dialect.compound_values;
         let (left, right) = match (op, left, right) {
             (_, Value::Nothing, _) | (_, _, Value::Nothing) => {

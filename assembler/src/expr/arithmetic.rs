@@ -18,7 +18,15 @@ pub(crate) enum Binary {
     Subtract,
     Multiply,
     Divide,
+    /// A division whose result is a real number.
+    #[allow(dead_code)]
+    Quotient,
     Remainder,
+    #[allow(dead_code)]
+    Power,
+    /// Reverses the order of so many of the lowest bits.
+    #[allow(dead_code)]
+    Mirror,
     ShiftLeft,
     ShiftRight,
     And,
@@ -34,6 +42,9 @@ pub(crate) enum Binary {
     Both,
     /// Logical or. Both sides are evaluated.
     Either,
+    /// Logical exclusive or.
+    #[allow(dead_code)]
+    OnlyOne,
 }
 
 impl Binary {
@@ -42,7 +53,7 @@ impl Binary {
     pub fn level_in_c(self) -> u8 {
         use Binary::*;
         match self {
-            Multiply | Divide | Remainder => 9,
+            Multiply | Divide | Quotient | Remainder | Power | Mirror => 9,
             Add | Subtract => 8,
             ShiftLeft | ShiftRight => 7,
             And => 6,
@@ -50,7 +61,7 @@ impl Binary {
             Or => 4,
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => 3,
             Both => 2,
-            Either => 1,
+            Either | OnlyOne => 1,
         }
     }
 }
@@ -115,8 +126,19 @@ impl Arithmetic {
             Add => left.wrapping_add(right),
             Subtract => left.wrapping_sub(right),
             Multiply => left.wrapping_mul(right),
-            Divide | Remainder if right == 0 => return Err("division by zero"),
-            Divide => left.wrapping_div(right),
+            Power if right < 0 => return Err("the exponent of an integer is negative"),
+            // Modulo 2^64, so large an exponent acts as the product of its two halves.
+            Power => {
+                let high = left.wrapping_pow((right >> 32) as u32);
+                high.wrapping_pow(1 << 16)
+                    .wrapping_pow(1 << 16)
+                    .wrapping_mul(left.wrapping_pow(right as u32))
+            }
+            Mirror if !(1..=32).contains(&right) => return Err("1 to 32 bits can be mirrored"),
+            Mirror => left >> right << right | (left.reverse_bits() as u64 >> (64 - right)) as i64,
+            OnlyOne => self.boolean((left != 0) != (right != 0)),
+            Divide | Quotient | Remainder if right == 0 => return Err("division by zero"),
+            Divide | Quotient => left.wrapping_div(right),
             Remainder => left.wrapping_rem(right),
             ShiftLeft | ShiftRight if right < 0 => return Err("the count of a shift is negative"),
             ShiftLeft if right > 63 => 0,

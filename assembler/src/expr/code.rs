@@ -44,6 +44,10 @@ pub(crate) enum Op {
         count: u32,
         at: u32,
     },
+    /// An array of the `count` values on top, as many times over as the value below them says.
+    Repeat {
+        count: u32,
+    },
     Index,
     /// Calls the value below its `count` arguments.
     Call {

@@ -46,6 +46,8 @@ impl Number {
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
     Number(Number),
+    /// Always finite.
+    Real(f64),
     /// Unicode until it becomes bytes. See [`raw_byte`].
     Text(Rc<String>),
     Array(Rc<Array>),
@@ -86,6 +88,10 @@ impl Value {
             return Err(format!("the string is longer than the limit of {} bytes", Self::LARGEST));
         }
         Ok(Self::Text(Rc::new(text)))
+    }
+
+    pub fn real(real: f64) -> Result<Self, &'static str> {
+        if real.is_finite() { Ok(Self::Real(real)) } else { Err("this is no finite real number") }
     }
 
     pub fn array(items: Vec<Value>) -> Result<Self, String> {
@@ -148,6 +154,7 @@ impl Value {
     pub fn equals(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => a.get() == b.get(),
+            (Self::Real(a), Self::Real(b)) => a == b,
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Word(a), Self::Word(b)) => a == b,
             (Self::Indexed(a), Self::Indexed(b)) => a.0 == b.0 && a.1.get() == b.1.get(),
@@ -168,6 +175,7 @@ impl Value {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Number(_) => "a number",
+            Self::Real(_) => "a real number",
             Self::Text(_) => "a string",
             Self::Array(_) => "an array",
             Self::Word(_) => "a register or condition",
@@ -184,6 +192,7 @@ impl Value {
         match self {
             Self::Number(number) => number.get().map_or("?".into(), |value| value.to_string()),
             Self::Text(text) => format!("\"{}\"", text.chars().take(256).collect::<String>()),
+            Self::Real(real) => format!("{real:?}"),
             Self::Word(name) => names.text(*name).to_uppercase(),
             Self::Indexed(it) => format!("{}{:+}", names.text(it.0).to_uppercase(), it.1.value),
             Self::Array(array) if array.depth > 2 => "[...]".into(),

@@ -64,6 +64,8 @@ pub(crate) struct Context {
     pub in_enum: bool,
     /// Changes whenever a line could be read differently, which outdates kept statements.
     pub epoch: u32,
+    /// The setting that [`date`](Self::date) is made from.
+    pub timestamp: i64,
     /// What the dialect keeps for itself during one walk.
     state: Option<Box<dyn Any>>,
     meanings: Vec<Meaning>,
@@ -103,6 +105,7 @@ impl Context {
             macros: Vec::new(),
             in_enum: false,
             epoch: 0,
+            timestamp: 0,
             state: None,
             meanings: Vec::new(),
             with_meaning: Vec::new(),
@@ -128,6 +131,11 @@ impl Context {
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
         let state = self.state.get_or_insert_with(|| Box::new(T::default()));
         state.downcast_mut().expect("a dialect keeps one type of state")
+    }
+
+    #[allow(dead_code)]
+    pub fn date(&self) -> super::date::Date {
+        super::date::Date::at(self.timestamp)
     }
 
     pub fn description(&self) -> &Description {

@@ -55,6 +55,7 @@ pub(crate) struct Dialect {
     pub macros: Macros,
 
     pub arithmetic: Arithmetic,
+    pub reals: Reals,
     pub characters: Characters,
     /// The encoding of strings in the image, if it is not that of their file.
     pub charset: Option<Encoding>,
@@ -98,6 +99,7 @@ impl Dialect {
         loose_parentheses: false,
         macros: Macros::Operands,
         arithmetic: Arithmetic { width: crate::expr::Width::Signed64, truth: 1 },
+        reals: Reals::None,
         characters: Characters::One,
         charset: None,
         fill: 0xFF,
@@ -248,6 +250,17 @@ pub(crate) enum Macros {
     Operands,
     /// Makes the text of a call from the macro and the text of the arguments, line for line.
     Text(fn(&mut dyn Host, &Macro, Span) -> Result<String>),
+}
+
+/// Whether there are real numbers, and what one is where an integer is needed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(dead_code)]
+pub(crate) enum Reals {
+    None,
+    /// An error.
+    Apart,
+    /// Its whole part.
+    Cut,
 }
 
 /// Which strings are numbers.

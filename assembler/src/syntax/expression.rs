@@ -161,6 +161,9 @@ impl Parser<'_> {
     fn emit_primary(&mut self) -> Result<()> {
         let (first, at) = (self.peek(), self.at as u32);
         if !first.is_ascii_alphabetic() && !self.at_end() {
+            if !matches!(self.dialect.reals, super::Reals::None) && self.emit_real()? {
+                return Ok(());
+            }
             if let Some(value) = self.number()? {
                 self.emit(Op::Number(value));
                 return Ok(());

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod context;
+mod date;
 mod dialect;
 mod dialects;
 mod directives;
@@ -13,6 +14,8 @@ mod numbers;
 mod operands;
 mod parser;
 mod raw_text;
+mod reals;
+mod repeats;
 mod statement;
 mod strings;
 mod substitute;
@@ -21,9 +24,10 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use context::{Context, Core, Macro, Operation};
-pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap};
+pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
 pub(crate) use host::Host;
 pub(crate) use parser::Parser;
+pub(crate) use reals::as_real;
 pub(crate) use statement::*;
 
 use crate::diagnostic::nearest;

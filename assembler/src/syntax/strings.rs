@@ -136,9 +136,13 @@ impl Parser<'_> {
     /// Emits a string that was read from offset `start` on.
     pub fn emit_text(&mut self, text: String, start: usize) -> Result<()> {
         let value = Value::text(text).map_err(|why| Fault::new(self.span_from(start), why))?;
+        self.emit_constant(value);
+        Ok(())
+    }
+
+    pub fn emit_constant(&mut self, value: Value) {
         self.emit(Op::Constant(self.context.code.constants.len() as u32));
         self.context.code.constants.push(value);
-        Ok(())
     }
 
     /// Reads the name of a file or a CPU: a string without escapes, or all up to a blank or comma.
