@@ -2,6 +2,7 @@
 
 mod case;
 mod random;
+mod tables;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ pub use case::{Case, cases_in};
 pub use random::Random;
 use romsmith::diagnostic::{Diagnostic, MessageFormat, render};
 use romsmith::{Options, assemble_text};
+pub use tables::{disassembly, load_table};
 
 /// The files with this extension in a folder of this crate, in order. There must be some.
 pub fn data_files(folder: &str, extension: &str) -> Vec<PathBuf> {
