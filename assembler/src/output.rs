@@ -203,7 +203,7 @@ pub fn render(
         Output::Bin => assembly.raw(),
         Output::Elf if assembly.executable.is_some() => assembly.raw(),
         _ if assembly.executable.is_some() && output.is_image() => {
-            let message = format!("`{output}` cannot hold a program for the {}", assembly.cpu.name);
+            let message = format!("`{output}` cannot hold `{}` programs", assembly.cpu.name);
             return Err(Diagnostic::error(message).help("write it as `elf`"));
         }
         Output::Mzt => cassette::mzt(assembly, &name, &mut warnings)?,

@@ -1,5 +1,6 @@
 //! Files that a subcommand reads itself.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -20,9 +21,14 @@ pub fn is_dash(path: &Path) -> bool {
 /// The bytes of a file or of standard input, if there are no more than `limit`.
 pub fn bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
     if is_dash(path) {
-        stdin(limit).map_err(|why| format!("cannot read standard input: {why}"))
+        stream(io::stdin(), limit).map_err(|why| format!("cannot read standard input: {why}"))
     } else {
-        let read = DiskFiles::default().read(path, limit);
+        // Other pipes and devices are refused, but these are the ones that the caller has opened.
+        let read = if path == Path::new("/dev/stdin") || path.starts_with("/dev/fd") {
+            File::open(path).and_then(|pipe| stream(pipe, limit))
+        } else {
+            DiskFiles::default().read(path, limit)
+        };
         read.map_err(|why| format!("cannot read `{}`: {why}", path.display()))
     }
     .map_err(Diagnostic::error)
@@ -39,9 +45,9 @@ pub fn image(path: &Path, format: Option<Output>) -> Result<Contents, Diagnostic
     })
 }
 
-fn stdin(limit: u64) -> io::Result<Vec<u8>> {
+fn stream(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if io::stdin().take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(io::Error::other(format!("it is longer than the limit of {limit} bytes")));
     }
     Ok(bytes)

@@ -20,6 +20,8 @@ pub(super) struct Shapes {
     count: usize,
     key: u128,
     values: Vec<(Number, Span)>,
+    /// Whether a macro's argument that is spelt like a keyword is read as a symbol.
+    arguments_are_symbols: bool,
     /// A cache, not a map: a shape that loses its slot is simply selected again.
     forms: Vec<(u128, Form)>,
 }
@@ -28,7 +30,14 @@ impl Shapes {
     const SLOT_BITS: u32 = 11;
 
     pub fn new() -> Self {
-        Self { pieces: [0; LONGEST], count: 0, key: 0, values: Vec::new(), forms: Vec::new() }
+        Self {
+            pieces: [0; LONGEST],
+            count: 0,
+            key: 0,
+            values: Vec::new(),
+            arguments_are_symbols: false,
+            forms: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -80,7 +89,7 @@ impl Evaluator<'_, '_> {
         self.add_parts(parts)?;
         match self.select(mnemonic) {
             Ok(form) => self.emit_instruction(form),
-            Err(why) => self.select_again(mnemonic, why, choices, text),
+            Err(why) => self.select_again(mnemonic, why, parts, choices, text),
         }
     }
 
@@ -112,9 +121,18 @@ impl Evaluator<'_, '_> {
     }
 
     fn add_argument(&mut self, index: u8) -> Result<()> {
-        let Some((binding, &crate::syntax::Argument { parts, .. })) = self.argument(index) else {
+        let Some((binding, &crate::syntax::Argument { parts, expr, .. })) = self.argument(index)
+        else {
             return Ok(());
         };
+        if self.shapes.arguments_are_symbols
+            && let (Some(expr), [Part::Fixed(_)]) = (expr, &self.context.code.parts[parts.range()])
+        {
+            return self.at_call(binding, |this| {
+                let value = this.value(expr)?;
+                this.add_value(&value, expr.span)
+            });
+        }
         self.at_call(binding, |this| this.add_parts(parts))
     }
 
@@ -189,12 +207,14 @@ impl Evaluator<'_, '_> {
         &mut self,
         mnemonic: Name,
         why: Mismatch,
+        parts: List,
         choices: u8,
         text: Span,
     ) -> Result<()> {
         let shape = self.shapes.pieces[..self.shapes.count.min(LONGEST)].to_vec();
         let values: Vec<Value> = self.shapes.values.iter().map(|it| Value::Number(it.0)).collect();
-        let choices = choices.min(4);
+        // A core that says what is wrong has understood the operands as they were first read.
+        let choices = if matches!(why, Mismatch::Wrong(_)) { 0 } else { choices.min(4) };
         // The last doubtful thing changes first: a condition or a register comes before an address.
         for mask in (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)) {
             self.spend(32 + text.range().len())?;
@@ -212,6 +232,16 @@ impl Evaluator<'_, '_> {
             if self.select(mnemonic).is_ok() {
                 return self.instruction(mnemonic, parts, 0, text);
             }
+        }
+        let is_parameter = |part: &Part| matches!(part, Part::Parameter(_));
+        if why == Mismatch::NoSuchForm
+            && !self.shapes.arguments_are_symbols
+            && self.context.code.parts[parts.range()].iter().any(is_parameter)
+        {
+            self.shapes.arguments_are_symbols = true;
+            let result = self.instruction(mnemonic, parts, 0, text);
+            self.shapes.arguments_are_symbols = false;
+            return result;
         }
         // What is unknown may be a constant that turns out to be a register.
         if self.dialect.reserves_words && self.any_unknown(&values) {

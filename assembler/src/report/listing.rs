@@ -22,13 +22,15 @@ const MARK: usize = 2;
 pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
     let highest = assembly.segments.iter().map(|it| it.run + it.size - 1);
     let highest = highest.chain(assembly.reserved.iter().map(|it| it.run)).max();
-    let unit_digits = assembly.cpu.unit_bits.div_ceil(4) as usize;
+    // A unit that is too wide for one number is shown byte by byte.
+    let shown_bits = if assembly.cpu.unit_bits > 64 { 8 } else { assembly.cpu.unit_bits as usize };
+    let unit_digits = shown_bits.div_ceil(4);
     let mut listing = Listing {
         assembly,
         text: Vec::with_capacity(assembly.lines.len() * 80),
         address_digits: hex_width(highest.unwrap_or(0), 4),
         unit_digits,
-        row_bytes: ((UNITS - 1) / (unit_digits + 1)).max(1) * assembly.cpu.unit_bytes(),
+        row_bytes: ((UNITS - 1) / (unit_digits + 1)).max(1) * shown_bits.div_ceil(8),
         file: None,
         messages: BTreeMap::new(),
         place: None,
@@ -165,7 +167,7 @@ impl<'a> Listing<'a> {
         let unit = self.assembly.cpu.unit_bytes();
         let at = self.start(row);
         let shrinks = bytes.len() > room && matches!(line.kind, LineKind::Fill);
-        let first = if shrinks { unit } else { bytes.len().min(room) };
+        let first = room.min(if shrinks { unit } else { bytes.len() });
         let after = self.put_units(at, line.run, &bytes[..first]);
         if shrinks {
             let word = if unit == 1 { "bytes" } else { "words" };

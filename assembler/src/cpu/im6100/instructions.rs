@@ -6,7 +6,7 @@ use super::reference::Reference;
 use crate::cpu::Mismatch;
 use crate::cpu::Piece::{self, Mark, Value, Word};
 
-/// The words of operands, besides the mnemonics that combine.
+/// The words of operands, besides the mnemonics.
 #[rustfmt::skip]
 pub const KEYWORDS: [&str; 20] = [
     "i", "z", "l", "iz", "zi", "il", "li", "zl", "lz", "izl", "ilz", "zil", "zli", "liz", "lzi",
@@ -115,13 +115,6 @@ pub static INSTRUCTIONS: &[Instruction] = &[
 
 pub fn find(mnemonic: &str) -> Option<&'static Instruction> {
     INSTRUCTIONS.iter().find(|it| it.name == mnemonic)
-}
-
-impl Class {
-    /// Whether its mnemonics can follow another on a line.
-    pub fn combines(self) -> bool {
-        matches!(self, Self::Operate(_) | Self::ChangeField)
-    }
 }
 
 impl Instruction {

@@ -78,12 +78,13 @@ impl Im6100 {
 impl Cpu for Im6100 {
     fn description(&self) -> Description {
         let name = if self.model == Model::Hd6120 { "hd6120" } else { "im6100" };
-        let combining = INSTRUCTIONS.iter().filter(|it| it.class.combines());
-        let keywords: Vec<_> = combining.map(|it| it.name).chain(KEYWORDS).collect();
+        // Any mnemonic may be tried after another, and should then get a message about that.
+        let keywords: Vec<_> = INSTRUCTIONS.iter().map(|it| it.name).chain(KEYWORDS).collect();
         let mut description = Description::new(name).with_words(WordKind::Keyword, &keywords);
         description.unit_bits = 12;
         description.address_limit = (self.fields() * FIELD_WORDS) as u64;
         description.notation.blanks_separate = true;
+        description.notation.prefixes = ":".into();
         description.stateful = true;
         description.warnings = vec![PANEL_WARNING.into()];
         description
@@ -165,7 +166,7 @@ fn field_number(fields: i64, encoder: &mut Encoder) -> i64 {
                 kind: ProblemKind::Error,
                 operand: Some(0),
                 message: Encoder::out_of_range(times_eight, 0, fields - 1, "a field number"),
-                help: Some(format!("PAL writes field {field} as {field}0; here it is {field}")),
+                help: Some(format!("for the field that PAL writes as {field}0, write {field}")),
             });
             field
         }

@@ -30,10 +30,12 @@ pub fn combine(first: &Instruction, rest: &[Piece], model: Model) -> Result<i64,
     let mut parts: Vec<Part> = Vec::new();
     let mut word = 0;
     for instruction in std::iter::once(Some(first)).chain(rest) {
-        let Some(part @ &Instruction { class: Class::Operate(group), name, code, .. }) =
-            instruction
-        else {
-            return Err(Mismatch::NoSuchForm);
+        let part @ &Instruction { class, name, code, .. } =
+            instruction.ok_or(Mismatch::NoSuchForm)?;
+        let Class::Operate(group) = class else {
+            let message =
+                format!("`{name}` is no operate instruction, so it needs a line of its own");
+            return Err(Mismatch::Wrong(message));
         };
         if part.hd6120_only && model != Model::Hd6120 {
             return Err(Mismatch::Wrong(format!("`{name}` is an instruction of the hd6120 only")));
