@@ -57,3 +57,7 @@ impl Program {
         interpreter::run(self, options, output)
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/fsh.md")]
+struct Manual;

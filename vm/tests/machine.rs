@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use romsmith_tests::Random;
 use romsmith_vm::{Fault, Options, Program, RunError};
 
 #[derive(Clone, Copy, Debug)]
@@ -125,49 +126,41 @@ fn reference(program: &[Instruction], limit: u64) -> Ending {
     (output, None)
 }
 
-struct Random(u64);
+fn register(random: &mut Random) -> Operand {
+    R(*random.pick(&[0, 1, 2, 149]))
+}
 
-impl Random {
-    fn below(&mut self, limit: u32) -> u32 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.0 >> 33) as u32 % limit
+fn value(random: &mut Random) -> Operand {
+    match random.within(0..=5) {
+        0..3 => register(random),
+        3 => N(*random.pick(&[i32::MIN, i32::MAX, -1, 32, 33, 65_537])),
+        _ => N(random.within(-9..=9) as i32),
     }
+}
 
-    fn register(&mut self) -> Operand {
-        R([0, 1, 2, 149][self.below(4) as usize])
-    }
-
-    fn value(&mut self) -> Operand {
-        match self.below(6) {
-            0..3 => self.register(),
-            3 => N([i32::MIN, i32::MAX, -1, 32, 33, 65_537][self.below(6) as usize]),
-            _ => N(self.below(19) as i32 - 9),
-        }
-    }
-
-    fn instruction(&mut self, length: u32) -> Instruction {
-        let opcode = if self.below(4) == 0 { PRINT } else { self.below(23) };
-        let target =
-            if self.below(8) == 0 { self.value() } else { N(self.below(length + 2) as i32) };
-        let operands = match opcode {
-            HALT | RET => vec![],
-            PRINT => vec![self.register()],
-            4..=9 => vec![self.value(), target],
-            JMP | CALL => vec![target],
-            NOT => vec![self.value(), self.register()],
-            _ => vec![self.value(), self.value(), self.register()],
-        };
-        (opcode, operands)
-    }
+fn instruction(random: &mut Random, length: i64) -> Instruction {
+    let opcode = if random.within(0..=3) == 0 { PRINT } else { random.within(0..=22) as u32 };
+    let near = N(random.within(0..=length + 1) as i32);
+    let target = if random.within(0..=7) == 0 { value(random) } else { near };
+    let operands = match opcode {
+        HALT | RET => vec![],
+        PRINT => vec![register(random)],
+        4..=9 => vec![value(random), target],
+        JMP | CALL => vec![target],
+        NOT => vec![value(random), register(random)],
+        _ => vec![value(random), value(random), register(random)],
+    };
+    (opcode, operands)
 }
 
 #[test]
 fn random_programs_do_what_a_plain_interpreter_does() {
     let mut random = Random(1);
     for _ in 0..3000 {
-        let length = random.below(30);
-        let program: Vec<_> = (0..length).map(|_| random.instruction(length)).collect();
-        let limit = u64::from([random.below(40), 511 + random.below(3), 1500][length as usize % 3]);
+        let length = random.within(0..=29);
+        let program: Vec<_> = (0..length).map(|_| instruction(&mut random, length)).collect();
+        let limit =
+            [random.within(0..=39), random.within(511..=513), 1500][length as usize % 3] as u64;
         assert_eq!(run(&elf(&program), Some(limit)), reference(&program, limit), "{program:?}");
     }
 }
@@ -243,10 +236,10 @@ fn no_random_damage_causes_a_panic() {
     let (mut random, mut accepted) = (Random(2), 0);
     for _ in 0..20_000 {
         let mut file = sample();
-        for _ in 0..=random.below(3) {
-            let at = random.below(file.len() as u32) as usize;
-            file[at] =
-                [0, 1, 255, random.below(24), random.below(256)][random.below(5) as usize] as u8;
+        for _ in 0..random.within(1..=3) {
+            let at = random.bits() as usize % file.len();
+            let bytes = [0, 1, 255, random.within(0..=23), random.within(0..=255)];
+            file[at] = *random.pick(&bytes) as u8;
         }
         if Program::from_elf(&file).is_ok() {
             run(&file, Some(100));

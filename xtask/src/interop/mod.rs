@@ -6,6 +6,7 @@ mod audio;
 mod depfile;
 mod elf;
 mod page;
+mod pdp8;
 mod records;
 
 use std::fs;
@@ -25,6 +26,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("depfile", depfile::check),
     ("elf", elf::check),
     ("page", page::check),
+    ("pdp8", pdp8::check),
     ("records", records::check),
 ];
 
