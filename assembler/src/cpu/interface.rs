@@ -1,5 +1,6 @@
 //! What the assembler asks of a CPU.
 
+use std::any::Any;
 use std::ops::Range;
 
 use super::{Description, Encoder};
@@ -52,6 +53,10 @@ pub trait Statement {
 
     /// Makes the symbol of this name the instruction's next value.
     fn capture_symbol(&mut self, name: &str);
+
+    /// Counts work that the source or the CPU's file can make as large as it likes, in steps of
+    /// about ten nanoseconds.
+    fn spend(&mut self, steps: usize);
 }
 
 /// What a core has to say when a pass is over.
@@ -65,7 +70,7 @@ pub struct PassEnd {
 
 /// An instruction set. Directives of the CPU's own, such as `SETDP`, are instructions that emit
 /// nothing.
-pub trait Cpu: Send {
+pub trait Cpu: Any + Send {
     /// Its memory and notation.
     fn description(&self) -> Description;
 

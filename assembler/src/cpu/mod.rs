@@ -4,7 +4,7 @@
 //! [`Form`]; the assembler remembers the answer, so it need not be quick. [`Cpu::encode`] then
 //! turns the form and the operands' values into units, in as many passes as they take to settle.
 
-mod axx;
+pub(crate) mod axx;
 mod catalog;
 mod description;
 mod encoder;

@@ -19,8 +19,15 @@ pub(super) fn first_core(
     loader: &mut Loader,
 ) -> Result<(&'static Dialect, Core), Vec<Diagnostic>> {
     let mut syntax = options.syntax.unwrap_or(Syntax::NATIVE);
+    let suited = |dialect: &'static Dialect, core: Core| match dialect.for_cpu {
+        Some(for_cpu) => match for_cpu(&*core.cpu) {
+            Ok(dialect) => Ok((dialect, core)),
+            Err(why) => Err(vec![Diagnostic::error(why)]),
+        },
+        None => Ok((dialect, core)),
+    };
     let Some(name) = &options.cpu else {
-        return Ok((syntax.0, core(Box::new(NoCpu), "")));
+        return suited(syntax.0, core(Box::new(NoCpu), ""));
     };
     if options.syntax.is_none()
         && let Some(own) = cpu::own_syntax(name)
@@ -29,7 +36,7 @@ pub(super) fn first_core(
     }
     let request =
         Request { name, named_in: None, habits: syntax.0.habits, plugins: &options.plugins };
-    Ok((syntax.0, core(cpu::load(request, loader)?, name)))
+    suited(syntax.0, core(cpu::load(request, loader)?, name))
 }
 
 impl Evaluator<'_, '_> {

@@ -70,7 +70,7 @@ impl Evaluator<'_, '_> {
             Action::Invalid { fault, names_a_value } => {
                 self.recover(statement, fault, names_a_value)
             }
-            Action::Selected { form, values } => self.selected_instruction(form, values),
+            Action::RawText(text) => self.raw_instruction(text),
             Action::Space { bits, count, value } => self.space(bits, count, value),
             Action::Align { to, value } => self.align(to, value),
             Action::Origin { address, kind, bank } => {

@@ -41,7 +41,7 @@ impl Shapes {
     }
 
     #[inline(always)]
-    fn begin(&mut self) {
+    pub fn begin(&mut self) {
         (self.count, self.key) = (0, 0);
         self.values.clear();
     }
@@ -57,7 +57,7 @@ impl Shapes {
     }
 
     #[inline(always)]
-    fn push_value(&mut self, number: Number, span: Span) {
+    pub fn push_value(&mut self, number: Number, span: Span) {
         self.push(Part::VALUE);
         self.values.push((number, span));
     }
@@ -91,16 +91,6 @@ impl Evaluator<'_, '_> {
             Ok(form) => self.emit_instruction(form),
             Err(why) => self.select_again(mnemonic, why, parts, choices, text),
         }
-    }
-
-    pub fn selected_instruction(&mut self, form: Form, values: List) -> Result<()> {
-        self.shapes.begin();
-        for index in values.range() {
-            let expr = self.context.code.exprs[index];
-            let number = self.number(expr)?;
-            self.shapes.values.push((number, expr.span));
-        }
-        self.emit_instruction(form)
     }
 
     #[inline]
@@ -262,7 +252,7 @@ impl Evaluator<'_, '_> {
     }
 
     #[inline(always)]
-    fn emit_instruction(&mut self, form: Form) -> Result<()> {
+    pub fn emit_instruction(&mut self, form: Form) -> Result<()> {
         let (core, offset) = (self.context.core, self.layout.offset());
         let (values, operands) = (self.shapes.values.as_slice(), &mut self.layout.out.operands);
         let (mut can_change, mut index) =

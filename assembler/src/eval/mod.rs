@@ -23,6 +23,7 @@ mod messages;
 mod operators;
 mod passes;
 mod queries;
+mod raw_text;
 mod reals;
 mod records;
 mod replay;

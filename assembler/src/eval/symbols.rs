@@ -184,7 +184,8 @@ impl Evaluator<'_, '_> {
         value: Value,
         span: Span,
     ) -> Result<()> {
-        if self.dialect.reserves_words && self.context.is_register(name) {
+        if self.dialect.reserves_words && self.context.is_register(self.context.names.folded(name))
+        {
             let cpu = &self.context.description().name;
             let message = format!("{} is a register or condition of the {cpu}", self.quote(span));
             return Err(Fault::new(span, message).help("choose another name for the symbol"));

@@ -22,21 +22,27 @@ impl Parser<'_> {
         let start = self.at;
         self.token_end = self.token_end.min(start);
         while !self.at_end() {
-            let mut end = self.at + 1;
-            if self.is(self.peek(), Classes::NAME_PART) {
-                while self.is(self.text[end], Classes::NAME_PART) {
-                    end += 1;
-                }
-            } else if let Some(after) = self.string_end(self.at) {
-                end = after;
-            } else {
-                while !self.source.text().is_char_boundary(end) {
-                    end += 1;
-                }
-            }
-            self.advance(end - self.at);
+            self.skip_token();
         }
         self.span_from(start)
+    }
+
+    /// Goes past a name, a number, a string or a mark.
+    #[inline(always)]
+    pub(super) fn skip_token(&mut self) {
+        let mut end = self.at + 1;
+        if self.is(self.peek(), Classes::NAME_PART) {
+            while self.is(self.text[end], Classes::NAME_PART) {
+                end += 1;
+            }
+        } else if let Some(after) = self.string_end(self.at) {
+            end = after;
+        } else {
+            while !self.source.text().is_char_boundary(end) {
+                end += 1;
+            }
+        }
+        self.advance(end - self.at);
     }
 
     fn skim(&mut self) -> Option<Skimmed> {

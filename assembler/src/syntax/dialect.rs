@@ -12,6 +12,8 @@ pub(crate) struct Dialect {
     pub name: &'static str,
     /// What CPU cores are told of the syntax, its name included.
     pub habits: &'static [&'static str],
+    /// For a syntax that leaves its expressions to the core.
+    pub for_cpu: Option<ForCpu>,
 
     pub classes: Classes,
     /// What parts two statements on a line. A backslash also joins lines.
@@ -76,6 +78,7 @@ impl Dialect {
     pub const COMMON: Self = Self {
         name: "",
         habits: &[],
+        for_cpu: None,
         classes: Classes::new("_", "_", "", ";"),
         separator: None,
         comments: &[],
@@ -126,6 +129,9 @@ impl Dialect {
         self.directives.iter().flat_map(|(names, _)| names.split(' '))
     }
 }
+
+/// Gives the form that a syntax takes with a CPU, or says why it has none.
+pub(crate) type ForCpu = fn(&dyn crate::cpu::Cpu) -> Result<&'static Dialect, String>;
 
 /// What each byte can be, as bits.
 #[derive(Clone, Copy)]
@@ -195,6 +201,8 @@ pub(crate) enum Labels {
     /// `or_colon`, and only if a colon follows it.
     #[allow(dead_code)]
     ColumnOne { or_colon: bool },
+    /// By its colon alone.
+    WithColon,
 }
 
 /// Where a word that is alone on its line, without a colon, is a label.

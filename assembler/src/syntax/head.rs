@@ -109,7 +109,12 @@ impl Parser<'_> {
                 let operation = self.context.operation(word.name, word.folded);
                 return Ok(Head { label: None, operation, at: word.at });
             }
-        } else if !matches!(next, b':' | b'=' | b'#') || !self.sees_definition() {
+        } else if matches!(self.dialect.labels, Labels::WithColon) {
+            if next != b':' || self.peek_at(1) == b'=' {
+                let operation = self.context.operation(word.name, word.folded);
+                return Ok(Head { label: None, operation, at: word.at });
+            }
+        } else if !matches!(next, b':' | b'=' | b'#') || !self.sees_definition(word) {
             let operation = self.context.operation(word.name, word.folded);
             let is_label = match operation {
                 Operation::None => self.is_bare_label(word),
@@ -131,7 +136,11 @@ impl Parser<'_> {
     }
 
     /// Whether the mark that is next shows the word before it to be a name that is being defined.
-    fn sees_definition(&self) -> bool {
+    fn sees_definition(&self, word: Word) -> bool {
+        // A core that reads text may have instructions such as `r1 = r2 + r3`.
+        if self.context.notation.raw_text && self.peek() == b'=' {
+            return !self.context.is_register(word.folded);
+        }
         self.peek() != b'#' || self.dialect.compound_values && self.sees("##")
     }
 

@@ -93,7 +93,7 @@ impl Parser<'_> {
 
     /// The error for the word at `at`, which should be an operation and is none.
     #[cold]
-    pub(super) fn unknown_operation(&mut self, at: usize) -> Fault {
+    pub fn unknown_operation(&mut self, at: usize) -> Fault {
         self.at = at;
         if !self.sees_word() {
             return self.expected("an instruction or a directive");

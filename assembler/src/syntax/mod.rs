@@ -27,6 +27,7 @@ pub(crate) use context::{Context, Core, Macro, Operation};
 pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
 pub(crate) use host::Host;
 pub(crate) use parser::Parser;
+pub(crate) use raw_text::{Mention, Named};
 pub(crate) use reals::as_real;
 pub(crate) use statement::*;
 

@@ -303,6 +303,9 @@ impl Parser<'_> {
         if self.at_operand_end() {
             return Err(self.expected("an argument"));
         }
+        if self.context.notation.raw_text {
+            return self.raw_argument();
+        }
         let braced = self.eat(b'{');
         if braced {
             self.operand(b'}')?;

@@ -1,7 +1,6 @@
 //! The one form of statement that every syntax lowers to.
 
 use super::Host;
-use crate::cpu::Form;
 use crate::diagnostic::{Fault, Result, Severity};
 use crate::expr::{Expr, Name, Op, Value};
 use crate::source::Span;
@@ -139,11 +138,8 @@ pub(crate) enum Action {
         choices: u8,
         text: Span,
     },
-    /// An instruction that a raw-text core has already chosen.
-    Selected {
-        form: Form,
-        values: List,
-    },
+    /// An instruction for a core that reads text.
+    RawText(Span),
     Data {
         size: DataSize,
         items: List,

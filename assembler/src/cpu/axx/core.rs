@@ -1,8 +1,13 @@
 //! The [`Cpu`] that a table makes.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::Format;
+use super::constant::Constant;
 use super::expression::{Code, Machine, Op};
+use super::labels::Labels;
+use super::macros::{NO_MACROS, uses_macros};
 use super::matcher::Captured;
 use super::output::{Failure, Output};
 use super::search::Search;
@@ -10,41 +15,83 @@ use super::table::Table;
 use super::text::excerpt;
 use super::values::{Grammar, Reader, first_word};
 use crate::cpu::{
-    Cpu, Description, Encoder, Form, Mismatch, Notation, Operand, Piece, Problem, ProblemKind,
-    Statement,
+    Cpu, Description, Encoder, Form, Mismatch, Notation, Piece, Problem, ProblemKind, Statement,
+    Word, WordKind,
 };
 
 /// How often an instruction is tried before its length and its `$.` are taken never to agree.
 const MOST_LENGTHS: usize = 8;
+/// The assembler numbers a CPU's words in 16 bits.
+const MOST_REGISTERS: usize = 60_000;
+const FIRST_BOUNDARY: i64 = 16;
 
 /// A statement that has been matched. Its [`Form`] is its number.
 struct Instruction {
     row: usize,
     /// The part of [`Core::code`] that sets the variables.
     captures: Range<usize>,
-    /// Where the operands of the row's own labels start.
+    /// The number among the [`Labels`] of its first operand.
+    first_operand: usize,
+    /// Where in its operands the row's own labels start.
     first_label: usize,
     reads_start: bool,
     reads_end: bool,
 }
 
-pub struct Core {
+/// The CPU that a pattern file describes.
+pub(crate) struct Core {
     name: String,
-    table: Table,
+    pub(super) table: Table,
     grammar: Grammar,
     instructions: Vec<Instruction>,
-    code: Vec<Op>,
+    pub(super) constants: Vec<Constant>,
+    pub(super) code: Vec<Op>,
+    pub(super) labels: Labels,
+    /// The boundary of an `.align` that gives none.
+    pub boundary: i64,
+    // The rest is room to work in.
     search: Search,
-    machine: Machine,
+    pub(super) machine: Machine,
     text: String,
     scratch: Code,
+    pub(super) values: Vec<i128>,
     units: Vec<i64>,
 }
 
 impl Core {
-    pub fn new(name: String, table: Table, grammar: Grammar) -> Self {
-        let (instructions, code, search, machine, text, scratch, units) = Default::default();
-        Self { name, table, grammar, instructions, code, search, machine, text, scratch, units }
+    pub(super) fn new(name: String, table: Table, grammar: Grammar) -> Self {
+        Self {
+            name,
+            table,
+            grammar,
+            instructions: Vec::new(),
+            constants: Vec::new(),
+            code: Vec::new(),
+            labels: Labels::default(),
+            boundary: FIRST_BOUNDARY,
+            search: Search::default(),
+            machine: Machine::default(),
+            text: String::new(),
+            scratch: Code::default(),
+            values: Vec::new(),
+            units: Vec::new(),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        self.table.format
+    }
+
+    /// The names that no label may have. axx closes only the symbols left at the file's end. Other
+    /// syntaxes must also tell a register from a label in a macro's argument.
+    fn registers(&self) -> Vec<Word> {
+        let is_axx = self.grammar == Grammar::Axx;
+        let mut names: BTreeSet<_> = self.table.symbols.names(is_axx).collect();
+        if !is_axx {
+            names.extend(self.table.operand_words().into_iter().map(str::to_lowercase));
+        }
+        let word = |name| Word { name, kind: WordKind::Register };
+        names.into_iter().take(MOST_REGISTERS).map(word).collect()
     }
 }
 
@@ -56,6 +103,7 @@ impl Cpu for Core {
             // A pattern file states no limit.
             address_limit: 1 << 62,
             notation: Notation { raw_text: true, ..Notation::default() },
+            words: self.registers(),
             fill: self.table.padding,
             ..Description::new(&self.name)
         }
@@ -79,16 +127,19 @@ impl Cpu for Core {
     }
 
     fn select_text(&mut self, statement: &mut dyn Statement) -> Result<Form, Mismatch> {
-        let Self { table, grammar, code, search, text, scratch, .. } = self;
+        let Self { table, grammar, code, labels, search, text, scratch, .. } = self;
         text.clear();
         text.push_str(statement.text());
-        let mut reader = Reader { table, grammar, statement, scratch, refusal: None };
-        let Some(row) = search.best(table, text, &mut reader).map_err(Mismatch::Wrong)? else {
+        let mut reader =
+            Reader { table, grammar: *grammar, statement, labels, scratch, refusal: None };
+        let best = search.best(table, text, &mut reader);
+        reader.statement.spend(search.work() as usize / 4);
+        let Some(row) = best.map_err(Mismatch::Wrong)? else {
             return Err(reader.refusal.map_or_else(|| mismatch(table, text), Mismatch::Wrong));
         };
         let output = table.output(row).as_ref().map_err(|why| faulty(table, row, why))?;
 
-        let (code_start, mut operands) = (code.len(), 0);
+        let (code_start, first_operand, mut operands) = (code.len(), reader.labels.count(), 0);
         for &(variable, captured) in &search.captures {
             match captured {
                 Captured::Symbol(value) => code.push(Op::Integer(value)),
@@ -102,11 +153,14 @@ impl Cpu for Core {
         }
         for label in &output.labels {
             reader.statement.capture_symbol(label);
+            reader.labels.push(label, table.format);
         }
+        reader.statement.spend((code.len() - code_start) * 16 + output.code().len());
         let reads = |op| code[code_start..].contains(&op) || output.code().contains(&op);
         self.instructions.push(Instruction {
             row,
             captures: code_start..code.len(),
+            first_operand,
             first_label: operands as usize,
             reads_start: reads(Op::Start),
             reads_end: reads(Op::End),
@@ -114,17 +168,22 @@ impl Cpu for Core {
         Ok(Form(self.instructions.len() as u64 - 1))
     }
 
+    fn begin_pass(&mut self) {
+        self.boundary = FIRST_BOUNDARY;
+    }
+
     fn encode(&mut self, form: Form, encoder: &mut Encoder) {
-        let Self { table, instructions, code, machine, units, .. } = self;
+        let Self { table, instructions, code, labels, machine, values, units, .. } = self;
         let Some(instruction) = instructions.get(form.0 as usize) else { return };
         let Ok(output) = table.output(instruction.row) else { return };
         if instruction.reads_start || instruction.reads_end {
             machine.start = encoder.address().into();
         }
         machine.end = machine.start;
+        labels.widen(instruction.first_operand, encoder.operands(), values);
         let mut error = None;
         for tries in 1..=MOST_LENGTHS {
-            error = run(instruction, output, code, machine, encoder.operands(), units);
+            error = run(instruction, output, code, machine, values, units);
             let end = machine.start + units.len() as i128;
             if !instruction.reads_end || machine.end == end {
                 break;
@@ -158,7 +217,7 @@ fn run(
     output: &Output,
     code: &[Op],
     machine: &mut Machine,
-    operands: &[Operand],
+    operands: &[i128],
     units: &mut Vec<i64>,
 ) -> Option<String> {
     machine.variables = [0; 26];
@@ -188,6 +247,11 @@ fn describe(Failure { condition, code }: Failure) -> String {
 
 /// Why no row fits. A faulty pattern of the same mnemonic may be the one that was meant.
 fn mismatch(table: &Table, text: &str) -> Mismatch {
+    if uses_macros(text) {
+        return Mismatch::Wrong(format!(
+            "{NO_MACROS}; use the file that `axx.py -P` expands this one to"
+        ));
+    }
     let word = first_word(text).to_lowercase();
     let mut rows = table.by_mnemonic().get(&word).into_iter().flatten();
     match rows.find_map(|&row| Some((row, table.steps(row).as_ref().err()?))) {

@@ -124,6 +124,12 @@ impl Matcher {
             attempt.state.step += 1;
             self.work += 1;
             match step {
+                // `retz` could be `RET Z`, but where labels need no colon it is likelier to be one.
+                Step::Blank
+                    if subject.first_word_only && (1..text.len()).contains(&attempt.state.at) =>
+                {
+                    return None;
+                }
                 Step::Blank => {
                     attempt.state.in_word = false;
                     continue;

@@ -4,9 +4,12 @@
 //! the likely rows' `pattern`s, and what the winner captures becomes a short program that sets its
 //! variables. In each pass that program runs, and then the row's `output`.
 
+mod constant;
 mod core;
 mod directive;
 mod expression;
+mod labels;
+mod macros;
 mod matcher;
 mod output;
 mod pattern;
@@ -19,6 +22,7 @@ mod values;
 
 use std::path::Path;
 
+pub(crate) use self::core::Core;
 use self::values::Grammar;
 use super::{Cpu, Request};
 use crate::diagnostic::Diagnostic;
@@ -29,7 +33,7 @@ const SYNTAX: &str = "axx";
 
 /// The two layouts of a pattern file, which also differ in their rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Format {
+pub(crate) enum Format {
     /// Fields are separated by blanks.
     Column,
     /// Fields are separated by `::`.
@@ -42,7 +46,6 @@ pub(super) fn load(request: Request, loader: &mut Loader) -> Result<Box<dyn Cpu>
     let source = source.map_err(|why| vec![Diagnostic::error(why.to_string())])?;
     let name = source.path().file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let table = reader::read(source, loader)?;
-    let grammar =
-        if request.habits.contains(&SYNTAX) { Grammar::Axx } else { Grammar::host(&table) };
-    Ok(Box::new(core::Core::new(name, table, grammar)))
+    let grammar = if request.habits.contains(&SYNTAX) { Grammar::Axx } else { Grammar::Host };
+    Ok(Box::new(Core::new(name, table, grammar)))
 }

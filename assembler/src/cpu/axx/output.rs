@@ -5,10 +5,12 @@ use std::ops::Range;
 use super::Format;
 use super::expression::{Code, Fault, Machine, Op, Parser, Scope};
 use super::text::excerpt;
-use crate::cpu::Operand;
 
-/// The most steps that the output list of one instruction may take.
-const MOST_STEPS: u64 = 1 << 24;
+/// The steps that an output list may take without being counted as a long one.
+const FREE_STEPS: u64 = 1000;
+/// The most steps that one list may take, and that the long ones of an assembly may take in all.
+const MOST_STEPS: u64 = 1 << 22;
+const MOST_LONG_STEPS: u64 = 1 << 26;
 
 /// `condition;code`.
 struct Condition {
@@ -73,7 +75,7 @@ impl Output {
     pub fn check(
         &self,
         machine: &mut Machine,
-        operands: &[Operand],
+        operands: &[i128],
     ) -> Result<Option<Failure<'_>>, &'static str> {
         let mut first = None;
         for Condition { text, test, code } in &self.conditions {
@@ -90,7 +92,7 @@ impl Output {
     pub fn emit(
         &self,
         machine: &mut Machine,
-        operands: &[Operand],
+        operands: &[i128],
         units: &mut Vec<i64>,
     ) -> Result<(), String> {
         let mut error = None;
@@ -102,7 +104,8 @@ impl Output {
         };
         // The open repeats: their items, and the rounds still to come.
         let mut repeats: Vec<(Range<usize>, i128)> = Vec::new();
-        let (mut next, most_steps) = (0, machine.steps + MOST_STEPS);
+        let allowed = MOST_STEPS.min(MOST_LONG_STEPS.saturating_sub(machine.long_steps));
+        let (mut next, most_steps) = (0, machine.steps + FREE_STEPS + allowed);
         machine.index = 0;
         while machine.steps < most_steps {
             machine.steps += 1;
@@ -117,6 +120,8 @@ impl Output {
                 continue;
             }
             let Some(item) = self.items.get(next) else {
+                machine.long_steps +=
+                    allowed.saturating_sub(most_steps.saturating_sub(machine.steps));
                 return error.map_or(Ok(()), |why| Err(why.into()));
             };
             next += 1;
@@ -140,7 +145,11 @@ impl Output {
             }
         }
         units.clear();
-        Err(format!("`@@[ ]` takes more than the limit of {MOST_STEPS} steps for one instruction"))
+        machine.long_steps += allowed;
+        Err(format!(
+            "the output list takes more than the limit of {MOST_STEPS} steps for one instruction \
+             or {MOST_LONG_STEPS} for all"
+        ))
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use memchr::memmem::Finder;
 
+use super::macros::{NO_MACROS, uses_macros};
 use super::table::{Row, Table};
 use super::{Format, directive};
 use crate::diagnostic::Diagnostic;
@@ -37,7 +38,6 @@ struct Reader<'a, 'files> {
 struct Finders {
     comment: Finder<'static>,
     colons: Finder<'static>,
-    substitution: Finder<'static>,
 }
 
 /// Why a line is not taken.
@@ -49,11 +49,7 @@ enum Refusal {
 
 /// Reads the pattern file `source`.
 pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic>> {
-    let finders = Finders {
-        comment: Finder::new("/*"),
-        colons: Finder::new("::"),
-        substitution: Finder::new("!{"),
-    };
+    let finders = Finders { comment: Finder::new("/*"), colons: Finder::new("::") };
     let path = source.path().to_owned();
     let table = Table::new(finders.format_of(&source));
     let (open, files_read, bytes_read, mnemonic) = Default::default();
@@ -77,14 +73,6 @@ impl Finders {
         let mut lines = source.text().split(['\n', '\r']).map(|line| self.code(line));
         let colon = lines.any(|code| code.contains("::") || included(code.trim_start()).is_some());
         if colon { Format::Colon } else { Format::Column }
-    }
-
-    fn uses_macros(&self, code: &str) -> bool {
-        const WORDS: [&str; 8] =
-            ["def", "if", "while", "set", "local", "include", "undef", "error"];
-        let word = code.strip_prefix('!').and_then(|it| it.split([' ', '\t', '(']).next());
-        word.is_some_and(|word| WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)))
-            || self.substitution.find_iter(code.as_bytes()).any(|at| !code[..at].ends_with('\\'))
     }
 }
 
@@ -136,12 +124,9 @@ impl Reader<'_, '_> {
         if code.is_empty() {
             return Ok(());
         }
-        if self.finders.uses_macros(code) {
-            return Err(Refusal::File(
-                "axx's macro layer (`!def`, `!if`, `!{ }`) is not supported; \
-                 use the file that `axx.py -p` expands this one to"
-                    .into(),
-            ));
+        if uses_macros(code) {
+            let cure = "use the file that `axx.py -p` expands this one to";
+            return Err(Refusal::File(format!("{NO_MACROS}; {cure}")));
         }
         match (self.table.format, included(code)) {
             (Format::Column, _) => self.column_line(code, span, indented),

@@ -40,6 +40,11 @@ impl Search {
         !word.is_empty() && self.run(table, &mut subject).is_some()
     }
 
+    /// The steps of work that the last search took.
+    pub fn work(&self) -> u64 {
+        self.matcher.work
+    }
+
     fn run(&mut self, table: &Table, subject: &mut Subject) -> Option<usize> {
         table.candidates(subject.text, &mut self.candidates);
         self.matcher.work = 0;

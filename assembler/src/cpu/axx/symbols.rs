@@ -129,9 +129,14 @@ impl Symbols {
         }
     }
 
-    /// Every name that a directive mentions, in lower case.
-    pub fn names(&self) -> impl Iterator<Item = String> {
-        self.ids.keys().map(|name| String::from_utf8_lossy(name).to_lowercase())
+    /// The names, in lower case, of the symbols that were ever defined, or of those that still are.
+    pub fn names(&self, only_lasting: bool) -> impl Iterator<Item = String> {
+        let counts = move |id: usize| match only_lasting {
+            true => self.value(id, self.now).is_some(),
+            false => !self.values[id].0.is_empty(),
+        };
+        let names = self.ids.iter().filter(move |&(_, &id)| counts(id));
+        names.map(|(name, _)| String::from_utf8_lossy(name).to_lowercase())
     }
 
     fn value(&self, id: usize, moment: Moment) -> Option<i128> {

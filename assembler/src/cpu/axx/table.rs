@@ -1,7 +1,7 @@
 //! A pattern file once it is read. A row is parsed only when a statement needs it.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::Format;
@@ -153,6 +153,24 @@ impl Table {
             }
             mnemonics
         })
+    }
+
+    /// The words in capitals that follow the first word of some pattern, such as `HL` and `AF'`.
+    pub fn operand_words(&self) -> BTreeSet<&str> {
+        let mut words = BTreeSet::new();
+        for (index, (row, _)) in self.rows.iter().enumerate() {
+            let operands = match self.format {
+                Format::Column => self.fields(index).0,
+                Format::Colon => self.sources.text(row.head).split_once([' ', '\t']).map(|it| it.1),
+            };
+            let in_word = |it: char| it.is_ascii_alphanumeric() || "_.!'".contains(it);
+            let is_word = |word: &&str| {
+                word.starts_with(|it: char| it.is_ascii_uppercase())
+                    && !word.contains(|it: char| it.is_ascii_lowercase() || "!.".contains(it))
+            };
+            words.extend(operands.unwrap_or("").split(|it| !in_word(it)).filter(is_word));
+        }
+        words
     }
 
     #[inline]

@@ -1,9 +1,7 @@
 //! Reads what patterns capture: by axx's grammar, or by that of the source's own syntax.
 
-use std::collections::BTreeSet;
-
-use super::Format;
 use super::expression::{Code, Fault, Op, Parser, Place, Unary};
+use super::labels::Labels;
 use super::matcher::Values;
 use super::pattern::Reading;
 use super::symbols::Moment;
@@ -12,42 +10,19 @@ use super::text::{self, is_label, is_word, run_end};
 use crate::cpu::Statement;
 
 /// Whose expressions the source holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grammar {
     Axx,
-    /// The source syntax's. None of them holds a name in the set.
-    Host(BTreeSet<String>),
-}
-
-impl Grammar {
-    /// The grammar for a source that is not in the `axx` syntax.
-    ///
-    /// In the column format the first fit wins, so files rely on a register being no expression.
-    pub fn host(table: &Table) -> Self {
-        let mut registers = BTreeSet::new();
-        if table.format == Format::Column {
-            registers.extend(table.symbols.names());
-            for &row in table.by_mnemonic().values().flatten() {
-                let pattern = table.pattern(row);
-                let operands = pattern.split_once(' ').map_or("", |it| it.1);
-                let in_capitals = |word: &&str| !word.bytes().any(|it| it.is_ascii_lowercase());
-                registers.extend(names(operands).filter(in_capitals).map(str::to_lowercase));
-            }
-        }
-        Self::Host(registers)
-    }
-}
-
-/// The words of a text that start with a letter and are not part of a number or a string.
-fn names(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|it: char| !(it.is_alphanumeric() || "_.$@'\"".contains(it)));
-    words.filter(|word| word.starts_with(char::is_alphabetic))
+    /// Those of another syntax, which the assembler reads.
+    Host,
 }
 
 /// Reads the values of one statement.
 pub struct Reader<'a> {
     pub table: &'a Table,
-    pub grammar: &'a Grammar,
+    pub grammar: Grammar,
     pub statement: &'a mut dyn Statement,
+    pub labels: &'a mut Labels,
     /// The code of the value that was read last.
     pub scratch: &'a mut Code,
     /// Why something that looked like a value was not taken.
@@ -64,8 +39,9 @@ impl Reader<'_> {
         first: u32,
         code: &mut Vec<Op>,
     ) -> Result<u32, String> {
-        if self.host_registers(reading).is_some() {
+        if self.host_reads(reading) {
             self.statement.capture(start..text.len());
+            self.labels.push("", self.table.format);
             code.push(Op::Operand(first));
             return Ok(1);
         }
@@ -82,17 +58,14 @@ impl Reader<'_> {
         }
         for label in &self.scratch.labels {
             self.statement.capture_symbol(&text[label.clone()]);
+            self.labels.push(&text[label.clone()], self.table.format);
         }
         Ok(self.scratch.labels.len() as u32)
     }
 
-    /// What no expression holds, if the source's syntax reads this kind of value. Reals are
-    /// always axx's, since other syntaxes have none.
-    fn host_registers(&self, reading: Reading) -> Option<&BTreeSet<String>> {
-        match (self.grammar, reading) {
-            (Grammar::Host(registers), Reading::Expression | Reading::Factor) => Some(registers),
-            _ => None,
-        }
+    /// Reals are always axx's, since other syntaxes may have none.
+    fn host_reads(&self, reading: Reading) -> bool {
+        self.grammar == Grammar::Host && matches!(reading, Reading::Expression | Reading::Factor)
     }
 
     fn parse(
@@ -127,17 +100,13 @@ impl Reader<'_> {
             let operand = run_end(text, start, |byte| b"-+~!<> \t".contains(&byte));
             limit = text::stop(text, operand, b"+-*/%&|^<>=!");
         }
-        let end = self.statement.expression_end(start..limit)?;
-        let registers = self.host_registers(reading)?;
-        let holds_register = !registers.is_empty()
-            && names(&text[start..end]).any(|name| registers.contains(&name.to_lowercase()));
-        (!holds_register).then_some(end)
+        self.statement.expression_end(start..limit)
     }
 }
 
 impl Values for Reader<'_> {
     fn end(&mut self, text: &str, start: usize, reading: Reading, moment: Moment) -> Option<usize> {
-        if self.host_registers(reading).is_some() {
+        if self.host_reads(reading) {
             return self.host_end(text, start, reading);
         }
         match self.parse(text, start, reading, moment) {

@@ -2,7 +2,6 @@
 
 use super::Op;
 use super::arithmetic::{self, Number, Outcome};
-use crate::cpu::Operand;
 
 /// The state that the expressions of one instruction share.
 #[derive(Default)]
@@ -16,12 +15,14 @@ pub struct Machine {
     pub index: i128,
     /// The steps of code that have been run.
     pub steps: u64,
+    /// The steps of all long output lists.
+    pub long_steps: u64,
     stack: Vec<Number>,
 }
 
 impl Machine {
-    /// The value that the code leaves, or 0 if it only assigns. An unknown operand counts as 0.
-    pub fn run(&mut self, code: &[Op], operands: &[Operand]) -> Outcome<i128> {
+    /// The value that the code leaves, or 0 if it only assigns.
+    pub fn run(&mut self, code: &[Op], operands: &[i128]) -> Outcome<i128> {
         self.steps += code.len() as u64;
         self.stack.clear();
         let mut next = 0;
@@ -32,8 +33,7 @@ impl Machine {
                 Op::Real(value) => Number::Real(value),
                 Op::Variable(variable) => Number::Integer(self.variables[variable as usize]),
                 Op::Operand(number) => {
-                    let value = operands.get(number as usize).and_then(|operand| operand.value);
-                    Number::Integer(value.unwrap_or(0).into())
+                    Number::Integer(operands.get(number as usize).copied().unwrap_or(0))
                 }
                 Op::Start => Number::Integer(self.start),
                 Op::End => Number::Integer(self.end),

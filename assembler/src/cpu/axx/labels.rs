@@ -1,0 +1,57 @@
+//! The values of the source's labels, at their full width.
+
+use std::collections::BTreeMap;
+
+use super::Format;
+use crate::cpu::Operand;
+
+/// The names behind operands, and the constants that are too wide for the assembler's 64 bits.
+#[derive(Default)]
+pub struct Labels {
+    /// For each operand that was ever handed to the assembler, where its name ends in `names`.
+    ends: Vec<usize>,
+    names: String,
+    wide: BTreeMap<String, i128>,
+}
+
+impl Labels {
+    /// The number of the next operand.
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Notes the next operand's label; an expression has the empty name.
+    pub fn push(&mut self, name: &str, format: Format) {
+        let start = self.names.len();
+        self.names.push_str(name);
+        if format == Format::Column {
+            self.names[start..].make_ascii_lowercase();
+        }
+        self.ends.push(self.names.len());
+    }
+
+    /// Notes the value of the constant that has this number's name, and gives its low 64 bits.
+    pub fn define(&mut self, number: usize, value: i128) -> i64 {
+        let name = self.name(number).to_owned();
+        match i64::try_from(value) {
+            Ok(_) => self.wide.remove(&name),
+            Err(_) => self.wide.insert(name, value),
+        };
+        value as i64
+    }
+
+    /// Puts in `values` those of the operands that are numbered from `first`. An unknown one is 0.
+    pub fn widen(&self, first: usize, operands: &[Operand], values: &mut Vec<i128>) {
+        values.clear();
+        for (number, operand) in (first..self.count()).zip(operands) {
+            let low = operand.value.unwrap_or(0);
+            let wide = if self.wide.is_empty() { None } else { self.wide.get(self.name(number)) };
+            values.push(wide.copied().filter(|&wide| wide as i64 == low).unwrap_or(low.into()));
+        }
+    }
+
+    fn name(&self, number: usize) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.names[start..self.ends[number]]
+    }
+}
