@@ -239,7 +239,7 @@ fn source_text_cannot_end_the_data_of_the_page() {
     let page = hostile_report(Output::Html);
     let data = page.split("application/json\">").nth(1).unwrap().split('<').next().unwrap();
     let data: Value = serde_json::from_str(data).unwrap();
-    assert_eq!(data[1][4][2], "go: m ; </script><!--");
+    assert_eq!(data[1][5][2], "go: m ; </script><!--");
     assert_eq!(data[0]["files"][1][1], HOSTILE);
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use super::text::{LOWER, hex_width, push_decimal, put_decimal, put_hex};
+use super::text::{LOWER, hex_width, push_decimal, push_hex, put_decimal, put_hex};
 use super::{Row, for_each_row};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::image::{Assembly, ExpansionKind, Line, LineKind};
@@ -32,6 +32,8 @@ pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
         unit_digits,
         row_bytes: ((UNITS - 1) / (unit_digits + 1)).max(1) * shown_bits.div_ceil(8),
         file: None,
+        number: 0,
+        blank_row: Vec::new(),
         messages: BTreeMap::new(),
         place: None,
     };
@@ -57,6 +59,9 @@ struct Listing<'a> {
     /// The bytes of the image that one row shows.
     row_bytes: usize,
     file: Option<SourceId>,
+    /// The last row's number, and a row with nothing else. The next mostly differs in one digit.
+    number: usize,
+    blank_row: Vec<u8>,
     /// The messages that are not yet shown.
     messages: BTreeMap<Option<Place<'a>>, Vec<&'a Diagnostic>>,
     /// The place of the row before, if there are any such messages.
@@ -141,7 +146,7 @@ impl<'a> Listing<'a> {
         let at = self.start(row) + self.address_digits + 1;
         let end = self.text.len();
         self.text.truncate(at);
-        super::text::push_hex(&mut self.text, bits, 4, LOWER);
+        push_hex(&mut self.text, bits, 4, LOWER);
         self.text.extend_from_slice(if number < 0 { b"(-" } else { b"(" });
         push_decimal(&mut self.text, number.unsigned_abs());
         self.text.push(b')');
@@ -226,12 +231,32 @@ impl<'a> Listing<'a> {
             let path = self.assembly.sources.get(row.file).portable_path();
             _ = writeln!(self.text, "{}:", path.replace(char::is_control, " "));
         }
-        let digits = if row.number < 100_000 { 5 } else { row.number.ilog10() as usize + 1 };
-        let start = self.text.len();
-        let address = start + digits + 2;
-        self.text.resize(address + self.address_digits + 1 + UNITS + CYCLES + MARK, b' ');
-        put_decimal(&mut self.text[start..start + digits], row.number as u64);
-        address
+        if row.number != self.number {
+            self.renumber(row.number);
+        }
+        self.text.extend_from_slice(&self.blank_row);
+        self.text.len() - self.width()
+    }
+
+    #[inline(always)]
+    fn renumber(&mut self, number: usize) {
+        let width = self.width();
+        if number == self.number + 1 && self.number > 0 && !number.is_multiple_of(10) {
+            let last_digit = self.blank_row.len() - width - 3;
+            self.blank_row[last_digit] += 1;
+        } else {
+            self.blank_row.clear();
+            let digits = (number.max(1).ilog10() as usize + 1).max(5);
+            self.blank_row.resize(digits + 2 + width, b' ');
+            put_decimal(&mut self.blank_row[..digits], number as u64);
+        }
+        self.number = number;
+    }
+
+    /// From the address to the source.
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.address_digits + 1 + UNITS + CYCLES + MARK
     }
 
     #[inline]

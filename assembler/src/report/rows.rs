@@ -120,16 +120,15 @@ impl<'a> Frame<'a> {
         index
     }
 
+    /// Passes lines that hold no statement. A file shows them, but an expansion only what it ran.
+    #[inline]
     fn show_until(&mut self, end: usize, list: u8, visit: &mut impl FnMut(Row<'a>)) {
+        if let Numbering::Call(_) = self.numbering {
+            self.next = self.next.max(end);
+        }
         while self.next < end {
             let (index, text) = (self.next, self.take_line());
-            // A body may start and end within the lines of its head and its `ENDM`.
-            let starts_within = self.starts[index] as usize >= self.body.start;
-            let ends_within =
-                self.starts.get(self.next).is_none_or(|&end| end as usize <= self.body.end);
-            if starts_within && (ends_within || !text.is_empty()) {
-                visit(self.row(index, text, None, list));
-            }
+            visit(self.row(index, text, None, list));
         }
     }
 

@@ -17,6 +17,7 @@ const linkTo = (row, ...children) => element("a", { href: `#row-${row}` }, ...ch
 function sourceOf(row) {
   const source = element("span");
   const text = row.text.slice(0, 2000);
+  if (row.kind === "file") return element("span", {}, text);
   let done = 0;
   for (const { 0: word, 1: comment, 2: string, 3: number, index } of text.matchAll(TOKEN)) {
     const className = comment ? "comment" : string ? "string" : number ? "number" : "";

@@ -91,7 +91,9 @@ impl<'a> Rows<'a> {
             return;
         }
         if self.file.replace(row.file) != Some(row.file) {
-            self.files.push((self.count, assembly.sources.get(row.file).portable_path()));
+            let path = assembly.sources.get(row.file).portable_path();
+            self.files.push((self.count, path.clone()));
+            _ = serde_json::to_writer(self.next_row(), &((), 0, path, "file"));
         }
         let (place, run) = match row.line {
             Some(line) if row.expanded => {
@@ -102,30 +104,36 @@ impl<'a> Rows<'a> {
         if self.defining.contains(&place) {
             self.definitions.entry((place, run)).or_insert(self.count);
         }
-        if self.count > 0 {
-            self.json.extend_from_slice(b",\n");
-        }
-        self.count += 1;
         let (number, expanded, text) = (row.number, u8::from(row.expanded), row.text);
         // Writing to memory cannot fail.
         _ = match placed {
-            None => serde_json::to_writer(&mut self.json, &(number, expanded, text)),
+            None => serde_json::to_writer(self.next_row(), &(number, expanded, text)),
             Some(line) => {
                 let (kind, size) = (self.kind(line), assembly.units(line));
                 let (units, cycles) = (self.units(line), cycles(line));
                 let row = (number, expanded, text, kind, line.run, line.load, size, units, cycles);
-                serde_json::to_writer(&mut self.json, &row)
+                serde_json::to_writer(self.next_row(), &row)
             }
         };
     }
 
-    /// A run of the fill value is space for a variable if it has a label, and else padding.
+    fn next_row(&mut self) -> &mut Vec<u8> {
+        if self.count > 0 {
+            self.json.extend_from_slice(b",\n");
+        }
+        self.count += 1;
+        &mut self.json
+    }
+
+    /// A run of zero or the fill value is space for a variable if it has a label, and else padding.
     fn kind(&self, line: &Line) -> &'static str {
-        let assembly = self.assembly;
+        let (cpu, bytes) = (&self.assembly.cpu, self.assembly.bytes(line));
+        let is_blank =
+            || [0, self.assembly.fill.into()].contains(&cpu.unit(&bytes[..cpu.unit_bytes()]));
         match line.kind {
             LineKind::Code(_) => "code",
             LineKind::Reserved(_) => "ram",
-            LineKind::Fill if !assembly.bytes(line).starts_with(&assembly.fill_bytes()) => "data",
+            LineKind::Fill if !is_blank() => "data",
             LineKind::Fill if self.labelled.contains(&line.run) => "reserved",
             LineKind::Fill => "padding",
             _ => "data",

@@ -36,9 +36,10 @@ function paint(canvas, { start, end, pieces }) {
   }
   // A hairline parts the pieces that are wide enough to be told apart.
   context.fillStyle = getComputedStyle(byId("space")).backgroundColor;
-  for (const piece of pieces) {
-    if (piece.start > start && x(piece.end) - x(piece.start) > 5) context.fillRect(Math.round(x(piece.start)), 0, 1, height);
-  }
+  pieces.forEach((piece, index) => {
+    const isWide = x(piece.end) - x(piece.start) > 5;
+    if (isWide && pieces[index - 1]?.end === piece.start) context.fillRect(Math.round(x(piece.start)), 0, 1, height);
+  });
 }
 
 function strip(map) {
@@ -95,7 +96,7 @@ function ranking(id, kind, items) {
   };
   more.addEventListener("click", () => show(100));
   show(6);
-  byId(id).append(items.length ? table : element("p", {}, "None"), more);
+  byId(id).append(items.length ? table : element("p", {}, "None in the image"), more);
 }
 
 function showHeading() {
@@ -134,9 +135,12 @@ function showMaps() {
 }
 
 function showRankings() {
+  // A symbol's own size would count the padding after it.
+  const sizes = new Map();
+  for (const { label, start, end } of addressSpace.pieces) sizes.set(label, (sizes.get(label) ?? 0) + end - start);
   const labels = (kind) => scopes
-    .filter((it) => it.kind === kind && it.size)
-    .map(({ name, value, size, row }) => ({ name, address: `$${hex(value)}`, size, row }));
+    .filter((it) => it.kind === kind && sizes.has(it.name))
+    .map(({ name, value, row }) => ({ name, address: `$${hex(value)}`, size: sizes.get(name), row }));
   const gaps = banks.flatMap((bank) => bank.pieces.flatMap(({ kind, start, end, row }, index) => {
     const before = bank.pieces[index - 1]?.label;
     const name = [banks.length > 1 && bank.name, before ? `after ${before}` : "gap"].filter(Boolean).join(", ");

@@ -16,13 +16,14 @@ try {
   const chosenRow = () => text(".row[aria-selected=true]");
 
   expect("the title is text", document.title.startsWith("<i>rom") && text("h1") === "<i>rom");
+  press("Escape");
+  press("ArrowDown");
   expect("a comment is text", chosenRow().includes("<img src=x> \" ' <!--") && !one("img"));
   expect("nothing is fetched", performance.getEntriesByType("resource").length === 0);
   expect("only the rows in view exist", document.querySelectorAll(".row").length < 100);
   expect("the largest routine comes first", /^BIG.*500$/.test(text("#routines tr")));
   expect("the gap is listed", /^after BIG\$6B70.*21,648$/.test(text("#gaps tr")));
 
-  press("Escape");
   press("ArrowDown");
   press("Enter");
   expect("a symbol leads to its definition", chosenRow().endsWith("r2999:"));
