@@ -187,3 +187,8 @@ fn unknown(name: &str, plugins: &[Plugin]) -> Diagnostic {
     };
     Diagnostic::error(format!("unknown CPU `{name}`")).help(help)
 }
+
+#[cfg(doctest)]
+#[allow(rustdoc::invalid_codeblock_attributes)]
+#[doc = include_str!("../../../docs/add-a-cpu.md")]
+struct PluginExample;

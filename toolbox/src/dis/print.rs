@@ -135,9 +135,10 @@ impl Printer<'_> {
 
     fn data(&mut self, address: u64, bytes: &[u8]) {
         let shown = |&byte: &u8| if (b' '..=b'~').contains(&byte) { byte as char } else { '.' };
+        let directive = if self.program.cpu.unit_bits == 4 { "d4" } else { "db" };
         let characters: String = bytes.iter().map(shown).collect();
         self.line(
-            &format!("db {}", self.units(bytes, "$", ",")),
+            &format!("{directive} {}", self.units(bytes, "$", ",")),
             address,
             &format!("|{characters}|"),
         );

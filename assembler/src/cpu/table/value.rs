@@ -119,10 +119,13 @@ impl ValueKind {
 
     /// The operand that a field of `width` bits stands for.
     pub fn restore(&self, field: u64, width: u32, scope: &mut Scope) -> Option<i64> {
-        let unsigned = i128::from(field);
-        let offsets = [unsigned, unsigned - (1 << width)].map(|it| it * i128::from(self.step));
-        let limits = i128::from(self.min)..=i128::from(self.max);
-        let offset = offsets.into_iter().find(|it| limits.contains(it))? as i64;
+        let [min, max, step] = [self.min, self.max, self.step].map(i128::from);
+        let mut offset = i128::from(field) * step;
+        if offset < min || offset > max {
+            // The bits above the field are a sign, or are implied by the range.
+            offset = min + (offset - min).rem_euclid(step << width);
+        }
+        let offset = (offset <= max).then_some(offset as i64)?;
         let Some(origin) = &self.origin else { return Some(offset) };
         let operand = origin.evaluate(scope)?.checked_add(offset)?;
         Some(match self.wrap {

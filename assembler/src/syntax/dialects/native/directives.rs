@@ -10,6 +10,7 @@ use crate::syntax::{Action, Block, Body, DataSize, Definition, Origin, Parser, R
 pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("db defb defm byte fcb fcc", DB),
     ("dw defw word fdb", Directive::new(|p| p.data(DataSize::Bits(16), Strings::Characters))),
+    ("d4", Directive::new(|p| p.data(DataSize::Bits(4), Strings::Characters))),
     ("d24", Directive::new(|p| p.data(DataSize::Bits(24), Strings::Characters))),
     ("d32 dword", Directive::new(|p| p.data(DataSize::Bits(32), Strings::Characters))),
     ("dd", Directive::new(|p| p.data(DataSize::Smallest, Strings::Bytes))),
