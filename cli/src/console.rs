@@ -9,6 +9,10 @@ use clap::{Arg, ArgAction, ArgMatches};
 use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
 use romsmith_build::Report;
 
+use crate::settings::cpu_is_unknown;
+
+const WRONG_CALL: u8 = 2;
+
 /// The `--message-format` option, which [`show`] reads.
 pub fn message_format() -> Arg {
     Arg::new("message-format")
@@ -31,6 +35,16 @@ pub fn show(diagnostics: &[Diagnostic], arguments: &ArgMatches) -> ExitCode {
     ExitCode::from(u8::from(diagnostics.iter().any(Diagnostic::is_error)))
 }
 
+/// As [`show`], for a subcommand that has `--cpu`.
+pub fn show_for_cpu(diagnostics: &[Diagnostic], arguments: &ArgMatches) -> ExitCode {
+    match show(diagnostics, arguments) {
+        status if status != ExitCode::SUCCESS && cpu_is_unknown(arguments) => {
+            ExitCode::from(WRONG_CALL)
+        }
+        status => status,
+    }
+}
+
 fn print(diagnostics: &[Diagnostic], format: MessageFormat) {
     if !diagnostics.is_empty() {
         let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
@@ -41,7 +55,7 @@ fn print(diagnostics: &[Diagnostic], format: MessageFormat) {
 
 /// Shows a build's messages and, if standard output is free for it, a line for each image.
 pub fn report(report: &Report, arguments: &ArgMatches, stdout_is_free: bool) -> ExitCode {
-    let status = show(&report.diagnostics, arguments);
+    let status = show_for_cpu(&report.diagnostics, arguments);
     if stdout_is_free && !arguments.get_flag("quiet") {
         let lines: String = report.images.iter().map(|image| format!("{image}\n")).collect();
         _ = io::stdout().write_all(lines.as_bytes());
@@ -52,7 +66,7 @@ pub fn report(report: &Report, arguments: &ArgMatches, stdout_is_free: bool) -> 
 /// Reports a mistake in the arguments that their parser cannot see.
 pub fn wrong_call(message: impl Display) -> ExitCode {
     print(&[Diagnostic::error(message.to_string())], MessageFormat::Human);
-    ExitCode::from(2)
+    ExitCode::from(WRONG_CALL)
 }
 
 /// Prints a command's result. A reader that has seen enough is no failure, but a full disk is.

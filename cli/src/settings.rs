@@ -1,9 +1,11 @@
 //! The settings of a manifest as options.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
+use romsmith::cpu::{self, Request};
+use romsmith::source::{Encoding, Loader, MemoryFiles};
 use romsmith_build::{Build, Kind, SETTINGS, Setting};
 
 /// Those that make sense only for one image of a manifest.
@@ -54,4 +56,16 @@ pub fn apply(arguments: &ArgMatches, build: &mut Build, path: impl Fn(&OsString)
             };
         }
     }
+}
+
+/// Whether `--cpu` gives a name that no CPU has. That is a wrong call, but asking beforehand would
+/// load every right one twice.
+pub fn cpu_is_unknown(arguments: &ArgMatches) -> bool {
+    let name = arguments.get_raw("cpu").and_then(Iterator::last).and_then(OsStr::to_str);
+    name.is_some_and(|name| {
+        let mut files = MemoryFiles::default();
+        let mut loader = Loader::new(&mut files, &[], Encoding::UTF_8, 0);
+        let request = Request { name, named_in: None, habits: &[], plugins: &[] };
+        !name.contains('.') && cpu::load(request, &mut loader).is_err()
+    })
 }

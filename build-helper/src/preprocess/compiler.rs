@@ -26,7 +26,7 @@ pub(super) fn find(project: &mut Project) -> Result<cc::Tool, Error> {
         }
     }
     let mut build = cc::Build::new();
-    build.host(HOST).target(HOST).opt_level(0).debug(false).warnings(false);
+    build.host(HOST).target(HOST).opt_level(0).debug(false);
     build
         .no_default_flags(true)
         .inherit_rustflags(false)

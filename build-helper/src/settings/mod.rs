@@ -56,11 +56,7 @@ impl Setting {
             (Kind::Flag, Some(word @ ("true" | "false"))) => Value::Flag(word == "true").into(),
             (Kind::Table, Some(entry)) => {
                 let (name, value) = entry.split_once('=').unwrap_or((entry, "1"));
-                let value = match value.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
-                    Some(quoted) => Value::Quoted(quoted.into()).into(),
-                    None => Given::from_text(value),
-                };
-                Value::Table(vec![(Given::from_text(name.trim()), value)]).into()
+                Value::Table(vec![(Given::from_text(name.trim()), Given::from_text(value))]).into()
             }
             _ => Given::from_text(text),
         }

@@ -116,9 +116,8 @@ fn define(settings: &mut Settings, table: &Given) -> Result<(), Error> {
         }
         let value = match (&given.value, given.integer()) {
             (Value::Flag(flag), _) => Define::Number((*flag).into()),
-            (Value::Quoted(text), _) => Define::Text(text.clone()),
             (_, Some(number)) => Define::Number(number),
-            (Value::Text(_), _) => Define::Text(given.text()?),
+            (Value::Text(_), _) => Define::Text(text_constant(given)?),
             _ => return Err(given.expected("an integer, text, `true` or `false`")),
         };
         let defines = &mut settings.options.defines;
@@ -126,4 +125,18 @@ fn define(settings: &mut Settings, table: &Given) -> Result<(), Error> {
         defines.push((name, value));
     }
     Ok(())
+}
+
+/// A slip in a number must not become text, which `DB` would take without a word.
+fn text_constant(given: &Given) -> Result<String, Error> {
+    let text = given.text()?;
+    if let Some(quoted) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        return Ok(quoted.into());
+    }
+    let rest = text.strip_prefix(|first: char| first.is_ascii_digit() || first == '$');
+    if rest.is_some_and(|rest| rest.chars().all(|it| it.is_ascii_alphanumeric())) {
+        let error = given.place.error(format!("`{text}` is no number"));
+        return Err(error.help(format!("for text, write '\"{text}\"'")).into());
+    }
+    Ok(text)
 }

@@ -36,8 +36,6 @@ pub(crate) enum Value {
     Number(i64),
     /// A word from the manifest, from a command line or from Rust. It may spell a number.
     Text(OsString),
-    /// Text that is never read as a number.
-    Quoted(String),
     List(Vec<Given>),
     Table(Vec<(Given, Given)>),
 }
@@ -65,7 +63,6 @@ impl Given {
             Value::Flag(flag) => format!("`{flag}`"),
             Value::Number(number) => number.to_string(),
             Value::Text(text) => format!("the text {text:?}"),
-            Value::Quoted(text) => format!("the text {text:?}"),
             Value::List(_) => "a list".into(),
             Value::Table(_) => "a table".into(),
         };

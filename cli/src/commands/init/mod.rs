@@ -45,7 +45,7 @@ fn run(arguments: &ArgMatches) -> ExitCode {
             );
             ExitCode::SUCCESS
         }
-        Err(errors) => console::show(&errors, arguments),
+        Err(errors) => console::show_for_cpu(&errors, arguments),
     }
 }
 

@@ -1,0 +1,7 @@
+//! Drives the real Cargo on scratch packages.
+
+mod failures;
+mod generated;
+mod manual;
+mod package;
+mod rebuilds;

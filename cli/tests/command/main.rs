@@ -1,0 +1,10 @@
+//! Runs the `romsmith` command as users do.
+
+mod asm;
+mod folder;
+mod init;
+mod manifest;
+mod manual;
+mod preprocess;
+mod watch;
+mod writing;

@@ -1,0 +1,31 @@
+//! The examples of the manual.
+
+use crate::folder::Folder;
+
+/// Each code block that starts with a comment naming a file is written to that file, and each
+/// command of a `console` block must print what follows it.
+fn check(page: &str) -> usize {
+    let (folder, mut runs) = (Folder::with(&[]), 0);
+    for block in page.split("```").skip(1).step_by(2) {
+        let (_, text) = block.split_once('\n').unwrap();
+        if let Some(("#" | ";" | "//", name)) =
+            text.lines().next().and_then(|it| it.split_once(' '))
+        {
+            folder.write(name, text);
+        }
+        for run in text.split("$ romsmith ").skip(1) {
+            let (arguments, expected) = run.split_once('\n').unwrap();
+            let output = folder.command(arguments).output().unwrap();
+            let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+            assert_eq!(printed.replace('\\', "/").trim_end(), expected.trim_end());
+            runs += 1;
+        }
+    }
+    runs
+}
+
+#[test]
+fn the_examples_print_what_they_say() {
+    assert_eq!(check(include_str!("../../../docs/manifest.md")), 3);
+    assert_eq!(check(include_str!("../../../docs/command.md")), 4);
+}
