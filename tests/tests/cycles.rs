@@ -119,8 +119,11 @@ fn i8080_agrees_with_iz80() {
 }
 
 /// Compares a 6502 with `step`, which takes the index registers and the flags.
-fn compare_6502(cpu: &str, step: fn(Bus, u8, u8) -> u64) -> usize {
-    let codes: Vec<_> = (0..=255).map(|opcode| vec![opcode, 0x10, 0x10]).collect();
+fn compare_6502(cpu: &str, left_out: &[u8], step: fn(Bus, u8, u8) -> u64) -> usize {
+    let codes: Vec<_> = (0..=255)
+        .filter(|it| !left_out.contains(it))
+        .map(|opcode| vec![opcode, 0x10, 0x10])
+        .collect();
     // With the operand $10, a branch crosses a page from $10F0, and so does an index of $FF.
     let states = [(0x1000, 0, 0x09), (0x1000, 0, 0xF6), (0x10F0, 0xFF, 0x09), (0x10F0, 0xFF, 0xF6)];
     compare(cpu, 0xEA, &codes, |code| {
@@ -149,9 +152,9 @@ fn nmos_6502_agrees_with_emulator_6502() {
         cpu.cycle(&mut bus);
         u64::from(cpu.get_remaining_cycles()) + 1
     };
-    assert_eq!(compare_6502("6502", step), 151);
+    assert_eq!(compare_6502("6502", &[], step), 151);
     // Six combined operations in seven modes, `lax`, `sax`, `las`, four immediates and `nop`.
-    assert_eq!(compare_6502("6502x", step), 151 + 6 * 7 + 6 + 4 + 1 + 4 + 5);
+    assert_eq!(compare_6502("6502x", &[], step), 151 + 6 * 7 + 6 + 4 + 1 + 4 + 5);
 }
 
 #[rustfmt::skip]
@@ -168,11 +171,13 @@ fn cmos_6502_agrees_with_w65c02s() {
         cpu.step(&mut bus);
         bus.cycles = 0;
         cpu.set_pc(bus.start);
+        cpu.set_a(0);
         cpu.set_x(index);
         cpu.set_y(index);
         cpu.set_p(flags);
         cpu.step(&mut bus);
         bus.cycles
     };
-    assert_eq!(compare_6502("65c02", step), 212);
+    // Counting bus cycles misses the decimal cycle of `adc #` and `sbc #`, and those of `wai` and `stp`.
+    assert_eq!(compare_6502("65c02", &[0x69, 0xE9, 0xCB, 0xDB], step), 212 - 4);
 }
