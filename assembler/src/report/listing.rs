@@ -4,7 +4,7 @@
 //!     3  0002 00                       [ 4]     +   nop
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
@@ -34,13 +34,9 @@ pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
         file: None,
         number: 0,
         blank_row: Vec::new(),
-        messages: BTreeMap::new(),
+        messages: messages_by_place(assembly),
         place: None,
     };
-    for message in &assembly.messages {
-        let place = message.location.as_ref().map(|it| (it.path.as_path(), it.line));
-        listing.messages.entry(place).or_default().push(message);
-    }
     for_each_row(assembly, |row| listing.add(row));
     for message in std::mem::take(&mut listing.messages).into_values().flatten() {
         listing.message(message);
@@ -48,8 +44,27 @@ pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
     listing.text
 }
 
-/// A file and a line in it.
-type Place<'a> = (&'a Path, usize);
+/// A line and its file, in the order that is quicker to compare.
+type Place<'a> = (usize, &'a Path);
+
+/// A message from a macro, a repeat or a function belongs at the statement that ran it.
+fn messages_by_place(assembly: &Assembly) -> BTreeMap<Option<Place<'_>>, Vec<&Diagnostic>> {
+    let (mut messages, mut statements) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    if assembly.messages.iter().any(|message| !message.backtrace.is_empty()) {
+        for_each_row(assembly, |row| {
+            if row.line.is_some() && !row.expanded && !row.text.is_empty() {
+                statements.insert((row.number, assembly.sources.get(row.file).path()));
+            }
+        });
+    }
+    for message in &assembly.messages {
+        let calls = message.backtrace.iter().map(|call| &call.location);
+        let places = message.location.iter().chain(calls).map(|it| (it.line, it.path.as_path()));
+        let place = places.clone().find(|it| statements.contains(it)).or(places.clone().next());
+        messages.entry(place).or_default().push(message);
+    }
+    messages
+}
 
 struct Listing<'a> {
     assembly: &'a Assembly,
@@ -71,7 +86,7 @@ struct Listing<'a> {
 impl<'a> Listing<'a> {
     fn add(&mut self, row: Row) {
         if !self.messages.is_empty() {
-            self.move_to((self.assembly.sources.get(row.file).path(), row.number));
+            self.move_to((row.number, self.assembly.sources.get(row.file).path()));
         }
         if row.list == 0 {
             return;
