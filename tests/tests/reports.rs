@@ -207,6 +207,18 @@ fn the_equ_file_can_be_included() {
     assert_eq!(image, romsmith_tests::bytes("0012 00d0 1012 feff"));
 }
 
+#[test]
+fn ram_takes_addresses_and_a_struct_does_not() {
+    let source =
+        "pt struct\nx: ds 1\ny: dw 0\nends\n section ram, $c000\nv: ds pt\n endsection\n nop";
+    let json: Value = serde_json::from_str(&report(Output::Json, source)).unwrap();
+    assert_eq!(json["reserved"], json!([{"run": 0xC000, "size": 3, "section": "ram"}]));
+    assert_eq!(
+        json["lines"][0],
+        json!({"kind": "reserved", "run": 0xC000, "size": 3, "file": 0, "line": 6, "expansion": 0})
+    );
+}
+
 const HOSTILE: &str = "<script>\"'</script>.inc";
 
 fn hostile_report(output: Output) -> String {

@@ -90,8 +90,9 @@ impl Records {
     /// Fills in what only the end of the last pass can tell.
     pub fn finish(&mut self, tape: &Tape, total: usize) {
         for &index in &self.offsets {
-            if let LineKind::Data | LineKind::Fill = self.lines[index].kind {
-                self.lines[index].kind = LineKind::Reserved(0);
+            let line = &mut self.lines[index];
+            if let LineKind::Data | LineKind::Fill | LineKind::Reserved(_) = line.kind {
+                line.kind = LineKind::Number(line.run as i64);
             }
         }
         for index in 0..self.lines.len() {

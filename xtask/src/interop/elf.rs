@@ -19,6 +19,9 @@ moved: jp moved
   org $1280
 last: ret
 limit equ 40
+  section ram, $c000
+count: ds 2
+  endsection
   end start
 ";
 
@@ -59,7 +62,10 @@ fn symbols(scratch: &Scratch) -> Result<()> {
         &scratch.line("readelf -s a.elf")?,
         &["00001200 4 FUNC GLOBAL DEFAULT 1 START", "00001207 3 OBJECT GLOBAL DEFAULT 1 TABLE"],
     )?;
-    has_rows(&scratch.line("nm -S a.elf")?, &["0000d000 00000003 T MOVED", "00000028 A LIMIT"])
+    has_rows(
+        &scratch.line("nm -S a.elf")?,
+        &["0000d000 00000003 T MOVED", "0000c000 00000002 B COUNT", "00000028 A LIMIT"],
+    )
 }
 
 fn lines(scratch: &Scratch) -> Result<()> {
