@@ -2,6 +2,7 @@
 //!
 //! A topic's programs are listed in `packages.txt`.
 
+mod assemblers;
 mod audio;
 mod depfile;
 mod elf;
@@ -22,6 +23,7 @@ type Check = fn(&Scratch) -> Result<()>;
 
 const TOPICS: &[(&str, Check)] = &[
     // One a line, in alphabetical order.
+    ("assemblers", assemblers::check),
     ("audio", audio::check),
     ("depfile", depfile::check),
     ("elf", elf::check),
