@@ -3,6 +3,7 @@
 mod asm;
 mod folder;
 mod init;
+mod inspect;
 mod manifest;
 mod manual;
 mod preprocess;

@@ -38,7 +38,7 @@ function paint(canvas, { start, end, pieces }) {
   context.fillStyle = getComputedStyle(byId("space")).backgroundColor;
   pieces.forEach((piece, index) => {
     const isWide = x(piece.end) - x(piece.start) > 5;
-    if (isWide && pieces[index - 1]?.end === piece.start) context.fillRect(Math.round(x(piece.start)), 0, 1, height);
+    if (isWide && pieces[index - 1]?.end === piece.start) context.fillRect(Math.floor(x(piece.start)), 0, 1, height);
   });
 }
 
