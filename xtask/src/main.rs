@@ -1,6 +1,8 @@
 //! The chores of this repository: `cargo xtask TASK`.
 
+mod bench;
 mod interop;
+mod scratch;
 mod tools;
 
 use std::path::PathBuf;
@@ -13,7 +15,8 @@ Usage: cargo xtask TASK
 
   asm [MANIFEST]       Build a manifest; by default the example firmware
   test [ARGUMENT...]   Run every test; the arguments go to `cargo test`
-  interop [TOPIC...]   Check against outside programs";
+  interop [TOPIC...]   Check against outside programs
+  bench [GROUP...]     Print a table of timings";
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -22,6 +25,7 @@ fn main() -> Result<ExitCode> {
         Some(("asm", [manifest])) => asm(manifest.into()),
         Some(("test", rest)) => test(rest)?,
         Some(("interop", topics)) => interop::run(topics)?,
+        Some(("bench", groups)) => bench::run(groups)?,
         Some(("help" | "--help" | "-h", _)) => println!("{USAGE}"),
         _ => {
             eprintln!("{USAGE}");

@@ -58,3 +58,16 @@ pub fn succeed(command: &mut Command) -> Result<Output> {
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into()
 }
+
+/// The entries with the chosen names; all, if none is chosen.
+pub fn choose<'a, T: Copy>(
+    entries: &[(&'a str, T)],
+    chosen: &[String],
+) -> Result<Vec<(&'a str, T)>> {
+    let names: Vec<_> = entries.iter().map(|&(name, _)| name).collect();
+    for name in chosen {
+        ensure!(names.contains(&&**name), "`{name}` is none of {}", names.join(", "));
+    }
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|it| it == name);
+    Ok(entries.iter().copied().filter(|(name, _)| is_chosen(name)).collect())
+}

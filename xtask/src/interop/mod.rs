@@ -6,17 +6,14 @@ mod assemblers;
 mod audio;
 mod depfile;
 mod elf;
+mod install;
 mod page;
 mod pdp8;
 mod records;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
-
+use crate::scratch::Scratch;
 use crate::tools;
 
 type Check = fn(&Scratch) -> Result<()>;
@@ -27,6 +24,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("audio", audio::check),
     ("depfile", depfile::check),
     ("elf", elf::check),
+    ("install", install::check),
     ("page", page::check),
     ("pdp8", pdp8::check),
     ("records", records::check),
@@ -34,69 +32,18 @@ const TOPICS: &[(&str, Check)] = &[
 
 /// Runs the named topics, or all.
 pub fn run(chosen: &[String]) -> Result<()> {
-    let names: Vec<_> = TOPICS.iter().map(|&(name, _)| name).collect();
-    for name in chosen {
-        ensure!(names.contains(&&**name), "no topic `{name}`; there are {}", names.join(", "));
-    }
+    let topics = tools::choose(TOPICS, chosen)?;
     let romsmith = tools::romsmith("dev")?;
     let mut failures = 0;
-    for &(name, check) in TOPICS {
-        if chosen.is_empty() || chosen.iter().any(|it| it == name) {
-            match check(&Scratch { folder: TempDir::new()?, romsmith: romsmith.clone() }) {
-                Ok(()) => println!("{name}: ok"),
-                Err(error) => {
-                    println!("{name}: FAILED: {error:#}");
-                    failures += 1;
-                }
+    for (name, check) in topics {
+        match check(&Scratch::new(romsmith.clone())?) {
+            Ok(()) => println!("{name}: ok"),
+            Err(error) => {
+                println!("{name}: FAILED: {error:#}");
+                failures += 1;
             }
         }
     }
     ensure!(failures == 0, "{failures} topics failed");
     Ok(())
-}
-
-/// An empty folder in which a topic runs programs.
-pub struct Scratch {
-    folder: TempDir,
-    romsmith: PathBuf,
-}
-
-impl Scratch {
-    /// The path of a file in the folder.
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    /// Writes a file, and the folders above it.
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap_or(self.folder.path()))?;
-        Ok(fs::write(path, contents)?)
-    }
-
-    /// Reads a file.
-    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        fs::read(self.path(name)).with_context(|| format!("cannot read `{name}`"))
-    }
-
-    /// A command that runs in the folder, for [`tools::attempt`] or [`tools::succeed`]. The program
-    /// `romsmith` is the one of this checkout, and `$ROMSMITH` is its path.
-    pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
-        let path = if program == "romsmith" { &self.romsmith } else { Path::new(program) };
-        let mut command = Command::new(path);
-        command.args(arguments).current_dir(&self.folder).env("ROMSMITH", &self.romsmith);
-        command
-    }
-
-    /// Runs a program that must succeed, and gives its standard output, then its standard error.
-    pub fn run(&self, program: &str, arguments: &[&str]) -> Result<String> {
-        let output = tools::succeed(&mut self.command(program, arguments))?;
-        Ok(tools::text(&output.stdout) + &tools::text(&output.stderr))
-    }
-
-    /// As [`run`](Self::run), for a program and arguments that blanks separate.
-    pub fn line(&self, line: &str) -> Result<String> {
-        let words: Vec<_> = line.split_whitespace().collect();
-        self.run(words[0], &words[1..])
-    }
 }
