@@ -100,8 +100,8 @@ impl Cpu for Core {
         Description {
             unit_bits: self.table.unit_bits,
             byte_order: self.table.byte_order,
-            // A pattern file states no limit.
-            address_limit: 1 << 62,
+            // A pattern file states no limit; this is that of the output formats.
+            address_limit: 1 << 32,
             notation: Notation { raw_text: true, ..Notation::default() },
             words: self.registers(),
             fill: self.table.padding,

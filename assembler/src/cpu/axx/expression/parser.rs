@@ -73,13 +73,15 @@ pub struct Parser<'a> {
     /// The `%%`s read since this was last reset.
     pub indexes: u32,
     depth: u32,
+    /// The `?`s that wait for their `:`.
+    open_choices: u32,
 }
 
 type Parsed = Result<(), Fault>;
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, at: usize, scope: Scope<'a>, code: &'a mut Code) -> Self {
-        Self { text, scope, code, at: skip_blanks(text, at), indexes: 0, depth: 0 }
+        Self { text, scope, code, at: skip_blanks(text, at), indexes: 0, depth: 0, open_choices: 0 }
     }
 
     /// What has not been read.
@@ -114,7 +116,9 @@ impl<'a> Parser<'a> {
         }
         let condition = self.code.ops.len();
         self.push(Op::SkipIfZero(0));
+        self.open_choices += 1;
         self.deeper(Self::expression)?;
+        self.open_choices -= 1;
         let between = self.code.ops.len();
         self.push(Op::Skip(0));
         self.expect("`:`")?;
@@ -291,7 +295,19 @@ impl<'a> Parser<'a> {
                 Op::Operand(self.code.labels.len() as u32 - 1)
             }
         };
-        self.token(name.len(), op)
+        self.token(name.len() + usize::from(self.is_labels_colon(name.end)), op)
+    }
+
+    /// Whether a label's own colon stands here, as axx lets it where the label is used. A colon
+    /// before an operand parts it from the label.
+    fn is_labels_colon(&self, at: usize) -> bool {
+        let bytes = self.text.as_bytes();
+        bytes.get(at) == Some(&b':')
+            && match bytes.get(skip_blanks(self.text, at + 1)) {
+                Some(b'-' | b'*' | b'%') => self.open_choices == 0,
+                Some(&next) => !is_label(next) && !b"([$#'~@=".contains(&next),
+                None => true,
+            }
     }
 
     fn character(&mut self) -> Parsed {
