@@ -178,7 +178,7 @@ fn registers_are_values_in_the_native_syntax() {
     check("acc equ b\nregs equ [a,b]\n ld acc,regs[0]\n ld a,$len(regs)", "01 01 00 02 00 02");
     check(" rept [a,b]\n ld $v,$i\n endr", "02 00 00 02 01 01");
     check("slot equ ix-2\n ld a,(slot)", "03 00 fe");
-    check(" ld a,later\nlater equ b", "01 00 01");
+    check(" ld a,later\n ld later,7\nlater equ b", "01 00 01 02 01 07");
     check("m macro base,all\n ld all[1],(base+3)\n endm\n m ix,[a,b]", "03 01 03");
     check("m macro a,from\n ld a,from\n endm\n m b,{(7),y}", "04 01 07");
     check("m macro to\n to = a + 2\n endm\n a = b + 1\n ex af' ; it's", "05 00 01 01 06");
@@ -186,6 +186,7 @@ fn registers_are_values_in_the_native_syntax() {
         "var n = 0\nnext func\n n = n + 1\n return n\n endf\nacc equ a\n ld acc,next()",
         "02 00 01",
     );
+    refused(patterns, " ld a,1\n ld 1,a", "native", "main.asm:2", "no form");
     refused(patterns, "b: ld a,1", "native", "main.asm:1", "is a register");
 }
 

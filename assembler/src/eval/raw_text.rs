@@ -132,6 +132,13 @@ impl Evaluator<'_, '_> {
                 self.report_unreadable(fault);
                 return Ok(());
             }
+            // A name may be a constant from further down that turns out to be a register.
+            (Err(Mismatch::NoSuchForm), None)
+                if self.progress.walk == 1 && self.dialect.compound_values =>
+            {
+                self.progress.is_stale = true;
+                return Ok(());
+            }
             (Err(why), None) => {
                 return Err(self.with_parser(self.frame, text, |it| it.raw_mismatch(why, text)));
             }

@@ -44,7 +44,9 @@ impl Evaluator<'_, '_> {
         let (full, written) = (names.text(name), sources.text(span));
         let after = &sources.get(span.source).text()[span.end as usize..];
         let is_joined = after.trim_start_matches([' ', '\t']).starts_with("##");
-        let written = if is_joined { full.trim_start() } else { written };
+        // A CPU's own file may read a symbol that the statement does not mention.
+        let is_implied = span == self.statement && self.context.notation.raw_text;
+        let written = if is_joined || is_implied { full.trim_start() } else { written };
         if full.contains('#') {
             return Fault::new(
                 span,

@@ -44,7 +44,7 @@ pub(crate) enum Format {
 pub(super) fn load(request: Request, loader: &mut Loader) -> Result<Box<dyn Cpu>, Vec<Diagnostic>> {
     let source = loader.find_source(request.name, request.named_in.unwrap_or(Path::new("")));
     let source = source.map_err(|why| vec![Diagnostic::error(why.to_string())])?;
-    let name = source.path().file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = source.path().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let table = reader::read(source, loader)?;
     let grammar = if request.habits.contains(&SYNTAX) { Grammar::Axx } else { Grammar::Host };
     Ok(Box::new(Core::new(name, table, grammar)))
