@@ -213,7 +213,7 @@ pub fn render(
         Output::Srec => records::s_records(assembly, &name)?,
         Output::Rim => paper_tape::rim(assembly)?,
         Output::BinTape => paper_tape::bin(assembly)?,
-        Output::Lst => listing::render(assembly),
+        Output::Lst => listing::render(assembly)?,
         Output::Sym => symbols::plain(assembly),
         Output::Vice => symbols::vice(assembly),
         Output::BankSym => symbols::banked(assembly),

@@ -1,8 +1,12 @@
 //! The listing, the symbol files, the map, JSON and the page.
 
+use std::path::Path;
+
 use romsmith::output::{Output, OutputOptions};
+use romsmith::report::{Row, for_each_row};
 use romsmith::source::MemoryFiles;
 use romsmith::{Detail, Options, Product, assemble};
+use romsmith_tests::{cases_in, data_files};
 use serde_json::{Value, json};
 
 /// A report on the first of the files.
@@ -139,6 +143,44 @@ fn a_message_from_a_macro_follows_the_call_that_caused_it() {
     let lib = "m macro n\n  if n\n  warn \"odd\"\n  endif\nendm\n  m 1\n  m 0";
     let listing = report_on(Output::Lst, "z80", &[("a.asm", " include \"b\"\n nop"), ("b", lib)]);
     assert!(listing.contains("+ endm(M)\n    *  [WARN] odd\n    7 "), "{listing}");
+}
+
+#[test]
+fn rows_stop_at_their_limit() {
+    let source = format!(" rept 10000\n nop ;{}\n endr", "x".repeat(100_000));
+    let options = Options { detail: Detail::Lines, ..Options::for_cpu("z80") };
+    let assembly = romsmith::assemble_text(&source, &options).into_result().unwrap();
+    let error = for_each_row(&assembly, |_| {}).unwrap_err().to_string();
+    assert!(error.contains("256 MiB") && error.contains("main.asm:2:"), "{error}");
+}
+
+/// The cases are in every syntax, each of which expands text in its own way.
+#[test]
+fn every_case_is_listed_line_by_line_with_all_its_bytes() {
+    for case in data_files("cases", "toml").iter().flat_map(|path| cases_in(path)) {
+        let options = Options { detail: Detail::Lines, ..case.options().0 };
+        let outcome = assemble(&["main.asm".into()], &options, &mut case.files());
+        let (Product::Complete(assembly) | Product::Faulty(assembly)) = &outcome.product else {
+            continue;
+        };
+        let (mut bytes, mut last) = (Vec::new(), 0);
+        let check = |row: Row| {
+            bytes.extend_from_slice(row.line.map_or(&[], |line| assembly.bytes(line)));
+            if assembly.sources.get(row.file).path() == Path::new("main.asm") {
+                assert!(row.number <= last + 1, "{}: line {} is missing", case.name, last + 1);
+                last = last.max(row.number);
+            }
+        };
+        for_each_row(assembly, check).unwrap();
+        assert_eq!(bytes, assembly.emitted, "{}", case.name);
+        let debug = OutputOptions { debug: true, ..OutputOptions::default() };
+        let is_good = matches!(outcome.product, Product::Complete(_));
+        let outputs = [Output::Lst, Output::Json, Output::Html, Output::Elf];
+        for &output in &outputs[..if is_good { outputs.len() } else { 1 }] {
+            let rendered = romsmith_toolbox::render(output, assembly, &debug);
+            assert!(rendered.is_ok(), "{}: {rendered:?}", case.name);
+        }
+    }
 }
 
 #[test]

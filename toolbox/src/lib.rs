@@ -18,7 +18,7 @@ pub fn render(
     match output {
         Output::Wav => audio::record(assembly, options),
         Output::Html => {
-            Ok(Rendered { bytes: page::render(assembly, &options.stem), ..Rendered::default() })
+            Ok(Rendered { bytes: page::render(assembly, &options.stem)?, ..Rendered::default() })
         }
         _ => output::render(output, assembly, options),
     }

@@ -19,7 +19,7 @@ const UNITS: usize = 25;
 const CYCLES: usize = 9;
 const MARK: usize = 2;
 
-pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
+pub(crate) fn render(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
     let highest = assembly.segments.iter().map(|it| it.run + it.size - 1);
     let highest = highest.chain(assembly.reserved.iter().map(|it| it.run)).max();
     // A unit that is too wide for one number is shown byte by byte.
@@ -34,28 +34,29 @@ pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
         file: None,
         number: 0,
         blank_row: Vec::new(),
-        messages: messages_by_place(assembly),
+        messages: messages_by_place(assembly)?,
         place: None,
     };
-    for_each_row(assembly, |row| listing.add(row));
+    for_each_row(assembly, |row| listing.add(row))?;
     for message in std::mem::take(&mut listing.messages).into_values().flatten() {
         listing.message(message);
     }
-    listing.text
+    Ok(listing.text)
 }
 
 /// A line and its file, in the order that is quicker to compare.
 type Place<'a> = (usize, &'a Path);
+type Messages<'a> = BTreeMap<Option<Place<'a>>, Vec<&'a Diagnostic>>;
 
 /// A message from a macro, a repeat or a function belongs at the statement that ran it.
-fn messages_by_place(assembly: &Assembly) -> BTreeMap<Option<Place<'_>>, Vec<&Diagnostic>> {
-    let (mut messages, mut statements) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+fn messages_by_place(assembly: &Assembly) -> Result<Messages<'_>, Diagnostic> {
+    let (mut messages, mut statements) = (Messages::new(), BTreeSet::new());
     if assembly.messages.iter().any(|message| !message.backtrace.is_empty()) {
         for_each_row(assembly, |row| {
             if row.line.is_some() && !row.expanded && !row.text.is_empty() {
                 statements.insert((row.number, assembly.sources.get(row.file).path()));
             }
-        });
+        })?;
     }
     for message in &assembly.messages {
         let calls = message.backtrace.iter().map(|call| &call.location);
@@ -63,7 +64,7 @@ fn messages_by_place(assembly: &Assembly) -> BTreeMap<Option<Place<'_>>, Vec<&Di
         let place = places.clone().find(|it| statements.contains(it)).or(places.clone().next());
         messages.entry(place).or_default().push(message);
     }
-    messages
+    Ok(messages)
 }
 
 struct Listing<'a> {
@@ -78,7 +79,7 @@ struct Listing<'a> {
     number: usize,
     blank_row: Vec<u8>,
     /// The messages that are not yet shown.
-    messages: BTreeMap<Option<Place<'a>>, Vec<&'a Diagnostic>>,
+    messages: Messages<'a>,
     /// The place of the row before, if there are any such messages.
     place: Option<Place<'a>>,
 }

@@ -1,7 +1,9 @@
 //! The source in the order of assembly, with each statement beside its line.
 
+use std::cell::Cell;
 use std::ops::Range;
 
+use crate::diagnostic::Diagnostic;
 use crate::image::{Assembly, Expansion, ExpansionKind, Line, LineKind};
 use crate::source::{Source, SourceId, Sources, Span};
 
@@ -24,7 +26,22 @@ pub struct Row<'a> {
 }
 
 /// Visits every row in order. The assembly must have [`Detail::Lines`](crate::Detail::Lines).
-pub fn for_each_row<'a>(assembly: &'a Assembly, mut visit: impl FnMut(Row<'a>)) {
+///
+/// A long line or file that is repeated costs an assembly little, so the rows have a limit of their
+/// own. Past it they stop, with an error.
+pub fn for_each_row<'a>(
+    assembly: &'a Assembly,
+    mut visit: impl FnMut(Row<'a>),
+) -> Result<(), Diagnostic> {
+    const MOST_MIB: usize = 256;
+    const COLUMN_BYTES: usize = 48;
+    let bytes = Cell::new(0);
+    let mut visit = |row: Row<'a>| {
+        bytes.set(bytes.get() + row.text.len() + COLUMN_BYTES);
+        if bytes.get() <= MOST_MIB << 20 {
+            visit(row);
+        }
+    };
     let mut callers: Vec<Frame> = Vec::new();
     for line in &assembly.lines {
         let expansion = &assembly.expansions[line.expansion as usize];
@@ -62,7 +79,12 @@ pub fn for_each_row<'a>(assembly: &'a Assembly, mut visit: impl FnMut(Row<'a>)) 
         if let LineKind::Leave = line.kind {
             callers.pop();
         }
+        if bytes.get() > MOST_MIB << 20 {
+            let message = format!("the listing passes its limit of {MOST_MIB} MiB here");
+            return Err(Diagnostic::error(message).at(assembly.sources.locate(line.span)));
+        }
     }
+    Ok(())
 }
 
 /// An expansion that is being listed.

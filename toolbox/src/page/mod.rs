@@ -5,6 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+use romsmith::diagnostic::Diagnostic;
 use romsmith::image::{Assembly, Line, LineKind, SymbolKind};
 use romsmith::report::{Row, for_each_row};
 use romsmith::source::SourceId;
@@ -13,20 +14,20 @@ use serde_json::json;
 /// The units of a statement that its row shows.
 const SHOWN_UNITS: usize = 4;
 
-pub(crate) fn render(assembly: &Assembly, title: &str) -> Vec<u8> {
+pub(crate) fn render(assembly: &Assembly, title: &str) -> Result<Vec<u8>, Diagnostic> {
     let script =
         concat!(include_str!("model.js"), include_str!("listing.js"), include_str!("overview.js"),);
     let page = include_str!("page.html").replace("/* style */", include_str!("page.css"));
     let page = page.replace("/* script */", script);
     // Only `<` can end a script element, and in JSON it stands only in strings.
-    page.replace("/* data */", &data(assembly, title).replace('<', "\\u003c")).into_bytes()
+    Ok(page.replace("/* data */", &data(assembly, title)?.replace('<', "\\u003c")).into_bytes())
 }
 
 /// What `model.js` reads.
-fn data(assembly: &Assembly, title: &str) -> String {
+fn data(assembly: &Assembly, title: &str) -> Result<String, Diagnostic> {
     let (cpu, range) = (&assembly.cpu, assembly.range());
     let mut rows = Rows::new(assembly);
-    for_each_row(assembly, |row| rows.add(row));
+    for_each_row(assembly, |row| rows.add(row))?;
     let symbols = assembly.symbols.iter().map(|symbol| {
         let kind = match symbol.kind {
             SymbolKind::Code => "code",
@@ -50,7 +51,7 @@ fn data(assembly: &Assembly, title: &str) -> String {
         "symbols": symbols.collect::<Vec<_>>(),
         "files": rows.files,
     });
-    format!("[{head},[{}]]", String::from_utf8_lossy(&rows.json))
+    Ok(format!("[{head},[{}]]", String::from_utf8_lossy(&rows.json)))
 }
 
 /// The listing, as the items of a JSON array.
