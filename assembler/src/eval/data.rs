@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::tape::StepKind;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Number, Value};
+use crate::expr::{Expr, Name, Number, Value};
 use crate::image::{LineKind, Move, Space};
 use crate::source::Span;
 use crate::syntax::{Context, DataSize, List, Origin, Strings};
@@ -19,7 +19,7 @@ impl Evaluator<'_, '_> {
         if self.context.description().name.is_empty() {
             return Err(self.fatal(Context::no_cpu(self.statement)));
         }
-        if let Space::Ram(_) = self.layout.current.space {
+        if let Space::Ram(_) | Space::Apart = self.layout.current.space {
             Err(self.not_in_image(what))
         } else {
             Ok(())
@@ -188,7 +188,7 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn origin(&mut self, address: Expr, kind: Origin, bank: Option<Expr>) -> Result<()> {
-        if self.layout.current.space != Space::Image {
+        if !self.has_own_counter() {
             return Err(self.not_in_image("a change of address"));
         }
         if kind != Origin::Phase && self.blocks.phases > 0 && self.dialect.visible_passes {
@@ -201,8 +201,22 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
+    /// Whether the address can be set, as it cannot in a `STRUCT` or a RAM section.
+    fn has_own_counter(&self) -> bool {
+        matches!(self.layout.current.space, Space::Image | Space::Apart)
+    }
+
+    pub fn use_counter(&mut self, name: Name, space: Space) -> Result<()> {
+        if self.blocks.phases > 0 || !self.has_own_counter() {
+            let message = "the segment cannot change inside a `PHASE` or a `STRUCT`";
+            return Err(Fault::new(self.statement, message));
+        }
+        self.make_move(Move::Counter(name, space), [None; 2], self.statement);
+        Ok(())
+    }
+
     pub fn dephase(&mut self) -> Result<()> {
-        if self.blocks.phases == 0 || self.layout.current.space != Space::Image {
+        if self.blocks.phases == 0 || !self.has_own_counter() {
             return Err(Fault::new(self.statement, "there is no `PHASE` here to end"));
         }
         self.blocks.phases -= 1;

@@ -71,12 +71,29 @@ impl Evaluator<'_, '_> {
                     index += count as usize;
                     self.chain(&operands, index - count as usize, span)?
                 }
+                Op::Choose { then, otherwise } => {
+                    let start = index as u32;
+                    index += (then + otherwise) as usize;
+                    self.choose(Expr { start, end: index as u32, span }, start + then)?
+                }
                 _ => self.run_rare_op(op, span)?,
             };
             if index == expr.end as usize {
                 return Ok(value);
             }
             self.stack.push(value);
+        }
+    }
+
+    /// Evaluates the ops of `branches` before `middle` or those after, as the stack says.
+    #[inline(never)]
+    fn choose(&mut self, branches: Expr, middle: u32) -> Result<Value> {
+        let condition = self.pop();
+        let truth = self.truth(&condition, branches.span)?;
+        match self.pin(truth) {
+            None => Ok(Value::UNKNOWN),
+            Some(0) => self.value(Expr { start: middle, ..branches }),
+            Some(_) => self.value(Expr { end: middle, ..branches }),
         }
     }
 
@@ -122,9 +139,11 @@ impl Evaluator<'_, '_> {
                 let arguments = self.pop_many(query.arity());
                 self.ask(query, &arguments, self.token_span(span, at)).map(Value::Number)
             }
-            Op::Number(_) | Op::Unary(_) | Op::Binary { .. } | Op::Chain { .. } => {
-                Ok(Value::Nothing)
-            }
+            Op::Number(_)
+            | Op::Unary(_)
+            | Op::Binary { .. }
+            | Op::Chain { .. }
+            | Op::Choose { .. } => Ok(Value::Nothing),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::diagnostic::{Fault, Result, counted, quoted};
 use crate::expr::{Array, Expr, Locals, Name, Value};
 use crate::image::ExpansionKind;
 use crate::source::{SourceId, Span};
-use crate::syntax::{List, Macro, Macros, Operation};
+use crate::syntax::{EachRound, List, Macro, Macros, Operation};
 
 /// How deep files, macros, repeats and functions may nest in all.
 const DEEPEST: usize = 10_000;
@@ -27,6 +27,8 @@ pub(super) struct Frame {
     pub keeps: bool,
     /// The native macro whose parameters it sees.
     pub binding: Option<Binding>,
+    /// The text of a textual macro's arguments.
+    pub arguments: Span,
     pub locals: Option<Rc<Locals>>,
     /// Tells its private names from those of other expansions.
     pub serial: u32,
@@ -59,6 +61,7 @@ pub(super) enum Items {
     None,
     Elements(Rc<Array>),
     Texts(Vec<Span>),
+    Hooked(EachRound),
     /// There is another round if this holds. Until then the count is the largest.
     While(Expr),
 }
@@ -106,6 +109,7 @@ impl Evaluator<'_, '_> {
             parent: self.frame,
             keeps,
             binding,
+            arguments: Span::default(),
             locals: None,
             serial: self.scopes.next_serial(),
             conditions: self.conditions.open.len(),
@@ -152,7 +156,11 @@ impl Evaluator<'_, '_> {
         let top = self.frames.len() - 1;
         let Frame { conditions, blocks, .. } = self.frames.as_slice()[top];
         if self.conditions.open.len() > conditions || self.blocks.open.len() > blocks {
-            self.close_conditions(conditions, is_early);
+            let is_body = !matches!(self.frames[top].kind, FrameKind::File);
+            self.close_conditions(
+                conditions,
+                is_early || is_body && self.dialect.bodies_end_conditions,
+            );
             self.close_blocks(blocks, is_early);
         }
         while !self.scopes.open.is_empty()
@@ -175,6 +183,7 @@ impl Evaluator<'_, '_> {
                 if let Items::Texts(texts) = &repeat.items {
                     frame.body = texts[repeat.round as usize];
                 }
+                let is_hooked = matches!(repeat.items, Items::Hooked(_));
                 (frame.at, frame.serial) = (frame.body.start, self.scopes.next_serial());
                 self.statement = frame.call;
                 if self.records.is_on {
@@ -182,6 +191,9 @@ impl Evaluator<'_, '_> {
                 }
                 if let Err(fault) = self.spend(8) {
                     self.report(fault);
+                }
+                if is_hooked && let Err(fault) = self.begin_hooked_round(top) {
+                    self.fail(fault, false);
                 }
                 return;
             }
@@ -213,17 +225,20 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn enter_file(&mut self, id: SourceId) -> Result<()> {
-        let end = self.context.sources.get(id).text().len() as u32;
-        self.enter(FrameKind::File, Span { source: id, start: 0, end }, None)?;
+        self.enter(FrameKind::File, self.whole_text(id), None)?;
         self.end_auto_proc();
         Ok(())
     }
 
     /// Makes a source of text that was made from `origin`.
-    fn substituted(&mut self, text: String, origin: Span) -> Result<Span> {
+    pub fn substituted(&mut self, text: String, origin: Span) -> Result<Span> {
         self.spend(64 + text.len() / 2)?;
         let source = self.context.sources.add_substituted(text, origin);
-        Ok(Span { source, start: 0, end: self.context.sources.get(source).text().len() as u32 })
+        Ok(self.whole_text(source))
+    }
+
+    pub fn whole_text(&self, source: SourceId) -> Span {
+        Span { source, start: 0, end: self.context.sources.get(source).text().len() as u32 }
     }
 
     pub fn define_macro(
@@ -263,7 +278,9 @@ impl Evaluator<'_, '_> {
             let definition = definition.clone();
             let expanded = expand(self, &definition, text)?;
             let expanded = self.substituted(expanded, body)?;
-            return self.enter(FrameKind::Macro(index), expanded, None);
+            self.enter(FrameKind::Macro(index), expanded, None)?;
+            self.frames[self.frame].arguments = text;
+            return Ok(());
         }
         if arguments.len() != definition.parameters.len() {
             let (name, wanted) =

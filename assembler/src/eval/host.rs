@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::Evaluator;
 use crate::Options;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Value};
-use crate::image::LineKind;
+use crate::expr::{Binary, Expr, Name, Value};
+use crate::image::{LineKind, Space};
 use crate::source::Span;
-use crate::syntax::{Action, Context, Definition, Host, Role, Statement, Strings};
+use crate::syntax::{Action, Context, Definition, EachRound, Host, Role, Statement, Strings};
 
 impl Host for Evaluator<'_, '_> {
     fn context(&mut self) -> &mut Context {
@@ -75,6 +75,28 @@ impl Host for Evaluator<'_, '_> {
 
     fn repeat_texts(&mut self, texts: Vec<String>, body: Span) -> Result<()> {
         self.enter_texts(texts, body)
+    }
+
+    fn repeat_with(&mut self, count: u64, body: Span, each: EachRound) -> Result<()> {
+        self.enter_hooked(count, body, each)
+    }
+
+    fn macro_arguments(&self) -> Option<Span> {
+        self.textual_call().map(|(frame, _)| self.frames[frame].arguments)
+    }
+
+    fn expand_again(&mut self, arguments: Span) -> Result<()> {
+        self.replace_arguments(arguments)
+    }
+
+    fn read_source(&mut self, name: &str, span: Span) -> Result<Span> {
+        let found = self.find_source(name, span);
+        self.messages.is_incomplete |= found.is_err();
+        found.map(|source| self.whole_text(source))
+    }
+
+    fn use_counter(&mut self, name: Name, in_image: bool) -> Result<()> {
+        Evaluator::use_counter(self, name, if in_image { Space::Image } else { Space::Apart })
     }
 
     fn charge(&mut self, steps: usize) -> Result<()> {

@@ -14,6 +14,7 @@ mod execute;
 mod expression;
 mod files;
 mod finish;
+mod frame_hooks;
 mod frames;
 mod functions;
 mod host;

@@ -166,6 +166,11 @@ impl Evaluator<'_, '_> {
             return Ok(Value::UNKNOWN);
         }
         self.spend(left.weight() + right.weight())?;
+        if let Value::Text(text) = left
+            && let Some(result) = (self.dialect.text_operator)(self, op, text, right, span)?
+        {
+            return Ok(result);
+        }
         let is_real = |value: &Value| matches!(value, Value::Real(_));
         if (op == Binary::Quotient || is_real(left) || is_real(right))
             && let Some(result) = self.real_binary(op, left, right, span)?

@@ -41,6 +41,7 @@ impl Evaluator<'_, '_> {
 
     /// The integer that stands for a real number.
     pub fn cut_real(&self, real: f64, span: Span) -> Result<Number> {
+        let real = if self.context.rounds_reals { (real + 0.5).floor() } else { real };
         let message = match self.dialect.reals {
             Reals::Cut if real.abs() < 2f64.powi(63) => return Ok(Number::fixed(real as i64)),
             Reals::Cut => format!("{real:e} does not fit in 64 bits"),

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::look_ahead::Ahead;
 use crate::Define;
 use crate::diagnostic::{Diagnostic, Fault, Result, quoted};
-use crate::expr::{Cell, Expr, Name, Number, Value};
+use crate::expr::{Binary, Cell, Expr, Name, Number, Value};
 use crate::image::Space;
 use crate::source::Span;
 use crate::syntax::Definition;
@@ -140,13 +140,17 @@ impl Evaluator<'_, '_> {
         }
         let (name, is_plain) = self.resolve_target(target)?;
         let symbol = self.symbols.get(name);
-        let is_variable = symbol.kind == Kind::Variable && symbol.walk == self.progress.walk;
+        let is_defined = symbol.walk == self.progress.walk;
+        let is_variable = symbol.kind == Kind::Variable && is_defined;
         let kind = match how {
             Definition::Assignment if !is_variable && self.calls.active > 0 => {
                 let message = format!("{} is not a variable", self.quote(target.span));
                 return Err(Fault::new(target.span, message).help("declare it with `VAR`"));
             }
-            Definition::Constant => Kind::Constant,
+            Definition::Restatable if is_defined && !is_variable => {
+                return self.restate(name, &value, target.span);
+            }
+            Definition::Constant | Definition::Restatable => Kind::Constant,
             Definition::Assignment if !is_variable => Kind::Constant,
             _ => Kind::Variable,
         };
@@ -164,6 +168,18 @@ impl Evaluator<'_, '_> {
             self.define_symbol(name, kind, value, target.span).map_err(|it| it.maybe_help(help))?;
         }
         self.messages.is_incomplete |= !is_known;
+        Ok(())
+    }
+
+    /// Checks that a second definition gives a symbol the value that it has.
+    fn restate(&mut self, name: Name, value: &Value, span: Span) -> Result<()> {
+        let first = self.symbols.get(name).value.clone();
+        let same = self.binary(Binary::Equal, &first, value, span)?;
+        let same = self.truth(&same, span)?;
+        if self.fails(same) {
+            let fault = self.duplicate(name, span).note("the two values differ");
+            self.report_in_last_pass(fault, same.can_change());
+        }
         Ok(())
     }
 

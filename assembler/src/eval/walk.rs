@@ -55,6 +55,10 @@ impl Evaluator<'_, '_> {
         self.define_settings();
         for index in 0..self.roots.len() {
             if !self.progress.is_stopped && self.enter_file(self.roots[index]).is_ok() {
+                let text = self.frames[0].body;
+                if let Err(fault) = (self.dialect.survey)(self, text) {
+                    self.fail(fault, false);
+                }
                 self.run(0);
             }
         }

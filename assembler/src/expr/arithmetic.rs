@@ -42,6 +42,9 @@ pub(crate) enum Binary {
     Both,
     /// Logical or. Both sides are evaluated.
     Either,
+    /// Joins strings, through the syntax's own operator on them.
+    #[allow(dead_code)]
+    Join,
     /// Logical exclusive or.
     #[allow(dead_code)]
     OnlyOne,
@@ -54,7 +57,7 @@ impl Binary {
         use Binary::*;
         match self {
             Multiply | Divide | Quotient | Remainder | Power | Mirror => 9,
-            Add | Subtract => 8,
+            Add | Subtract | Join => 8,
             ShiftLeft | ShiftRight => 7,
             And => 6,
             Xor => 5,
@@ -126,6 +129,7 @@ impl Arithmetic {
             Add => left.wrapping_add(right),
             Subtract => left.wrapping_sub(right),
             Multiply => left.wrapping_mul(right),
+            Join => return Err("only strings can be joined"),
             Power if right < 0 => return Err("the exponent of an integer is negative"),
             // Modulo 2^64, so large an exponent acts as the product of its two halves.
             Power => {

@@ -48,6 +48,12 @@ pub(crate) enum Op {
     Repeat {
         count: u32,
     },
+    /// Of the two runs of ops that follow, with these lengths, runs the first if the value on the
+    /// stack is true, and else the second.
+    Choose {
+        then: u32,
+        otherwise: u32,
+    },
     Index,
     /// Calls the value below its `count` arguments.
     Call {

@@ -1,5 +1,7 @@
 //! The address counter: where each byte of a pass runs and where it is stored.
 
+use std::collections::BTreeMap;
+
 use super::SegmentKind;
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::counted;
@@ -31,6 +33,8 @@ pub(crate) enum Space {
     Ram(u32),
     /// Offsets in a `STRUCT`.
     Offsets,
+    /// A segment that only reserves space, at any addresses.
+    Apart,
 }
 
 pub(crate) struct Section {
@@ -59,6 +63,8 @@ pub(crate) enum Move {
     /// The start, and the size.
     EnterSection(Name),
     EnterOffsets,
+    /// Goes on with the address counter of this name, which starts at 0. The first is `Name(0)`.
+    Counter(Name, Space),
     /// Goes back to where the section or the offsets were entered.
     Leave,
 }
@@ -79,6 +85,9 @@ pub(crate) struct Layout {
     /// For each open `PHASE`, the run address less the load address before it.
     phases: Vec<i64>,
     outer: Vec<Run>,
+    /// The name of the counter in use, and where each of the others stands.
+    counter: Name,
+    counters: BTreeMap<u32, Run>,
     last_bank: Option<u32>,
 }
 
@@ -112,6 +121,8 @@ impl Layout {
             size_limit: size_limit.min(u32::MAX as u64 / 2) as usize,
             phases: Vec::new(),
             outer: Vec::new(),
+            counter: Name(0),
+            counters: BTreeMap::new(),
             last_bank: None,
         };
         layout.set_cpu(cpu);
@@ -245,6 +256,17 @@ impl Layout {
             (Move::EnterSection(name), start) => self.enter_section(name, start, numbers[1], span),
             (Move::EnterOffsets, _) => {
                 self.enter(Space::Offsets, 0);
+                Ok(())
+            }
+            (Move::Counter(name, space), _) => {
+                self.close_run();
+                self.counters.insert(self.counter.0, self.current);
+                let (kind, origin) = (SegmentKind::Absolute, Some(span));
+                let is_written = space == Space::Image;
+                let new = Run { run: 0, load: 0, kind, origin, space, is_written, ..self.current };
+                let run = *self.counters.get(&name.0).unwrap_or(&new);
+                self.counter = name;
+                self.current = Run { offset: self.offset(), origin: run.origin.or(origin), ..run };
                 Ok(())
             }
             (Move::Leave, _) => {

@@ -62,6 +62,8 @@ pub(crate) struct Context {
     pub macros: Vec<Rc<Macro>>,
     /// Whether statements are the items of an `ENUM`.
     pub in_enum: bool,
+    /// Whether a real number that stands for an integer is rounded, and not cut.
+    pub rounds_reals: bool,
     /// Changes whenever a line could be read differently, which outdates kept statements.
     pub epoch: u32,
     /// The setting that [`date`](Self::date) is made from.
@@ -104,6 +106,7 @@ impl Context {
             core: 0,
             macros: Vec::new(),
             in_enum: false,
+            rounds_reals: false,
             epoch: 0,
             timestamp: 0,
             state: None,
@@ -111,7 +114,9 @@ impl Context {
             with_meaning: Vec::new(),
             notation: Notation::default(),
             naming_initials: (0..128).fold(0, |bits, at| bits | u128::from(naming[at]) << at),
-            binary_initials: initials(dialect.binary.iter().map(|it| it.0)),
+            binary_initials: initials(
+                dialect.binary.iter().map(|it| it.0).chain(dialect.short_circuits.then_some("?")),
+            ),
             prefix_initials: initials(dialect.prefix.iter().map(|it| it.0)),
         }
     }
@@ -122,6 +127,7 @@ impl Context {
         self.numbers = self.dialect.numbers;
         self.macros.clear();
         self.in_enum = false;
+        self.rounds_reals = false;
         self.state = None;
         self.switch_core(0);
     }

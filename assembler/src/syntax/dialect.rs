@@ -21,6 +21,9 @@ pub(crate) struct Dialect {
     /// Comments that start with more than one character. Their first characters must be of the
     /// class [`Classes::MAYBE_BLANK`], and not [`Classes::END`].
     pub comments: &'static [Comment],
+    /// Skips what starts with a character of the class [`Classes::LEAD`] where a statement is
+    /// sought, and is none: a line number, or a comment with rules of its own. Says whether it did.
+    pub lead: fn(&mut Parser) -> bool,
     pub case_sensitive: bool,
     pub numbers: NumberRules,
     pub quotes: &'static [Quote],
@@ -30,6 +33,10 @@ pub(crate) struct Dialect {
     pub binary: &'static [(&'static str, Binary, u8)],
     /// A prefix operator takes all to its right that binds tighter than its level.
     pub prefix: &'static [(&'static str, Unary, u8)],
+    /// Whether there is `a ? b : c`, and it, `&&` and `||` evaluate only the sides that they need.
+    pub short_circuits: bool,
+    /// Gives an operator its meaning for a string on its left, if that is not the usual one.
+    pub text_operator: TextOperator,
     /// Whether to warn of expressions that C would group to another value.
     pub warns_of_precedence: bool,
     /// Whether there are arrays, calls of the user's functions and `##`.
@@ -55,6 +62,10 @@ pub(crate) struct Dialect {
     /// Whether `(x)` is an immediate in an instruction that takes no memory operand.
     pub loose_parentheses: bool,
     pub macros: Macros,
+    /// Whether the end of a macro or a repeat also ends the conditionals that are open in it.
+    pub bodies_end_conditions: bool,
+    /// Looks through a source file before it runs, for what holds above the line that says it.
+    pub survey: fn(&mut dyn Host, Span) -> Result<()>,
 
     pub arithmetic: Arithmetic,
     pub reals: Reals,
@@ -82,12 +93,15 @@ impl Dialect {
         classes: Classes::new("_", "_", "", ";"),
         separator: None,
         comments: &[],
+        lead: |_| false,
         case_sensitive: false,
         numbers: NumberRules::DECIMAL,
         quotes: &[],
         adjacent_strings_join: false,
         binary: &[],
         prefix: &[],
+        short_circuits: false,
+        text_operator: |_, _, _, _, _| Ok(None),
         warns_of_precedence: false,
         compound_values: false,
         builtins: &[],
@@ -101,6 +115,8 @@ impl Dialect {
         square_brackets: false,
         loose_parentheses: false,
         macros: Macros::Operands,
+        bodies_end_conditions: false,
+        survey: |_, _| Ok(()),
         arithmetic: Arithmetic { width: crate::expr::Width::Signed64, truth: 1 },
         reals: Reals::None,
         characters: Characters::One,
@@ -133,6 +149,9 @@ impl Dialect {
 /// Gives the form that a syntax takes with a CPU, or says why it has none.
 pub(crate) type ForCpu = fn(&dyn crate::cpu::Cpu) -> Result<&'static Dialect, String>;
 
+pub(crate) type TextOperator =
+    fn(&mut dyn Host, Binary, &str, &Value, Span) -> Result<Option<Value>>;
+
 /// What each byte can be, as bits.
 #[derive(Clone, Copy)]
 pub(crate) struct Classes(pub [u8; 256]);
@@ -149,6 +168,8 @@ impl Classes {
     pub const MAYBE_BLANK: u8 = 32;
     /// Ends a statement: a line end, the separator, or else the start of a comment.
     pub const END: u8 = 64;
+    /// May start something that [`Dialect::lead`] skips.
+    pub const LEAD: u8 = 128;
 
     /// Letters start names and go on in them, as digits do; the arguments add further characters.
     pub const fn new(name_starts: &str, name_parts: &str, prefixes: &str, ends: &str) -> Self {
@@ -172,6 +193,14 @@ impl Classes {
             .with(ends, Self::END)
     }
 
+    /// Makes blanks end a statement, as they do where all after the operand is a comment.
+    #[allow(dead_code)]
+    pub const fn ending_at_blanks(mut self) -> Self {
+        self.0[b' ' as usize] = Self::END | Self::LEAD;
+        self.0[b'\t' as usize] = Self::END | Self::LEAD;
+        self
+    }
+
     pub const fn with(mut self, characters: &str, class: u8) -> Self {
         let mut index = 0;
         while index < characters.len() {
@@ -193,7 +222,7 @@ pub(crate) enum Comment {
 }
 
 /// How a statement's first word is told to be a label.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Labels {
     /// By what follows it, or because it is no operation.
     ByPosition { alone: Alone },
@@ -203,11 +232,16 @@ pub(crate) enum Labels {
     ColumnOne { or_colon: bool },
     /// By its colon alone.
     WithColon,
+    /// By the syntax's own reader of heads, which starts at a word.
+    #[allow(dead_code)]
+    Hook(fn(&mut Parser) -> Result<Head>),
 }
 
 /// Where a word that is alone on its line, without a colon, is a label.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Alone {
+    #[allow(dead_code)]
+    Nowhere,
     InColumnOne,
     Anywhere,
 }

@@ -78,6 +78,10 @@ pub const IGNORED: Directive = Directive::new(|p| {
     Ok(Action::None)
 });
 
+/// For directives of the original tool that we do not have.
+#[allow(dead_code)]
+pub const REFUSED: Directive = Directive::new(|p| Err(p.refusal()));
+
 pub(super) const ENUM_ITEM: Directive = Directive::new(|p| {
     Ok(Action::EnumItem(if p.eat(b'=') { Some(p.expression()?) } else { None }))
 })
@@ -91,6 +95,13 @@ impl Parser<'_> {
             |byte: &&u8| self.is(**byte, super::dialect::Classes::NAME_PART) || **byte == b'.';
         let length = before.iter().rev().take_while(is_part).count().max(1);
         self.span(self.token_end.saturating_sub(length), self.token_end)
+    }
+
+    /// The error for a directive that we do not have, when nothing after its word has been read.
+    pub fn refusal(&self) -> Fault {
+        let span = self.operation_span();
+        let (word, syntax) = (self.slice(span), self.dialect.name);
+        Fault::new(span, format!("`{word}` is not supported in the `{syntax}` syntax"))
     }
 
     /// Fails unless the directive that has just been read has a name before it.

@@ -10,6 +10,9 @@ const DEEPEST: u32 = 200;
 /// Longer chains of operators are generated, not typed, and are not checked against C.
 const LONGEST_CHAIN: usize = 24;
 
+/// Emits one side of a choice.
+type Branch<'b, P> = &'b mut dyn FnMut(&mut P) -> Result<()>;
+
 /// The operators of one expression that are outside all brackets, by their index among the ops.
 struct Chain {
     indexes: [u32; LONGEST_CHAIN],
@@ -52,7 +55,55 @@ impl Parser<'_> {
         if self.dialect.warns_of_precedence && chain.count > 1 && chain.count <= LONGEST_CHAIN {
             self.flatten_if_c_differs(&chain.indexes[..chain.count]);
         }
+        if self.dialect.short_circuits && self.eat_token("?") {
+            self.emit_choice(&mut Self::emit_expression, &mut |parser| {
+                parser.expect(b':')?;
+                parser.emit_expression()
+            })?;
+        }
         Ok(())
+    }
+
+    /// Emits two branches, of which the value before them chooses one.
+    pub fn emit_choice(
+        &mut self,
+        then: Branch<'_, Self>,
+        otherwise: Branch<'_, Self>,
+    ) -> Result<()> {
+        let index = self.context.code.ops.len();
+        self.emit(Op::Choose { then: 0, otherwise: 0 });
+        self.nested(then)?;
+        let middle = self.context.code.ops.len();
+        self.nested(otherwise)?;
+        let ops = &mut self.context.code.ops;
+        ops[index] = Op::Choose {
+            then: (middle - index - 1) as u32,
+            otherwise: (ops.len() - middle) as u32,
+        };
+        Ok(())
+    }
+
+    /// Emits the right side of `&&` or `||` so that it is evaluated only if it decides.
+    fn emit_short_circuit(&mut self, op: Binary, level: u8) -> Result<()> {
+        if op == Binary::Either {
+            self.emit(Op::Unary(Unary::Not));
+        }
+        let decided = self.dialect.arithmetic.boolean(op == Binary::Either);
+        let right = &mut |parser: &mut Self| {
+            parser.emit_tighter_than(level)?;
+            parser.context.code.ops.extend([Op::Unary(Unary::Not); 2]);
+            Ok(())
+        };
+        self.emit_choice(right, &mut |parser| {
+            parser.emit(Op::Number(decided));
+            Ok(())
+        })
+    }
+
+    /// Emits an operand, and all after it that binds tighter than `level`.
+    fn emit_tighter_than(&mut self, level: u8) -> Result<()> {
+        self.emit_unary(level)?;
+        self.emit_operators(level, &mut Chain { indexes: [0; LONGEST_CHAIN], count: 0 })
     }
 
     /// Emits all that follows an operand and binds tighter than `above`.
@@ -63,6 +114,11 @@ impl Parser<'_> {
         {
             let at = self.at as u32;
             self.advance(length);
+            if self.dialect.short_circuits && matches!(op, Binary::Both | Binary::Either) {
+                self.emit_short_circuit(op, level)?;
+                next = self.binary_operator();
+                continue;
+            }
             self.emit_unary(level)?;
             next = self.binary_operator();
             if matches!(next, Some((_, _, tighter)) if tighter > level) {
@@ -129,10 +185,7 @@ impl Parser<'_> {
 
     fn emit_prefixed(&mut self, length: usize, op: Unary, level: u8) -> Result<()> {
         self.advance(length);
-        self.nested(|parser| {
-            parser.emit_unary(level)?;
-            parser.emit_operators(level, &mut Chain { indexes: [0; LONGEST_CHAIN], count: 0 })
-        })?;
+        self.nested(|parser| parser.emit_tighter_than(level))?;
         self.emit(Op::Unary(op));
         Ok(())
     }

@@ -14,6 +14,8 @@ impl Parser<'_> {
             self.skip_blanks();
             match self.peek() {
                 b'\n' | b'\r' => {}
+                byte if !self.is(byte, Classes::END | Classes::LEAD) => return self.at < self.end,
+                byte if self.is(byte, Classes::LEAD) && (self.dialect.lead)(self) => continue,
                 _ if !self.at_end() => return self.at < self.end,
                 byte if Some(byte) == self.dialect.separator => {}
                 _ => self.skip_line(),
@@ -99,6 +101,9 @@ impl Parser<'_> {
         if !self.sees_word() {
             return self.operation_after(None);
         }
+        if let Labels::Hook(read) = self.dialect.labels {
+            return read(self);
+        }
         let word = self.word();
         if self.context.in_enum {
             return self.enum_head(word);
@@ -147,8 +152,11 @@ impl Parser<'_> {
     /// Whether a word that is no operation, and has no colon, is a label.
     fn is_bare_label(&mut self, word: Word) -> bool {
         if self.at_end() || self.at >= self.end {
-            let anywhere = Labels::ByPosition { alone: Alone::Anywhere };
-            return self.dialect.labels == anywhere || self.in_column_one(word.at);
+            return match self.dialect.labels {
+                Labels::ByPosition { alone: Alone::Anywhere } => true,
+                Labels::ByPosition { alone: Alone::Nowhere } => false,
+                _ => self.in_column_one(word.at),
+            };
         }
         self.peek_word().is_some_and(|next| {
             !matches!(self.context.operation(next.name, next.folded), Operation::None)

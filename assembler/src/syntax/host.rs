@@ -5,8 +5,11 @@ use std::rc::Rc;
 use super::{Action, Context, Definition};
 use crate::Options;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Value};
+use crate::expr::{Binary, Expr, Name, Value};
 use crate::source::Span;
+
+/// What a round of a repeat does first, given its number from 0.
+pub(crate) type EachRound = Rc<dyn Fn(&mut dyn Host, u64) -> Result<()>>;
 
 /// The evaluator, as built-in functions, textual macros and custom directives see it.
 #[allow(dead_code)]
@@ -55,6 +58,22 @@ pub(crate) trait Host {
 
     /// Runs each text, made from `body` line for line, as one round of a repeat.
     fn repeat_texts(&mut self, texts: Vec<String>, body: Span) -> Result<()>;
+
+    /// Runs `body` so many times, and `each` with the round's number at the start of each.
+    fn repeat_with(&mut self, count: u64, body: Span, each: EachRound) -> Result<()>;
+
+    /// The text of the arguments of the innermost textual macro call, if there is one.
+    fn macro_arguments(&self) -> Option<Span>;
+
+    /// Goes on with that call, from the next line, as if it had been given these arguments.
+    fn expand_again(&mut self, arguments: Span) -> Result<()>;
+
+    /// The whole text of a source file that the text at `span` names.
+    fn read_source(&mut self, name: &str, span: Span) -> Result<Span>;
+
+    /// Goes on with the address counter of this name, which starts at 0; the first is `Name(0)`.
+    /// One that is not `in_image` only reserves space.
+    fn use_counter(&mut self, name: Name, in_image: bool) -> Result<()>;
 
     /// Counts work that a source can make as large as it likes: about a step for 8 bytes.
     fn charge(&mut self, steps: usize) -> Result<()>;

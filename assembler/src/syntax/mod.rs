@@ -25,7 +25,7 @@ use std::str::FromStr;
 
 pub(crate) use context::{Context, Core, Macro, Operation};
 pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
-pub(crate) use host::Host;
+pub(crate) use host::{EachRound, Host};
 pub(crate) use parser::Parser;
 pub(crate) use raw_text::{Mention, Named};
 pub(crate) use reals::as_real;

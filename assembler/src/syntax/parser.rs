@@ -174,7 +174,7 @@ impl<'a> Parser<'a> {
             index += 1;
         }
         !(self.is(token[index - 1], Classes::NAME_PART)
-            && self.is(self.text[self.at + index], Classes::NAME_PART))
+            && self.is(self.text[self.at + index], Classes::NAME_PART | Classes::NAME_FILLER))
     }
 
     pub fn eat_token(&mut self, token: &str) -> bool {

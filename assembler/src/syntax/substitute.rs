@@ -61,7 +61,9 @@ pub(crate) fn substitute(
             && !matches!(first, b'\n' | b'\r')
             && Some(first) != parser.dialect.separator
         {
-            parser.skip_line();
+            if !(parser.is(first, Classes::LEAD) && (parser.dialect.lead)(&mut parser)) {
+                parser.skip_line();
+            }
             continue;
         }
         if parser.is(first, Classes::MAYBE_BLANK)
@@ -75,7 +77,8 @@ pub(crate) fn substitute(
         }
         let mut end = start + 1;
         let token = if parser.is(first, Classes::NAME_PART) {
-            while end < text.len() && parser.is(parser.text[end], Classes::NAME_PART) {
+            let inside = Classes::NAME_PART | Classes::NAME_FILLER;
+            while end < text.len() && parser.is(parser.text[end], inside) {
                 end += 1;
             }
             Token::Name(&text[start..end])
