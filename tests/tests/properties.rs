@@ -45,17 +45,27 @@ fn expression(random: &mut Random, level: usize, depth: u32) -> (String, Option<
         let number = *random.pick(&[0, 1, 2, 3, 7, 63, 64, 255, 65_536, i64::MAX]);
         let names = [("early", 5), ("late", -9), ("tail", 8), ("$", 0)];
         let (name, value) = *random.pick(&names);
-        return if random.within(0..=2) == 0 { (name.into(), Some(value)) } else { (number.to_string(), Some(number)) };
+        return if random.within(0..=2) == 0 {
+            (name.into(), Some(value))
+        } else {
+            (number.to_string(), Some(number))
+        };
     }
     let own = random.within(0..=LEVELS.len() as i64) as usize;
     let (left, a) = expression(random, own, depth - 1);
     let (text, value) = if own == LEVELS.len() {
-        let prefixes: [(&str, fn(i64) -> i64); 4] =
-            [("-", i64::wrapping_neg), ("~", |it| !it), ("!", |it| (it == 0).into()), (">", |it| it >> 8 & 255)];
+        type Function = fn(i64) -> i64;
+        let prefixes: [(&str, Function); 4] = [
+            ("-", i64::wrapping_neg),
+            ("~", |it| !it),
+            ("!", |it| (it == 0).into()),
+            (">", |it| it >> 8 & 255),
+        ];
         let (prefix, function) = *random.pick(&prefixes);
         (format!("{prefix} {left}"), a.map(function))
     } else {
-        let (operator, (right, b)) = (*random.pick(LEVELS[own]), expression(random, own + 1, depth - 1));
+        let (operator, (right, b)) =
+            (*random.pick(LEVELS[own]), expression(random, own + 1, depth - 1));
         (format!("{left} {operator} {right}"), a.zip(b).and_then(|(a, b)| apply(operator, a, b)))
     };
     (if own < level { format!("({text})") } else { text }, value)
@@ -66,7 +76,9 @@ fn expressions_agree_with_a_reference_evaluator() {
     let (random, options) = (&mut Random(1), Options::for_cpu("z80"));
     for _ in 0..1500 {
         let (text, value) = expression(random, 0, 5);
-        let source = format!("early equ 5\nv equ {text}\nd32 v & $ffffffff, v >> 32\ntail:\nlate equ -1 - tail");
+        let source = format!(
+            "early equ 5\nv equ {text}\nd32 v & $ffffffff, v >> 32\ntail:\nlate equ -1 - tail"
+        );
         let bytes = assemble_text(&source, &options).into_result().ok().map(|it| it.raw());
         assert_eq!(bytes, value.map(|it| it.to_le_bytes().to_vec()), "{text}");
     }
@@ -80,27 +92,38 @@ fn relaxation_settles_on_the_shortest_valid_layout() {
     type Reaches = fn(i64, i64) -> bool;
     let machines: [(&str, &str, i64, i64, Reaches); 2] = [
         ("6502", "lda TARGET", 0xE0, 2, |_, target| target < 256),
-        ("6809", "leax TARGET,pcr", 0x1000, 3, |next, target| (-128..=127).contains(&(target - next))),
+        ("6809", "leax TARGET,pcr", 0x1000, 3, |next, target| {
+            (-128..=127).contains(&(target - next))
+        }),
     ];
     let random = &mut Random(2);
     for round in 0..600 {
         let (cpu, instruction, org, short, reaches) = machines[round % 2];
         let widest = if cpu == "6502" { 6 } else { 70 };
-        let lines: [(usize, i64); LINES] =
-            std::array::from_fn(|_| (random.within(0..=LINES as i64) as usize, random.within(0..=widest)));
+        let lines: [(usize, i64); LINES] = std::array::from_fn(|_| {
+            (random.within(0..=LINES as i64) as usize, random.within(0..=widest))
+        });
         let valid_end = |long: u32| {
             let mut starts = vec![org];
             for (index, (_, padding)) in lines.iter().enumerate() {
                 starts.push(starts[index] + short + i64::from(long >> index & 1) + padding);
             }
-            let holds = |index: usize| long >> index & 1 == 1 || reaches(starts[index] + short, starts[lines[index].0]);
+            let holds = |index: usize| {
+                long >> index & 1 == 1 || reaches(starts[index] + short, starts[lines[index].0])
+            };
             (0..LINES).all(holds).then_some(starts[LINES])
         };
         let shortest = (0..1 << LINES).filter_map(valid_end).min().unwrap();
         let line = |(index, (target, padding)): (usize, &(usize, i64))| {
-            format!("l{index}: {}\nds {padding}\n", instruction.replace("TARGET", &format!("l{target}")))
+            format!(
+                "l{index}: {}\nds {padding}\n",
+                instruction.replace("TARGET", &format!("l{target}"))
+            )
         };
-        let source = format!("org {org}\n{}l{LINES}:", String::from_iter(lines.iter().enumerate().map(line)));
+        let source = format!(
+            "org {org}\n{}l{LINES}:",
+            String::from_iter(lines.iter().enumerate().map(line))
+        );
         assert_eq!(image(&source, &Options::for_cpu(cpu)).len() as i64, shortest - org, "{source}");
     }
 }
@@ -118,7 +141,8 @@ fn program(random: &mut Random) -> (Vec<String>, Vec<String>) {
         });
     }
     let mut statement = |index| {
-        let (constant, label) = (format!("k{}", random.within(0..=7)), format!("l{}", random.within(0..=11)));
+        let (constant, label) =
+            (format!("k{}", random.within(0..=7)), format!("l{}", random.within(0..=11)));
         let text = match random.within(0..=8) {
             0 => format!("lda {constant}"),
             1 => format!("sta {label},x"),
@@ -159,6 +183,10 @@ fn skipping_passes_gives_what_running_them_all_gives() {
     for _ in 0..200 {
         let (statements, definitions) = program(random);
         let source = format!("{PRELUDE}{}\n{}\n", statements.join("\n"), definitions.join("\n"));
-        assert_eq!(image(&source, &options), image(&format!("{source}_ = $pass"), &options), "{source}");
+        assert_eq!(
+            image(&source, &options),
+            image(&format!("{source}_ = $pass"), &options),
+            "{source}"
+        );
     }
 }

@@ -15,6 +15,8 @@ pub enum ByteOrder {
 pub struct Description {
     /// The name, in lower case.
     pub name: String,
+    /// The names of the CPUs whose source it can run, as the R800 can the Z80's.
+    pub extends: Vec<String>,
     /// The bits that one address holds. An image stores a unit in whole bytes, in `byte_order`.
     pub unit_bits: u32,
     /// The order of the units in a word, and of the bytes in a unit.
@@ -41,6 +43,7 @@ impl Description {
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
+            extends: Vec::new(),
             unit_bits: 8,
             byte_order: ByteOrder::Little,
             address_limit: 0x1_0000,

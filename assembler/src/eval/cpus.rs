@@ -46,12 +46,12 @@ impl Evaluator<'_, '_> {
         let (current, chosen) =
             (&self.context.cores[self.context.core], &self.context.cores[index]);
         let is_first = self.layout.offset() == 0 && self.context.core == 0;
-        // A setting may name a relative that can run all that the source was written for.
-        if is_first && self.dialect.visible_passes && self.options.cpu.is_some() && index != 0 {
-            let mnemonics = chosen.cpu.mnemonics();
-            if !mnemonics.is_empty() && mnemonics.iter().all(|it| current.cpu.knows(it)) {
-                return Ok(());
-            }
+        // A setting may name a variant of the CPU that the source was written for.
+        if is_first
+            && self.dialect.visible_passes
+            && current.description.extends.contains(&chosen.description.name)
+        {
+            return Ok(());
         }
         let (old, new) = (current.description.unit_bits, chosen.description.unit_bits);
         if old != new && self.layout.offset() > 0 {

@@ -155,7 +155,7 @@ impl Evaluator<'_, '_> {
                 _ = self.define_macro(label, List::default(), statement.span, None)
             }
             (Role::None, Some(label)) if names_a_value => {
-                _ = self.define_value(label, Definition::Set, Value::UNKNOWN)
+                _ = self.define_value(label, Definition::Constant, Value::UNKNOWN)
             }
             _ => {}
         }

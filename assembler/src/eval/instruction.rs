@@ -81,15 +81,20 @@ impl Evaluator<'_, '_> {
     pub fn instruction(
         &mut self,
         mnemonic: Name,
-        parts: List,
+        mut parts: List,
         choices: u8,
         text: Span,
     ) -> Result<()> {
+        // Settled before anything is evaluated, since reading a symbol is not without effect.
+        // A core that says what is wrong has understood the operands as they were first read.
+        if choices > 0 && matches!(self.form_of(mnemonic, parts), Err(Mismatch::NoSuchForm)) {
+            parts = self.other_reading(mnemonic, choices, text).unwrap_or(parts);
+        }
         self.shapes.begin();
         self.add_parts(parts)?;
         match self.select(mnemonic) {
             Ok(form) => self.emit_instruction(form),
-            Err(why) => self.select_again(mnemonic, why, parts, choices, text),
+            Err(why) => self.no_form(mnemonic, why, parts, text),
         }
     }
 
@@ -191,38 +196,36 @@ impl Evaluator<'_, '_> {
         Ok(form)
     }
 
+    /// The form for these parts, if none of their values is a register.
+    #[inline]
+    fn form_of(&mut self, mnemonic: Name, parts: List) -> Result<Form, Mismatch> {
+        self.shapes.begin();
+        let (parts, mut index) = (&self.context.code.parts.as_slice()[parts.range()], 0);
+        while index < parts.len() {
+            self.shapes.push(if let Part::Fixed(piece) = parts[index] {
+                piece
+            } else {
+                Part::VALUE
+            });
+            index += 1;
+        }
+        self.select(mnemonic)
+    }
+
     /// Tries the other readings of the operands: a word as a symbol, or parentheses as grouping.
     #[cold]
-    fn select_again(
-        &mut self,
-        mnemonic: Name,
-        why: Mismatch,
-        parts: List,
-        choices: u8,
-        text: Span,
-    ) -> Result<()> {
-        let shape = self.shapes.pieces[..self.shapes.count.min(LONGEST)].to_vec();
-        let values: Vec<Value> = self.shapes.values.iter().map(|it| Value::Number(it.0)).collect();
-        // A core that says what is wrong has understood the operands as they were first read.
-        let choices = if matches!(why, Mismatch::Wrong(_)) { 0 } else { choices.min(4) };
+    fn other_reading(&mut self, mnemonic: Name, choices: u8, text: Span) -> Option<List> {
+        let choices = choices.min(4);
         // The last doubtful thing changes first: a condition or a register comes before an address.
-        for mask in (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)) {
-            self.spend(32 + text.range().len())?;
-            let Ok(parts) = self.with_parser(self.frame, text, |parser| parser.operands(mask))
-            else {
-                continue;
-            };
-            self.shapes.begin();
-            for index in parts.range() {
-                self.shapes.push(match self.context.code.parts[index] {
-                    Part::Fixed(piece) => piece,
-                    _ => Part::VALUE,
-                });
-            }
-            if self.select(mnemonic).is_ok() {
-                return self.instruction(mnemonic, parts, 0, text);
-            }
-        }
+        (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)).find_map(|mask| {
+            self.work -= 32 + text.range().len() as i64;
+            let parts = self.with_parser(self.frame, text, |parser| parser.operands(mask)).ok()?;
+            self.form_of(mnemonic, parts).is_ok().then_some(parts)
+        })
+    }
+
+    #[cold]
+    fn no_form(&mut self, mnemonic: Name, why: Mismatch, parts: List, text: Span) -> Result<()> {
         let is_parameter = |part: &Part| matches!(part, Part::Parameter(_));
         if why == Mismatch::NoSuchForm
             && !self.shapes.arguments_are_symbols
@@ -233,11 +236,13 @@ impl Evaluator<'_, '_> {
             self.shapes.arguments_are_symbols = false;
             return result;
         }
+        let values: Vec<Value> = self.shapes.values.iter().map(|it| Value::Number(it.0)).collect();
         // What is unknown may be a constant that turns out to be a register.
         if self.dialect.reserves_words && self.any_unknown(&values) {
             return Ok(());
         }
-        let pieces = pieces(&shape, self.context.description());
+        let shape = &self.shapes.pieces[..self.shapes.count.min(LONGEST)];
+        let pieces = pieces(shape, self.context.description());
         let span = if text.start < text.end { text } else { self.statement };
         Err(self.context.mismatch(why, self.context.names.text(mnemonic), Some(&pieces), span))
     }

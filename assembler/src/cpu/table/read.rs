@@ -73,7 +73,10 @@ impl Definition {
         let habits = habits.iter().map(|it| it.to_string());
         let tags: Vec<String> = files.iter().map(File::name).chain(habits).collect();
         let mut table = Self {
-            description: Description::new(&tags[0]),
+            description: Description {
+                extends: tags[1..files.len()].to_vec(),
+                ..Description::new(&tags[0])
+            },
             files: Vec::new(),
             tags,
             square_brackets: false,
