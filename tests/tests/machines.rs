@@ -2,7 +2,7 @@
 
 use romsmith::output::{Output, OutputOptions, render};
 use romsmith::{Detail, Options, assemble_text};
-use romsmith_tests::{Case, bytes, image};
+use romsmith_tests::{Case, Random, bytes, image};
 
 #[test]
 fn the_im6100_manuals_examples_give_the_words_in_their_comments() {
@@ -74,4 +74,85 @@ fn every_output_of_an_fsh_program_is_whole_or_refused() {
     let text = |output| String::from_utf8(written(output).unwrap()).unwrap();
     assert_eq!(text(Output::Sym), "0001 again\n");
     assert!(text(Output::Lst).contains("2  0001 0a 00 00 00"));
+}
+
+/// Damaged copies of a source, each with a few scraps put in the place of a few characters.
+fn mutations(source: &str, scraps: &[&str]) -> impl Iterator<Item = String> {
+    let mut random = Random(1);
+    let lines = source.lines().filter_map(|line| line.split(';').next());
+    let code: Vec<char> = lines.flat_map(|line| line.trim().chars().chain(['\n'])).collect();
+    (0..2000).map(move |_| {
+        let mut text = code.clone();
+        for _ in 0..random.within(1..=3) {
+            let start = random.bits() as usize % text.len();
+            let end = text.len().min(start + random.within(0..=3) as usize);
+            text.splice(start..end, random.pick(scraps).chars());
+        }
+        text.into_iter().collect()
+    })
+}
+
+#[test]
+fn whatever_assembles_for_fsh_loads_and_runs() {
+    let source = include_str!("../../examples/fsh/fibonacci-recursive.asm");
+    let scraps = [
+        ":",
+        "#",
+        "$",
+        "\"",
+        "'",
+        "\\",
+        ";",
+        " ",
+        "\n",
+        "\r",
+        "é",
+        "\u{3000}",
+        "\0",
+        "-",
+        "99999999999",
+        "1",
+        "\nnop\n",
+    ];
+    let mut loaded = 0;
+    for text in mutations(source, &scraps) {
+        if let Ok(assembly) = assemble_text(&text, &Options::for_cpu("fsh")).into_result() {
+            let options =
+                romsmith_vm::Options { input: 3, step_limit: Some(200), unbuffered: false };
+            _ = romsmith_vm::Program::from_elf(&assembly.raw())
+                .expect(&text)
+                .run(options, &mut Vec::new());
+            loaded += 1;
+        }
+    }
+    assert!(loaded > 100);
+}
+
+#[test]
+fn whatever_assembles_for_the_im6100_is_twelve_bits_wide() {
+    let source = include_str!("../../examples/im6100/hello.asm");
+    let scraps = [
+        " i ",
+        " l ",
+        " z ",
+        " cla ",
+        "\nltorg\n",
+        "\nassume ib:",
+        "\norg ",
+        "-",
+        "<<62",
+        "7",
+        "$",
+        ":",
+        " ",
+        "\n",
+    ];
+    let mut assembled = 0;
+    for text in mutations(source, &scraps) {
+        if let Ok(assembly) = assemble_text(&text, &Options::default()).into_result() {
+            assert!(assembly.raw().chunks(2).all(|word| word[1] < 16), "{text}");
+            assembled += 1;
+        }
+    }
+    assert!(assembled > 20);
 }

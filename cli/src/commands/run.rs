@@ -32,64 +32,70 @@ fn arguments(command: Command) -> Command {
 }
 
 fn run(arguments: &ArgMatches) -> ExitCode {
-    let path: &PathBuf = arguments.get_one("file").expect("it is required");
-    let errors = load(path, arguments).and_then(|(program, assembly)| {
-        let options = Options {
-            input: arguments.get_one("input").copied().unwrap_or_default(),
-            step_limit: arguments.get_one("step-limit").copied(),
-            unbuffered: io::stdout().is_terminal(),
-        };
-        match program.run(options, &mut io::stdout().lock()) {
-            Err(RunError::Output(why)) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            ended => ended.map_err(|error| vec![explain(&error, path, assembly.as_ref())]),
-        }
-    });
-    console::show(&errors.err().unwrap_or_default(), arguments)
+    console::show(&load_and_run(arguments).err().unwrap_or_default(), arguments)
 }
 
-/// The program, and its assembly if the file is a source.
-fn load(
-    path: &Path,
-    arguments: &ArgMatches,
-) -> Result<(Program, Option<Assembly>), Vec<Diagnostic>> {
-    // The constants of the largest image take more room than its instructions.
-    let bytes = input::bytes(path, Limits::default().size * 4).map_err(|error| vec![error])?;
-    let from_elf = |file: &[u8]| {
-        Program::from_elf(file)
-            .map_err(|why| vec![Diagnostic::error(format!("`{}` is {why}", name(path).display()))])
-    };
+fn load_and_run(arguments: &ArgMatches) -> Result<(), Vec<Diagnostic>> {
+    let path: &PathBuf = arguments.get_one("file").expect("it is required");
+    let name = if input::is_dash(path) { Path::new(input::STDIN) } else { path };
+    let error = |message: String| vec![Diagnostic::error(message)];
+    // The ELF file of the largest image also holds its constants.
+    let bytes = input::bytes(path, Limits::default().size * 4).map_err(|why| vec![why])?;
     // Going by the name too, a file that has lost its first bytes is not taken for a source.
     let is_named_elf = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("elf"));
-    if is_named_elf || bytes.starts_with(b"\x7fELF") {
-        return Ok((from_elf(&bytes)?, None));
-    }
-    let options = romsmith::Options {
-        detail: Detail::Lines,
-        encoding: arguments.get_one("encoding").copied(),
-        ..romsmith::Options::for_cpu("fsh")
+    let (elf, mut source) = if is_named_elf || bytes.starts_with(b"\x7fELF") {
+        (bytes, None)
+    } else {
+        let mut source = Source::new(name, bytes, arguments.get_one("encoding").copied());
+        (source.assemble(Detail::Image)?.executable.unwrap_or_default(), Some(source))
     };
-    let mut files = MemoryFiles::default();
-    files.insert(name(path), bytes);
-    let assembly = romsmith::assemble(&[name(path).into()], &options, &mut files).into_result()?;
-    Ok((from_elf(&assembly.raw())?, Some(assembly)))
-}
-
-fn name(path: &Path) -> &Path {
-    if input::is_dash(path) { Path::new(input::STDIN) } else { path }
-}
-
-fn explain(error: &RunError, path: &Path, assembly: Option<&Assembly>) -> Diagnostic {
-    let RunError::Fault { fault, instruction } = *error else {
-        return Diagnostic::error(error.to_string());
+    let name = name.display();
+    let program = Program::from_elf(&elf).map_err(|why| error(format!("`{name}` is {why}")))?;
+    let options = Options {
+        input: arguments.get_one("input").copied().unwrap_or_default(),
+        step_limit: arguments.get_one("step-limit").copied(),
+        unbuffered: io::stdout().is_terminal(),
     };
-    match assembly.and_then(|assembly| place_of(instruction, assembly)) {
-        Some(place) => Diagnostic::error(fault.to_string()).at(place),
-        None => Diagnostic::error(format!("`{}`, {error}", name(path).display())),
+    match program.run(options, &mut io::stdout().lock()) {
+        Ok(()) => Ok(()),
+        Err(RunError::Output(why)) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(why @ RunError::Output(_)) => Err(error(why.to_string())),
+        Err(why @ RunError::Fault { fault, instruction }) => {
+            Err(match source.as_mut().and_then(|source| source.place_of(instruction)) {
+                Some(place) => vec![Diagnostic::error(fault.to_string()).at(place)],
+                None => error(format!("`{name}`, {why}")),
+            })
+        }
     }
 }
 
-fn place_of(instruction: usize, assembly: &Assembly) -> Option<Location> {
-    let mut lines = assembly.lines.iter();
-    let line = lines.find(|line| line.run == instruction as u64 && !line.bytes.is_empty())?;
-    Some(assembly.sources.locate(line.span))
+/// A source that is kept, so that lines need to be recorded only after a fault.
+struct Source {
+    name: [PathBuf; 1],
+    files: MemoryFiles,
+    encoding: Option<Encoding>,
+}
+
+impl Source {
+    fn new(name: &Path, bytes: Vec<u8>, encoding: Option<Encoding>) -> Self {
+        let mut files = MemoryFiles::default();
+        files.insert(name, bytes);
+        Self { name: [name.into()], files, encoding }
+    }
+
+    fn assemble(&mut self, detail: Detail) -> Result<Assembly, Vec<Diagnostic>> {
+        let options = romsmith::Options {
+            detail,
+            encoding: self.encoding,
+            ..romsmith::Options::for_cpu("fsh")
+        };
+        romsmith::assemble(&self.name, &options, &mut self.files).into_result()
+    }
+
+    fn place_of(&mut self, instruction: usize) -> Option<Location> {
+        let assembly = self.assemble(Detail::Lines).ok()?;
+        let mut lines = assembly.lines.iter();
+        let line = lines.find(|line| line.run == instruction as u64 && !line.bytes.is_empty())?;
+        Some(assembly.sources.locate(line.span))
+    }
 }

@@ -17,10 +17,22 @@ pub enum Field {
     Register(u32),
 }
 
+impl Field {
+    pub const UNUSED: Self = Self::Constant(0);
+
+    /// Its kind and its index.
+    fn words(self) -> [u32; 2] {
+        match self {
+            Self::Constant(index) => [0, index],
+            Self::Register(index) => [1, index],
+        }
+    }
+}
+
 enum Constant {
     Number(i32),
     /// An offset into the strings.
-    Text(usize),
+    Text(u32),
 }
 
 /// What one pass has made so far.
@@ -34,12 +46,19 @@ pub struct Executable {
 }
 
 impl Executable {
+    pub fn clear(&mut self) {
+        self.code.clear();
+        self.constants.clear();
+        self.strings.clear();
+        self.displacement = 0;
+    }
+
     pub fn number(&mut self, number: i32) -> Field {
         self.pool(Constant::Number(number))
     }
 
     pub fn text(&mut self, text: &str) -> Field {
-        let offset = self.strings.len();
+        let offset = self.strings.len() as u32;
         self.strings.extend_from_slice(text.as_bytes());
         self.strings.push(0);
         self.pool(Constant::Text(offset))
@@ -51,23 +70,12 @@ impl Executable {
     }
 
     /// Adds an instruction both to the file and to the image.
-    pub fn emit(&mut self, opcode: u32, fields: &[Field], encoder: &mut Encoder) {
+    pub fn emit(&mut self, opcode: u32, [a, b, result]: [Field; 3], encoder: &mut Encoder) {
         self.check_place(encoder);
-        let mut words = [opcode, 0, 0, 0, 0, 0];
-        for (position, field) in fields.iter().enumerate() {
-            let (kind, index) = match *field {
-                Field::Constant(index) => (0, index),
-                Field::Register(index) => (1, index),
-            };
-            match position {
-                0 => [words[1], words[2]] = [kind, index],
-                1 => [words[3], words[4]] = [kind, index],
-                _ => words[5] = index,
-            }
-        }
-        let start = self.code.len();
-        words.iter().for_each(|word| self.code.extend_from_slice(&word.to_le_bytes()));
-        encoder.emit_bytes(&self.code[start..]);
+        let ([a_kind, a], [b_kind, b], [_, result]) = (a.words(), b.words(), result.words());
+        let words = [opcode, a_kind, a, b_kind, b, result].map(u32::to_le_bytes);
+        self.code.extend_from_slice(words.as_flattened());
+        encoder.emit_bytes(words.as_flattened());
     }
 
     /// The file has no addresses, so an origin or data would make every later label wrong.
@@ -126,7 +134,7 @@ impl Executable {
         for constant in &self.constants {
             let (kind, value): (u64, u64) = match *constant {
                 Constant::Number(number) => (0, (number as u32).into()),
-                Constant::Text(offset) => (1, (strings_start + offset) as u64),
+                Constant::Text(offset) => (1, strings_start as u64 + u64::from(offset)),
             };
             segment.extend_from_slice(&kind.to_le_bytes());
             segment.extend_from_slice(&value.to_le_bytes());

@@ -8,18 +8,17 @@ mod executable;
 mod statement;
 
 use executable::{Executable, Field};
-use statement::{Instruction, MNEMONICS, Operand, Parsed, Role};
+use statement::{MNEMONICS, MOST_OPERANDS, NOP, Operand, Parsed, Role};
 
 use super::{Cpu, Description, Encoder, Form, Mismatch, PassEnd, Piece, Statement};
 
 const REGISTERS: u32 = 150;
-/// The machine has no `nop`, so it is a `jnz` on the constant 0.
-const JNZ: u32 = 9;
 
-#[derive(Default)]
 pub(super) struct Fsh {
     /// What each [`Form`] stands for.
     statements: Vec<Parsed>,
+    /// The strings that `statements` refer to.
+    texts: Vec<String>,
     /// Whether this pass follows the `:name` notation.
     colon_notation: bool,
     /// Whether this pass has met an operand that only the `:name` notation has.
@@ -27,36 +26,51 @@ pub(super) struct Fsh {
     executable: Executable,
 }
 
-impl Fsh {
-    fn fields(&mut self, instruction: &Instruction, encoder: &mut Encoder) -> Vec<Field> {
-        let mut labels = 0;
-        let mut fields = Vec::with_capacity(instruction.operands.len());
-        for (operand, &role) in instruction.operands.iter().zip(instruction.roles) {
-            let is_target = role == Role::Target;
-            fields.push(match *operand {
-                Operand::Number(number) => {
-                    self.met_colon_notation |= is_target;
-                    self.executable.number(number)
-                }
-                Operand::Label { colon } => {
-                    self.met_colon_notation |= colon;
-                    labels += 1;
-                    let (min, max) = (i32::MIN.into(), i32::MAX.into());
-                    self.executable.number(encoder.value_in(labels - 1, min, max, "32 bits") as i32)
-                }
-                Operand::Hash(number) if is_target && !self.colon_notation => {
-                    self.executable.number(number as i32)
-                }
-                Operand::Hash(number) => {
-                    if number >= REGISTERS {
-                        encoder.error(None, no_such_register(number, is_target));
-                    }
-                    Field::Register(number)
-                }
-                Operand::Text(ref text) => self.executable.text(text),
-            });
+impl Default for Fsh {
+    fn default() -> Self {
+        Self {
+            statements: Vec::new(),
+            texts: Vec::new(),
+            // The first pass tries the commoner notation.
+            colon_notation: true,
+            met_colon_notation: true,
+            executable: Executable::default(),
         }
-        fields
+    }
+}
+
+impl Fsh {
+    /// `labels` counts the instruction's values that have been used.
+    fn field(
+        &mut self,
+        operand: Operand,
+        role: Role,
+        labels: &mut usize,
+        encoder: &mut Encoder,
+    ) -> Field {
+        let is_target = role == Role::Target;
+        match operand {
+            Operand::Number(number) => {
+                self.met_colon_notation |= is_target;
+                self.executable.number(number)
+            }
+            Operand::Label { colon } => {
+                self.met_colon_notation |= colon;
+                let number = encoder.value_in(*labels, i32::MIN.into(), i32::MAX.into(), "32 bits");
+                *labels += 1;
+                self.executable.number(number as i32)
+            }
+            Operand::Hash(number) if is_target && !self.colon_notation => {
+                self.executable.number(number as i32)
+            }
+            Operand::Hash(number) => {
+                if number >= REGISTERS {
+                    encoder.error(None, no_such_register(number, is_target));
+                }
+                Field::Register(number)
+            }
+            Operand::Text(index) => self.executable.text(&self.texts[index as usize]),
+        }
     }
 }
 
@@ -89,28 +103,29 @@ impl Cpu for Fsh {
     }
 
     fn select_text(&mut self, statement: &mut dyn Statement) -> Result<Form, Mismatch> {
-        self.statements.push(statement::parse(statement)?);
+        self.statements.push(statement::parse(statement, &mut self.texts)?);
         Ok(Form(self.statements.len() as u64 - 1))
     }
 
     fn encode(&mut self, form: Form, encoder: &mut Encoder) {
-        let statements = std::mem::take(&mut self.statements);
-        let fields = match &statements[form.0 as usize] {
-            Parsed::LoneLabel if self.colon_notation => None,
-            Parsed::LoneLabel | Parsed::Nop => {
-                Some((JNZ, vec![self.executable.number(0), Field::Register(0)]))
-            }
-            Parsed::Instruction(it) => Some((it.opcode, self.fields(it, encoder))),
+        let (mnemonic, operands) = match self.statements[form.0 as usize] {
+            Parsed::LoneLabel if self.colon_notation => return,
+            Parsed::LoneLabel => (&NOP, [Operand::UNUSED; MOST_OPERANDS]),
+            Parsed::Instruction(mnemonic, operands) => (mnemonic, operands),
         };
-        self.statements = statements;
-        if let Some((opcode, fields)) = fields {
-            self.executable.emit(opcode, &fields, encoder);
+        let (mut fields, mut labels) = ([Field::UNUSED; MOST_OPERANDS], 0);
+        if mnemonic.name == NOP.name {
+            [fields[0], fields[1]] = [self.executable.number(0), Field::Register(0)];
         }
+        for (index, &role) in mnemonic.roles.iter().enumerate() {
+            fields[index] = self.field(operands[index], role, &mut labels, encoder);
+        }
+        self.executable.emit(mnemonic.opcode, fields, encoder);
     }
 
     fn begin_pass(&mut self) {
         self.colon_notation = std::mem::take(&mut self.met_colon_notation);
-        self.executable = Executable::default();
+        self.executable.clear();
     }
 
     fn end_pass(&mut self) -> PassEnd {

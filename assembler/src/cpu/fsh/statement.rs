@@ -3,29 +3,29 @@
 use crate::cpu::{Mismatch, Statement};
 use crate::diagnostic::{nearest, quoted};
 
+pub const MOST_OPERANDS: usize = 3;
+
+#[derive(Clone, Copy)]
 pub enum Parsed {
-    Instruction(Instruction),
-    Nop,
+    Instruction(&'static Mnemonic, [Operand; MOST_OPERANDS]),
     /// A line that holds a label and nothing else.
     LoneLabel,
 }
 
-pub struct Instruction {
-    pub opcode: u32,
-    pub roles: &'static [Role],
-    pub operands: Vec<Operand>,
-}
-
+#[derive(Clone, Copy)]
 pub enum Operand {
     /// `$N`.
     Number(i32),
     /// `#N`: a register or, as a target in one of the notations, an instruction.
     Hash(u32),
     /// `:name` or `name`. Its value is the statement's next.
-    Label {
-        colon: bool,
-    },
-    Text(String),
+    Label { colon: bool },
+    /// A string, by its index among the texts.
+    Text(u32),
+}
+
+impl Operand {
+    pub const UNUSED: Self = Self::Number(0);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,17 +38,19 @@ pub enum Role {
 
 pub struct Mnemonic {
     pub name: &'static str,
-    /// Nothing for `nop`, which the machine does not have.
-    opcode: Option<u32>,
-    roles: &'static [Role],
+    pub opcode: u32,
+    pub roles: &'static [Role],
 }
 
 const fn row(name: &'static str, opcode: u32, roles: &'static [Role]) -> Mnemonic {
-    Mnemonic { name, opcode: Some(opcode), roles }
+    Mnemonic { name, opcode, roles }
 }
 
 const COMPUTE: &[Role] = &[Role::Value, Role::Value, Role::Result];
 const BRANCH: &[Role] = &[Role::Value, Role::Target];
+
+/// The machine has none, so it is a `jnz` on the constant 0.
+pub const NOP: Mnemonic = row("nop", 9, &[]);
 
 #[rustfmt::skip]
 pub static MNEMONICS: &[Mnemonic] = &[
@@ -60,8 +62,7 @@ pub static MNEMONICS: &[Mnemonic] = &[
     row("jlt", 4, BRANCH), row("jle", 5, BRANCH), row("jz", 6, BRANCH),
     row("jge", 7, BRANCH), row("jgt", 8, BRANCH), row("jnz", 9, BRANCH),
     row("jmp", 10, &[Role::Target]), row("call", 14, &[Role::Target]), row("ret", 15, &[]),
-    row("print", 3, &[Role::Printed]), row("halt", 0, &[]),
-    Mnemonic { name: "nop", opcode: None, roles: &[] },
+    row("print", 3, &[Role::Printed]), row("halt", 0, &[]), NOP,
 ];
 
 impl Mnemonic {
@@ -77,33 +78,28 @@ impl Mnemonic {
 }
 
 /// An empty statement stands for a line with only a label.
-pub fn parse(statement: &mut dyn Statement) -> Result<Parsed, Mismatch> {
+pub fn parse(statement: &mut dyn Statement, texts: &mut Vec<String>) -> Result<Parsed, Mismatch> {
     let text = statement.text().to_owned();
     let mut rest = text.as_str();
     let Some(name) = next_word(&mut rest) else { return Ok(Parsed::LoneLabel) };
-    let found = MNEMONICS.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+    let found = MNEMONICS.iter().find(|it| it.name == name);
     let mnemonic = found.ok_or_else(|| Mismatch::Wrong(unknown(name)))?;
-    if mnemonic.name != name {
-        return Err(Mismatch::Wrong(format!("mnemonics are in lower case: `{}`", mnemonic.name)));
-    }
     let miscounted = |fault| Mismatch::Wrong(format!("{fault}: write `{}`", mnemonic.form()));
-    let mut operands = Vec::with_capacity(mnemonic.roles.len());
-    for &role in mnemonic.roles {
+    let mut operands = [Operand::UNUSED; MOST_OPERANDS];
+    for (slot, &role) in operands.iter_mut().zip(mnemonic.roles) {
         let word = next_word(&mut rest).ok_or_else(|| miscounted("an operand is missing"))?;
-        operands.push(operand(word, role, statement).map_err(Mismatch::Wrong)?);
+        *slot = operand(word, role, statement, texts).map_err(Mismatch::Wrong)?;
     }
     if next_word(&mut rest).is_some() {
         return Err(miscounted("there are too many operands"));
     }
-    Ok(match mnemonic.opcode {
-        Some(opcode) => {
-            Parsed::Instruction(Instruction { opcode, roles: mnemonic.roles, operands })
-        }
-        None => Parsed::Nop,
-    })
+    Ok(Parsed::Instruction(mnemonic, operands))
 }
 
 fn unknown(name: &str) -> String {
+    if let Some(meant) = MNEMONICS.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
+        return format!("mnemonics are in lower case: `{}`", meant.name);
+    }
     let near = nearest(name, MNEMONICS.iter().map(|it| it.name));
     let suggestion = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
     format!("unknown instruction {}{suggestion}", quoted(name))
@@ -140,7 +136,12 @@ fn string(text: &str) -> Option<(String, usize)> {
     Some((printed, text.len() - characters.as_str().len()))
 }
 
-fn operand(word: &str, role: Role, statement: &mut dyn Statement) -> Result<Operand, String> {
+fn operand(
+    word: &str,
+    role: Role,
+    statement: &mut dyn Statement,
+    texts: &mut Vec<String>,
+) -> Result<Operand, String> {
     let mut characters = word.chars();
     let (sigil, body) = (characters.next().unwrap_or_default(), characters.as_str());
     let wrong = |cause: &str| Err(format!("{} {cause}", quoted(word)));
@@ -159,7 +160,10 @@ fn operand(word: &str, role: Role, statement: &mut dyn Statement) -> Result<Oper
             None => Err(format!("the string has no closing {sigil}")),
             Some((_, length)) if length < word.len() => wrong("goes on after its closing quote"),
             Some(_) if role != Role::Printed => wrong("is a string, which only `print` takes"),
-            Some((printed, _)) => Ok(Operand::Text(printed)),
+            Some((printed, _)) => {
+                texts.push(printed);
+                Ok(Operand::Text(texts.len() as u32 - 1))
+            }
         },
         '\u{2018}'..='\u{201F}' => wrong("starts with a typographic quote: write \" or '"),
         ':' if body.is_empty() => wrong("names no label"),
