@@ -147,12 +147,15 @@ impl<'a, 'f> Evaluator<'a, 'f> {
 
     /// The name or number that starts at offset `at` of the expression's text, or else one mark.
     pub fn token_span(&self, within: Span, at: u32) -> Span {
-        let text = self.context.sources.get(within.source).text().as_bytes();
         if !(within.start..within.end).contains(&at) {
             return within;
         }
-        let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_?.@$".contains(byte);
-        let length = text[at as usize..within.end as usize].iter().take_while(is_part).count();
-        Span { start: at, end: at + length.max(1) as u32, ..within }
+        let token = Span { start: at, ..within };
+        let text = self.context.sources.text(token);
+        let length = match text.find(|it: char| !it.is_alphanumeric() && !"_?.@$".contains(it)) {
+            Some(0) => text.chars().next().map_or(0, char::len_utf8),
+            end => end.unwrap_or(text.len()),
+        };
+        Span { end: at + length as u32, ..token }
     }
 }

@@ -44,8 +44,9 @@ impl Evaluator<'_, '_> {
         let (full, written) = (names.text(name), sources.text(span));
         let after = &sources.get(span.source).text()[span.end as usize..];
         let is_joined = after.trim_start_matches([' ', '\t']).starts_with("##");
-        // A CPU's own file may read a symbol that the statement does not mention.
-        let is_implied = span == self.statement && self.context.notation.raw_text;
+        // A core may read a symbol that the statement does not mention, or that is not one token.
+        let is_implied =
+            self.context.notation.raw_text && (span == self.statement || full.starts_with(written));
         let written = if is_joined || is_implied { full.trim_start() } else { written };
         if full.contains('#') {
             return Fault::new(
