@@ -118,6 +118,17 @@ fn runaway_work_is_refused() {
 }
 
 #[test]
+fn includes_that_multiply_are_refused() {
+    let mut files = MemoryFiles::default();
+    for level in 0..40 {
+        files.insert(format!("{level}.axx"), format!(".include \"{}.axx\"\n", level + 1).repeat(2));
+    }
+    files.insert("40.axx", "NOP :: 0").insert("main.asm", "nop");
+    let outcome = assemble(&["main.asm".into()], &Options::for_cpu("0.axx"), &mut files);
+    assert!(shown(&outcome.diagnostics).contains("limit of 1000 pattern files"));
+}
+
+#[test]
 fn optional_groups_do_not_multiply_the_work() {
     let patterns = format!("OP {}X :: a", "[[!a,]]".repeat(64));
     let operands = "1,".repeat(31);

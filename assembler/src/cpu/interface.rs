@@ -95,7 +95,8 @@ pub trait Cpu: Any + Send {
     /// Chooses by shape alone. The answer must depend on nothing but the arguments.
     fn select(&mut self, mnemonic: &str, operands: &[Piece]) -> Result<Form, Mismatch>;
 
-    /// As [`select`](Self::select), for a core that reads statements as text.
+    /// As [`select`](Self::select), for a core that reads statements as text. A pass that asks
+    /// this at all asks it for every statement, so it outdates the forms of earlier passes.
     fn select_text(&mut self, _statement: &mut dyn Statement) -> Result<Form, Mismatch> {
         Err(Mismatch::NotMine)
     }

@@ -93,7 +93,7 @@ impl Statement for RawStatement<'_, '_, '_> {
             Expr { span, ..parser.finish_expr(start, 0) }
         });
         self.line.captures.push((expr, 0));
-        self.evaluator.work -= 16 + span.range().len() as i64 / 8;
+        self.evaluator.work -= 32;
     }
 
     fn spend(&mut self, steps: usize) {

@@ -99,7 +99,11 @@ impl Parser<'_> {
 
     /// Emits the symbol of this name, which messages seek in `within`.
     pub fn emit_symbol(&mut self, name: &str, within: Span) {
+        /// A statement may have any number of symbols, so only its start is searched.
+        const SEARCHED: usize = 256;
         let text = self.slice(within);
+        let text = (0..=SEARCHED).rev().find_map(|end| text.get(..end.min(text.len())));
+        let text = text.unwrap_or_default();
         let is_part = |byte: Option<&u8>| byte.is_some_and(|&it| self.is(it, Classes::NAME_PART));
         let is_whole = |&at: &usize| {
             !is_part(text.as_bytes()[..at].last()) && !is_part(text.as_bytes().get(at + name.len()))

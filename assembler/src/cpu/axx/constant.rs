@@ -26,6 +26,7 @@ pub(super) struct Constant {
 impl Core {
     /// Reads the expression that starts the text. It sees the symbols at the pattern file's end.
     pub fn read_expression(&mut self, text: &str, defines: Option<&str>) -> Result<Read, String> {
+        self.forget_outdated();
         let (mut code, format) = (Code::default(), self.table.format);
         let scope = self.table.scope(Place::Source, self.table.symbols.now());
         let mut parser = Parser::new(text, 0, scope, &mut code);

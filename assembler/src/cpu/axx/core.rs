@@ -1,5 +1,6 @@
 //! The [`Cpu`] that a table makes.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -15,14 +16,16 @@ use super::table::Table;
 use super::text::excerpt;
 use super::values::{Grammar, Reader, first_word};
 use crate::cpu::{
-    Cpu, Description, Encoder, Form, Mismatch, Notation, Piece, Problem, ProblemKind, Statement,
-    Word, WordKind,
+    Cpu, Description, Encoder, Form, Mismatch, Notation, PassEnd, Piece, Problem, ProblemKind,
+    Statement, Word, WordKind,
 };
 
 /// How often an instruction is tried before its length and its `$.` are taken never to agree.
 const MOST_LENGTHS: usize = 8;
 /// The assembler numbers a CPU's words in 16 bits.
 const MOST_REGISTERS: usize = 60_000;
+/// The most work that may go into telling mnemonics from other words.
+const MOST_WORD_WORK: u64 = 100_000_000;
 const FIRST_BOUNDARY: i64 = 16;
 
 /// A statement that has been matched. Its [`Form`] is its number.
@@ -49,6 +52,9 @@ pub(crate) struct Core {
     pub(super) labels: Labels,
     /// The boundary of an `.align` that gives none.
     pub boundary: i64,
+    word_work: Cell<u64>,
+    /// Whether the instructions and constants are those of an earlier pass.
+    is_outdated: bool,
     // The rest is room to work in.
     search: Search,
     pub(super) machine: Machine,
@@ -69,6 +75,8 @@ impl Core {
             code: Vec::new(),
             labels: Labels::default(),
             boundary: FIRST_BOUNDARY,
+            word_work: Cell::new(0),
+            is_outdated: false,
             search: Search::default(),
             machine: Machine::default(),
             text: String::new(),
@@ -80,6 +88,16 @@ impl Core {
 
     pub fn format(&self) -> Format {
         self.table.format
+    }
+
+    /// Forgets the statements of earlier passes, once this one turns out to read them anew.
+    pub(super) fn forget_outdated(&mut self) {
+        if std::mem::take(&mut self.is_outdated) {
+            self.instructions.clear();
+            self.constants.clear();
+            self.code.clear();
+            self.labels.forget_operands();
+        }
     }
 
     /// The names that no label may have. axx closes only the symbols left at the file's end. Other
@@ -114,7 +132,13 @@ impl Cpu for Core {
     }
 
     fn knows(&self, mnemonic: &str) -> bool {
-        Search::default().starts_a_pattern(&self.table, mnemonic)
+        if self.word_work.get() > MOST_WORD_WORK {
+            return false;
+        }
+        let mut search = Search::default();
+        let knows = search.starts_a_pattern(&self.table, mnemonic);
+        self.word_work.set(self.word_work.get() + search.work());
+        knows
     }
 
     fn forms(&self, mnemonic: &str) -> Vec<String> {
@@ -127,6 +151,7 @@ impl Cpu for Core {
     }
 
     fn select_text(&mut self, statement: &mut dyn Statement) -> Result<Form, Mismatch> {
+        self.forget_outdated();
         let Self { table, grammar, code, labels, search, text, scratch, .. } = self;
         text.clear();
         text.push_str(statement.text());
@@ -169,7 +194,16 @@ impl Cpu for Core {
     }
 
     fn begin_pass(&mut self) {
-        self.boundary = FIRST_BOUNDARY;
+        (self.boundary, self.is_outdated) = (FIRST_BOUNDARY, true);
+    }
+
+    fn end_pass(&mut self) -> PassEnd {
+        let error = (self.word_work.get() > MOST_WORD_WORK).then(|| {
+            format!(
+                "telling mnemonics from labels takes more than the limit of {MOST_WORD_WORK} steps"
+            )
+        });
+        PassEnd { error, ..PassEnd::default() }
     }
 
     fn encode(&mut self, form: Form, encoder: &mut Encoder) {

@@ -8,7 +8,7 @@ use crate::cpu::Operand;
 /// The names behind operands, and the constants that are too wide for the assembler's 64 bits.
 #[derive(Default)]
 pub struct Labels {
-    /// For each operand that was ever handed to the assembler, where its name ends in `names`.
+    /// For each operand that was handed to the assembler, where its name ends in `names`.
     ends: Vec<usize>,
     names: String,
     wide: BTreeMap<String, i128>,
@@ -18,6 +18,11 @@ impl Labels {
     /// The number of the next operand.
     pub fn count(&self) -> usize {
         self.ends.len()
+    }
+
+    pub fn forget_operands(&mut self) {
+        self.ends.clear();
+        self.names.clear();
     }
 
     /// Notes the next operand's label; an expression has the empty name.

@@ -8,11 +8,16 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::pattern::{Reading, Step};
-use super::symbols::{Moment, Symbols};
+use super::symbols::{Found, Moment, Symbols};
 use super::text::{self, skip_blanks};
 
 /// The most steps of work that one statement may take, over all its patterns.
 pub const MOST_WORK: u64 = 20_000_000;
+
+const REMEMBERED: usize = 16;
+
+/// Where a symbol was sought, the length of the text, and the moment.
+type SymbolKey = (usize, usize, Moment);
 
 /// Finds where the value that starts at `start` in a text ends.
 pub trait Values {
@@ -71,8 +76,10 @@ pub struct Subject<'a> {
 /// The room that matching needs, kept from one pattern to the next.
 #[derive(Default)]
 pub struct Matcher {
-    /// The steps of work since this was last reset. Past [`MOST_WORK`] nothing fits.
+    /// The steps of work for this statement. Past [`MOST_WORK`] nothing fits.
     pub work: u64,
+    /// Row after row asks for the symbol at the same place.
+    symbols: [(Option<SymbolKey>, Option<Found>); REMEMBERED],
     waiting: BinaryHeap<Reverse<Attempt>>,
     seen: BTreeSet<State>,
     /// Each capture of any attempt, with its variable and the one before it.
@@ -81,6 +88,11 @@ pub struct Matcher {
 }
 
 impl Matcher {
+    pub fn begin_statement(&mut self) {
+        self.work = 0;
+        self.symbols = Default::default();
+    }
+
     /// How well the pattern fits, if it does.
     pub fn fit(&mut self, steps: &[Step], moment: Moment, subject: &mut Subject) -> Option<Score> {
         self.captures.clear();
@@ -146,6 +158,7 @@ impl Matcher {
             let state = &mut attempt.state;
             let (before, was_in_word) = (state.at, state.in_word);
             state.at = skip_blanks(text, before);
+            self.work += (state.at - before) as u64;
             state.in_word =
                 matches!(step, Step::Plain(it) | Step::Exact(it) if it.is_ascii_alphanumeric());
             let same_word = was_in_word && state.in_word;
@@ -166,8 +179,7 @@ impl Matcher {
                     continue;
                 }
                 Step::Symbol(variable) => {
-                    let found = subject.symbols.find(text, state.at, moment);
-                    self.work += 10 + (text.len() - state.at) as u64 / 4;
+                    let found = self.symbol(subject.symbols, text, state.at, moment);
                     let found = found.filter(|&it| subject.symbols.admits(variable, it, moment))?;
                     state.at = found.end;
                     attempt.score.symbols += 1;
@@ -179,11 +191,26 @@ impl Matcher {
             if same_word && state.at > before {
                 return None;
             }
-            self.work += (state.at - before) as u64;
             state.at += 1;
             // A character of several bytes counts once.
             attempt.score.literals.0 += u32::from(!(0x80..0xc0).contains(&next));
         }
+    }
+
+    fn symbol(
+        &mut self,
+        symbols: &Symbols,
+        text: &str,
+        at: usize,
+        moment: Moment,
+    ) -> Option<Found> {
+        let key = Some((at, text.len(), moment));
+        let slot = &mut self.symbols[at % REMEMBERED];
+        if slot.0 != key {
+            *slot = (key, symbols.find(text, at, moment));
+            self.work += 16 + (text.len() - at) as u64;
+        }
+        slot.1
     }
 
     /// Leaves the attempt without this group for later, unless an earlier one has been here.
@@ -219,7 +246,8 @@ impl Matcher {
             attempt.score.literals.0 += 1;
             return Some(());
         };
-        self.work += (text.len() - start) as u64;
+        // How much is read is not known yet. In a short line it is seldom all.
+        self.work += (text.len() - start + 6 * text.len().saturating_sub(start + 64)) as u64;
         if self.work > MOST_WORK {
             return None;
         }

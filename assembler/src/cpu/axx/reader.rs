@@ -13,7 +13,7 @@ use crate::source::{Loader, Source, SourceId, Span};
 /// How many files may be read for one CPU, and how many bytes in all. Files that include another
 /// twice multiply the work.
 const MOST_FILES: usize = 1000;
-const MOST_BYTES: usize = 128 << 20;
+const MOST_BYTES: usize = 16 << 20;
 /// After this many errors the file is taken not to be a pattern file.
 const MOST_ERRORS: usize = 20;
 
@@ -54,7 +54,7 @@ pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic
     let table = Table::new(finders.format_of(&source));
     let (open, files_read, bytes_read, mnemonic) = Default::default();
     let mut reader = Reader { table, loader, open, files_read, bytes_read, mnemonic, finders };
-    reader.enter(source);
+    reader.enter(source).map_err(|why| vec![Diagnostic::error(why)])?;
     let mut errors = reader.read_all();
     if errors.is_empty() && reader.table.is_empty() {
         errors.push(Diagnostic::error(format!("`{}` holds no pattern", path.display())));
@@ -84,11 +84,18 @@ fn included(code: &str) -> Option<&str> {
 }
 
 impl Reader<'_, '_> {
-    fn enter(&mut self, source: Source) {
+    fn enter(&mut self, source: Source) -> Result<(), String> {
         self.files_read += 1;
         self.bytes_read += source.text().len();
+        if self.files_read > MOST_FILES || self.bytes_read > MOST_BYTES {
+            let (path, mebibytes) = (source.path().display(), MOST_BYTES >> 20);
+            return Err(format!(
+                "`{path}` passes the limit of {MOST_FILES} pattern files or {mebibytes} MiB in all"
+            ));
+        }
         let id = self.table.sources.add(source);
         self.open.push(Open { id, source: self.table.sources.get(id).clone(), next_line: 0 });
+        Ok(())
     }
 
     fn read_all(&mut self) -> Vec<Diagnostic> {
@@ -202,13 +209,6 @@ impl Reader<'_, '_> {
         if self.open.iter().any(|file| file.source.is_same_file(&source)) {
             return Err(format!("`{}` includes itself", source.path().display()));
         }
-        if self.files_read == MOST_FILES || self.bytes_read + source.text().len() > MOST_BYTES {
-            let mebibytes = MOST_BYTES >> 20;
-            return Err(format!(
-                "a pattern file's includes pass the limit of {MOST_FILES} files or {mebibytes} MiB"
-            ));
-        }
-        self.enter(source);
-        Ok(())
+        self.enter(source)
     }
 }

@@ -47,7 +47,7 @@ impl Search {
 
     fn run(&mut self, table: &Table, subject: &mut Subject) -> Option<usize> {
         table.candidates(subject.text, &mut self.candidates);
-        self.matcher.work = 0;
+        self.matcher.begin_statement();
         let mut best: Option<(Score, usize)> = None;
         for rows in &self.candidates {
             for row in rows.clone() {

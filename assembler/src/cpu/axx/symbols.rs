@@ -85,8 +85,11 @@ impl Symbols {
             ids.sort_unstable();
             ids
         });
-        self.now += 1;
-        self.checks[variable as usize].0.push((self.now, ids));
+        let changes = &mut self.checks[variable as usize].0;
+        if changes.last().and_then(|last| last.1.as_ref()) != ids.as_ref() {
+            self.now += 1;
+            changes.push((self.now, ids));
+        }
     }
 
     pub fn set_punctuation(&mut self, characters: &str) {
