@@ -2,6 +2,7 @@
 
 mod blocks;
 mod context;
+mod conventions;
 mod date;
 mod dialect;
 mod dialects;

@@ -1,10 +1,21 @@
 //! The syntaxes, one module each.
 
+mod asm80;
 mod axx;
 mod fsh;
+mod intel;
+mod motorola;
 pub mod native;
 mod pasmo;
 
 use super::Dialect;
 
-pub const ALL: &[&Dialect] = &[&native::NATIVE, &pasmo::PASMO, &fsh::FSH, &axx::AXX];
+pub const ALL: &[&Dialect] = &[
+    &native::NATIVE,
+    &pasmo::PASMO,
+    &asm80::ASM80,
+    &intel::INTEL,
+    &motorola::MOTOROLA,
+    &fsh::FSH,
+    &axx::AXX,
+];

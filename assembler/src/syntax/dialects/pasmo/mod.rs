@@ -1,20 +1,22 @@
 //! The syntax of pasmo 0.5.
 
-use crate::diagnostic::Result;
-use crate::expr::{Arithmetic, Binary::*, Expr, Unary, Usage, Width, raw_byte};
-use crate::source::Span;
+mod macros;
+
+use crate::diagnostic::{Result, Severity};
+use crate::expr::{Arithmetic, Binary::*, Unary, Usage, Width, raw_byte};
+use crate::syntax::conventions::{ENDM, EXITM, PUBLIC};
 use crate::syntax::dialect::{Alone, Classes, Dialect, Directive, Labels, Macros, Overlap};
 use crate::syntax::directives::*;
 use crate::syntax::numbers::NumberRules;
 use crate::syntax::strings::{Quote, control_character};
-use crate::syntax::substitute::{Token, split_arguments, substitute};
-use crate::syntax::{Action, Block, Body, Host, List, Macro, Parser, Role};
+use crate::syntax::{Action, Block, Parser};
 
 #[rustfmt::skip]
 pub static PASMO: Dialect = Dialect {
     name: "pasmo",
     habits: &["pasmo"],
-    classes: Classes::new("_?@.", "", "", ";").with("$", Classes::NAME_FILLER),
+    classes: Classes::new("_?@.", "", "", ";").with("$", Classes::NAME_FILLER).with("0123456789", Classes::LEAD),
+    lead: |parser| parser.skip_line_number(),
     case_sensitive: true,
     numbers: NumberRules {
         prefixes: &[("0x", 16), ("$", 16), ("#", 16), ("&h", 16), ("&x", 2), ("&o", 8), ("&", 16), ("%", 2)],
@@ -41,38 +43,34 @@ pub static PASMO: Dialect = Dialect {
         ("-", Unary::Negate, 6), ("+", Unary::Plus, 6), ("not", Unary::Complement, 6),
         ("~", Unary::Complement, 6), ("!", Unary::Not, 6), ("high", Unary::High, 1), ("low", Unary::Low, 1),
     ],
+    short_circuits: true,
     operand,
     directives: &[
         ("equ", EQU), ("defl", SET), ("org", ORG), ("end", END),
         ("db defb defm", DB), ("dw defw", DW), ("ds defs", DS),
         ("if", IF), ("ifdef", IFDEF), ("ifndef", IFNDEF), ("else", ELSE), ("endif", ENDIF),
         ("include", INCLUDE), ("incbin", INCBIN),
-        ("macro", MACRO), ("rept", REPT), ("irp", IRP), ("endm", closes(Body::Macro.bit() | Body::Repeat.bit())),
-        ("exitm", Directive::new(|_| Ok(Action::Exit { condition: None, whole: true }))),
+        ("macro", MACRO), ("rept", macros::REPT), ("irp", macros::IRP), ("endm", ENDM), ("exitm", EXITM),
+        (".shift", macros::SHIFT),
+        (".error", Directive::new(|p| p.plain_message(Severity::Error))),
+        (".warning", Directive::new(|p| p.plain_message(Severity::Warning))),
         ("proc", Directive::new(|_| Ok(Action::Begin(Block::Scope)))),
         ("endp", Directive::new(|_| Ok(Action::End(Block::Scope)))),
         ("local", Directive::new(|p| p.names("a name").map(Action::Local))),
-        ("public", IGNORED),
+        ("public", PUBLIC),
+        (".8080 .z80", REFUSED),
     ],
     labels: Labels::ByPosition { alone: Alone::Anywhere },
     square_brackets: true,
     loose_parentheses: true,
-    macros: Macros::Text(expand),
+    macros: Macros::Text(macros::expand),
+    bodies_end_conditions: true,
     arithmetic: Arithmetic { width: Width::Unsigned16, truth: 0xFFFF },
     fill: 0,
     space_is_written: true,
     overlap: Overlap::Overwrite,
     ..Dialect::COMMON
 };
-
-const IRP: Directive = Directive::new(|p| {
-    Ok(Action::Custom {
-        run: repeat_over_arguments,
-        arguments: List::default(),
-        text: p.rest_of_statement(),
-    })
-})
-.role(Role::Open(Body::Repeat));
 
 fn escape(text: &str, out: &mut String) -> usize {
     let (skip, radix, most) = if text.starts_with(['x', 'X']) { (1, 16, 2) } else { (0, 8, 3) };
@@ -89,52 +87,9 @@ fn escape(text: &str, out: &mut String) -> usize {
 }
 
 fn operand(parser: &mut Parser) -> Result<bool> {
-    if parser.eat_token("defined") {
-        parser.name(Usage::DefinedAbove)?;
-    } else if parser.eat_token("nul") {
-        let is_empty = parser.rest_of_statement().range().is_empty();
-        parser.emit(crate::expr::Op::Number(parser.dialect.arithmetic.boolean(is_empty)));
-    } else {
-        return Ok(parser.address_if(b'$'));
+    match parser.peek() | 0x20 {
+        b'd' if parser.eat_token("defined") => parser.name(Usage::DefinedAbove).map(|_| true),
+        b'n' => Ok(parser.emit_nul()),
+        _ => Ok(parser.address_if(b'$')),
     }
-    Ok(true)
-}
-
-fn expand(host: &mut dyn Host, definition: &Macro, arguments: Span) -> Result<String> {
-    let context = host.context();
-    let arguments = split_arguments(context, arguments, "");
-    let parameters: Vec<_> =
-        definition.parameters.iter().map(|&it| context.names.text(it).to_owned()).collect();
-    replace_tokens(host, definition.body.unwrap_or(definition.header), &parameters, &arguments)
-}
-
-fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let items = split_arguments(host.context(), text, "");
-    let (parameter, arguments) = items.split_at(items.len().min(1));
-    let rounds =
-        arguments.chunks(1).map(|argument| replace_tokens(host, body, parameter, argument));
-    let rounds = rounds.collect::<Result<_>>()?;
-    host.repeat_texts(rounds, body)
-}
-
-/// Replaces whole tokens, and joins those on either side of `##`.
-fn replace_tokens(
-    host: &mut dyn Host,
-    body: Span,
-    parameters: &[String],
-    arguments: &[String],
-) -> Result<String> {
-    substitute(host.context(), body, &mut |token, out| match token {
-        Token::Name(name) => {
-            let index = parameters.iter().position(|it| it == name)?;
-            out.push_str(arguments.get(index).map_or("", String::as_str));
-            Some(name.len())
-        }
-        Token::Other(rest) => {
-            let after = rest.strip_prefix("##")?.trim_start_matches([' ', '\t']);
-            out.truncate(out.trim_end_matches([' ', '\t']).len());
-            Some(rest.len() - after.len())
-        }
-        Token::String(_) => None,
-    })
 }

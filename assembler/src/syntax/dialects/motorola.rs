@@ -1,0 +1,216 @@
+//! Plain Motorola source, as the freeware assemblers (as0, as9) and the listings of the time have it.
+//!
+//! A line is fields between blanks, and all after the operand is a comment. So a blank ends a
+//! statement here, and only the reader of heads and the directives step over one.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::Result;
+use crate::expr::{Arithmetic, Binary::*, Expr, Name, Op, System, Unary, Usage, Width};
+use crate::syntax::conventions::BSZ;
+use crate::syntax::dialect::{Classes, Dialect, Directive, Head, Labels};
+use crate::syntax::directives::*;
+use crate::syntax::numbers::NumberRules;
+use crate::syntax::{Action, Context, DataSize, List, Operation, Parser, Strings};
+
+#[rustfmt::skip]
+pub static MOTOROLA: Dialect = Dialect {
+    name: "motorola",
+    habits: &["motorola", "long-if-ahead"],
+    classes: Classes::new("_.", "$", "", ";").ending_at_blanks().with("0123456789*", Classes::LEAD),
+    lead,
+    case_sensitive: true,
+    numbers: NumberRules { prefixes: &[("$", 16), ("%", 2), ("@", 8)], ..NumberRules::DECIMAL },
+    binary: &[
+        ("+", Add, 1), ("-", Subtract, 1), ("*", Multiply, 1), ("/", Divide, 1),
+        ("&", And, 1), ("|", Or, 1), ("^", Xor, 1), ("%", Remainder, 1),
+    ],
+    prefix: &[("-", Unary::Negate, 2), ("+", Unary::Plus, 2)],
+    operand,
+    directives: &[
+        ("equ", EQU), ("set", SET), ("org", ORG), ("rmb", DS), ("bsz zmb", BSZ),
+        ("fcb", Directive::new(|p| data(p, 8))),
+        ("fdb", Directive::new(|p| data(p, 16))),
+        ("fcc", Directive::new(characters)),
+        ("fill", Directive::new(fill)),
+        ("end", Directive::new(end)),
+        ("nam name ttl opt pag page spc mon", Directive::new(|p| { p.skip_line(); Ok(Action::None) })),
+        ("macr ifc ifnc ifeq ifne ifge ifgt ifle iflt endc reg xdef xref asct bsct csct dsct psct comm", REFUSED),
+    ],
+    labels: Labels::Hook(head),
+    arithmetic: Arithmetic { width: Width::Signed32, truth: 1 },
+    ..Dialect::COMMON
+};
+
+/// For each mnemonic that has been seen, whether it takes no operand.
+#[derive(Default)]
+struct Inherent(BTreeMap<u32, bool>);
+
+fn skip_gap(parser: &mut Parser) {
+    while matches!(parser.peek(), b' ' | b'\t') {
+        parser.at += 1;
+    }
+    parser.skip_blanks();
+}
+
+/// Whether `at` is where a label would start: in column 1, or one blank after a line number.
+fn starts_line(parser: &Parser, at: usize) -> bool {
+    parser.in_column_one(at)
+        || parser.text[at - 1] == b' ' && at > 1 && ends_line_number(parser, at - 1)
+}
+
+fn ends_line_number(parser: &Parser, at: usize) -> bool {
+    let digits = parser.text[..at].iter().rev().take_while(|it| it.is_ascii_digit()).count();
+    digits > 0 && parser.in_column_one(at - digits)
+}
+
+/// Skips a line number, the blanks that start a line, or a comment.
+fn lead(parser: &mut Parser) -> bool {
+    match parser.peek() {
+        b'0'..=b'9' => return parser.skip_line_number(),
+        b'*' => parser.skip_line(),
+        _ if parser.in_column_one(parser.at) || ends_line_number(parser, parser.at) => {
+            skip_gap(parser)
+        }
+        _ => parser.skip_line(),
+    }
+    true
+}
+
+fn head(parser: &mut Parser) -> Result<Head> {
+    let (mut word, mut label) = (parser.word(), None);
+    if starts_line(parser, word.at) || parser.peek() == b':' {
+        label = Some(parser.name_from(word, Usage::Value)?);
+        parser.eat(b':');
+        skip_gap(parser);
+        if parser.at_end() || parser.peek() == b'*' {
+            return Ok(Head { label, operation: Operation::None, at: parser.at });
+        }
+        word = parser.expect_word("an instruction or a directive")?;
+    }
+    let mut operation = parser.context.operation(word.name, word.folded);
+    if !matches!(operation, Operation::Directive(_)) {
+        operation = with_accumulator(parser, word.folded).unwrap_or(operation);
+    }
+    match operation {
+        Operation::Mnemonic(mnemonic) if is_inherent(parser.context, mnemonic) => {}
+        Operation::None => {}
+        _ => skip_gap(parser),
+    }
+    Ok(Head { label, operation, at: word.at })
+}
+
+/// Reads the field after a 6800's mnemonic if it is the accumulator, as in `LDA A`.
+fn with_accumulator(parser: &mut Parser, stem: Name) -> Option<Operation> {
+    let gap = parser.text[parser.at..].iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
+    let letter = parser.peek_at(gap).to_ascii_lowercase();
+    if !matches!(letter, b'a' | b'b') || !parser.is(parser.peek_at(gap + 1), Classes::END) {
+        return None;
+    }
+    let context = &mut *parser.context;
+    let name = context.names.intern(&format!("{}{}", context.names.text(stem), letter as char));
+    let operation = context.operation(name, name);
+    let is_6800 = context.cores[context.core].cpu.knows("ldaa");
+    (is_6800 && matches!(operation, Operation::Mnemonic(_))).then(|| {
+        parser.advance(gap + 1);
+        operation
+    })
+}
+
+fn is_inherent(context: &mut Context, mnemonic: Name) -> bool {
+    if let Some(&known) = context.state::<Inherent>().0.get(&mnemonic.0) {
+        return known;
+    }
+    let (cpu, name) = (&mut context.cores[context.core].cpu, context.names.text(mnemonic));
+    let is_inherent = cpu.select(name, &[]).is_ok() && cpu.forms(name).len() <= 1;
+    context.state::<Inherent>().0.insert(mnemonic.0, is_inherent);
+    is_inherent
+}
+
+/// `*` and `.` are the address, and `'c` is a character, with or without a closing quote.
+fn operand(parser: &mut Parser) -> Result<bool> {
+    let start = parser.at;
+    match parser.peek() {
+        b'.' if !parser.is(parser.peek_at(1), Classes::NAME_PART) => {
+            parser.advance(1);
+            parser.emit(Op::System { which: System::Address, at: start as u32 });
+        }
+        b'\'' => {
+            // An editor may have taken the blank of `' ` from the end of the line.
+            let written = parser.rest()[1..].chars().next().filter(|it| !matches!(it, '\n' | '\r'));
+            parser.advance(1 + written.map_or(0, char::len_utf8));
+            parser.check_decoded(parser.span_from(start))?;
+            parser.eat(b'\'');
+            parser.emit_text(written.unwrap_or(' ').into(), start)?;
+        }
+        _ => return Ok(parser.address_if(b'*')),
+    }
+    Ok(true)
+}
+
+/// An item may be left out, and is then 0. Before a byte, `<` takes the low one.
+fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
+    let first = parser.context.code.exprs.len();
+    loop {
+        let is_first = parser.context.code.exprs.len() == first;
+        let item = match parser.peek() {
+            b'<' if bits == 8 => {
+                parser.advance(1);
+                let whole = parser.expression()?;
+                parser.apply(Unary::Low, whole)
+            }
+            b',' => parser.constant(0),
+            _ if parser.at_end() && !is_first => parser.constant(0),
+            _ => parser.expression()?,
+        };
+        parser.context.code.exprs.push(item);
+        if !parser.eat(b',') {
+            let items = List::new(first, parser.context.code.exprs.len());
+            return Ok(Action::Data {
+                size: DataSize::Bits(bits),
+                items,
+                strings: Strings::Number,
+            });
+        }
+        skip_gap(parser);
+    }
+}
+
+/// `FCC /text/`, or `FCC count,text`, which is filled up with blanks.
+fn characters(parser: &mut Parser) -> Result<Action> {
+    let digits = parser.rest().bytes().take_while(u8::is_ascii_digit).count();
+    let count =
+        parser.rest()[..digits].parse::<u8>().ok().filter(|_| parser.peek_at(digits) == b',');
+    let text = match count {
+        Some(count) => counted_text(parser, digits + 1, count.into())?,
+        None => parser.delimited_text()?,
+    };
+    let items = parser.list_of(&[text]);
+    Ok(Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes })
+}
+
+fn counted_text(parser: &mut Parser, skipped: usize, count: usize) -> Result<Expr> {
+    parser.expr_of(|parser| {
+        let (start, line) = (parser.at, parser.rest()[skipped..].chars());
+        let text: String = line.take(count).take_while(|it| !matches!(it, '\n' | '\r')).collect();
+        parser.advance(skipped + text.len());
+        parser.check_decoded(parser.span_from(start))?;
+        parser.emit_text(format!("{text:count$}"), start)
+    })
+}
+
+/// `FILL value,count`.
+fn fill(parser: &mut Parser) -> Result<Action> {
+    let value = Some(parser.expression()?);
+    parser.expect(b',')?;
+    skip_gap(parser);
+    Ok(Action::Space { bits: 8, count: parser.expression()?, value })
+}
+
+/// Lines after it are still assembled.
+fn end(parser: &mut Parser) -> Result<Action> {
+    if parser.peek() == b'*' {
+        parser.skip_line();
+    }
+    Ok(Action::Entry { address: parser.optional_expression()?, stop: false })
+}
