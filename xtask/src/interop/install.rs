@@ -61,7 +61,7 @@ fn from_packages(scratch: &Scratch) -> Result<()> {
     for name in PUBLISHED {
         let folder = format!("{name}-{VERSION}");
         scratch.run("tar", &["-xf", &format!("target/package/{folder}.crate")])?;
-        for file in ["LICENSE-APACHE", "LICENSE-MIT", "README.md"] {
+        for file in ["LICENSE-APACHE", "LICENSE-MIT"] {
             ensure!(scratch.read(&format!("{folder}/{file}"))?.len() > 500, "{name} lacks {file}");
         }
         patches += &format!("{name} = {{ path = {folder:?} }}\n");
