@@ -7,6 +7,11 @@ use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, NameKind, Op, Reference, Usage};
 use crate::source::{Source, Span};
 
+/// Only so many names of a statement are searched for indexes, which may nest.
+const MOST_INDEXED: usize = 64;
+/// A message shows no more of a mnemonic.
+const LONGEST_MNEMONIC: usize = 64;
+
 /// A name in the text of a statement.
 pub(crate) struct Mention {
     pub span: Span,
@@ -165,10 +170,8 @@ impl Parser<'_> {
                 return self.expected("");
             }
         }
-        let mnemonic = text.split_whitespace().next().unwrap_or_default();
+        let word = text.chars().take_while(|&it| it.is_alphanumeric() || "_.".contains(it));
+        let mnemonic: String = word.take(LONGEST_MNEMONIC).collect();
         self.context.mismatch(why, &mnemonic.to_lowercase(), None, span)
     }
 }
-
-/// Only so many names of a statement are searched for indexes, which may nest.
-const MOST_INDEXED: usize = 64;
