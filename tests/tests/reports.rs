@@ -142,6 +142,7 @@ fn the_listing_of_a_faulty_program_has_its_errors() {
 fn a_message_from_a_macro_follows_the_call_that_caused_it() {
     let lib = "m macro n\n  if n\n  warn \"odd\"\n  endif\nendm\n  m 1\n  m 0";
     let listing = report_on(Output::Lst, "z80", &[("a.asm", " include \"b\"\n nop"), ("b", lib)]);
+    assert!(!listing.contains("+   if"), "{listing}");
     assert!(listing.contains("+ endm(M)\n    *  [WARN] odd\n    7 "), "{listing}");
 }
 

@@ -16,9 +16,7 @@ impl Evaluator<'_, '_> {
                 return Ok(());
             }
         } else if self.records.is_on {
-            let names_address = Self::label_is_address(statement)
-                || matches!(statement.action, Action::Begin(Block::Procedure));
-            self.record_statement(statement.label.is_some() && names_address);
+            self.record_statement(statement);
         }
         if let Some(label) = statement.label
             && Self::label_is_address(statement)
@@ -49,7 +47,7 @@ impl Evaluator<'_, '_> {
 
     /// Whether the label stands for the address before the statement, and not for something else.
     #[inline(always)]
-    fn label_is_address(statement: &Statement) -> bool {
+    pub fn label_is_address(statement: &Statement) -> bool {
         match statement.action {
             Action::Invalid { names_a_value, .. } => !names_a_value,
             Action::Begin(block) => matches!(block, Block::Scope | Block::Private),

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::Evaluator;
+use super::frames::FrameKind;
 use super::tape::{StepKind, Tape};
 use crate::cpu::Cycles;
 use crate::expr::{Names, Number, Value};
 use crate::image::{Expansion, Layout, Line, LineKind, Space};
 use crate::source::Span;
+use crate::syntax::{Action, Block, Statement};
 
 pub(super) struct Records {
     pub is_on: bool,
@@ -138,8 +140,21 @@ impl Evaluator<'_, '_> {
         self.record(StepKind::Line(index as u32));
     }
 
-    pub fn record_statement(&mut self, has_label: bool) {
-        self.record_line(self.statement, if has_label { LineKind::Label } else { LineKind::Other });
+    pub fn record_statement(&mut self, statement: &Statement) {
+        let has_label = statement.label.is_some();
+        let kind = match statement.action {
+            // In an expansion, the statements that follow show which way a condition went.
+            Action::If(_) | Action::ElseIf(_) | Action::Else | Action::EndIf
+                if !has_label
+                    && !matches!(self.frames[self.frames.len() - 1].kind, FrameKind::File) =>
+            {
+                return;
+            }
+            Action::Begin(Block::Procedure) => LineKind::Label,
+            _ if has_label && Self::label_is_address(statement) => LineKind::Label,
+            _ => LineKind::Other,
+        };
+        self.record_line(self.statement, kind);
     }
 
     /// Records that the top frame, or its next round, begins.

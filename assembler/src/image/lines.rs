@@ -6,7 +6,8 @@ use crate::cpu::Cycles;
 use crate::source::Span;
 
 /// One execution of one statement. Comments, blank lines, skipped branches and the bodies of
-/// definitions have no record: they are the text between two records of one expansion.
+/// definitions have no record: they are the text between two records of one expansion. Nor has
+/// an `IF`, `ELSE` or `ENDIF` in a macro or a repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     /// The statement with its label, and without its comment.
