@@ -35,34 +35,51 @@ impl Names {
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        let bytes = text.as_bytes();
+        self.intern_hashed(text.as_bytes(), Self::hash(text.as_bytes())).0
+    }
+
+    /// The name, if it has been interned.
+    pub fn find(&self, text: &str) -> Option<Name> {
+        let slot = self.slot(text.as_bytes(), Self::hash(text.as_bytes()));
+        Some(Name(self.slots[slot])).filter(|name| name.0 != 0)
+    }
+
+    #[inline(always)]
+    fn hash(bytes: &[u8]) -> u64 {
         let (mut hash, mut at) = (0u64, 0);
         while at < bytes.len() {
             hash = hash.wrapping_mul(Self::BASE).wrapping_add(bytes[at] as u64);
             at += 1;
         }
-        self.intern_hashed(bytes, hash).0
+        hash
     }
 
     /// The name, and the same in lower case.
     #[inline(always)]
     pub fn intern_hashed(&mut self, bytes: &[u8], hash: u64) -> (Name, Name) {
+        let slot = self.slot(bytes, hash);
+        match self.slots.as_slice()[slot] {
+            0 => self.insert(bytes, hash, slot),
+            index => (Name(index), self.entries.as_slice()[index as usize].folded),
+        }
+    }
+
+    /// The slot that holds a name, or else the free one where it belongs.
+    #[inline(always)]
+    fn slot(&self, bytes: &[u8], hash: u64) -> usize {
         let (slots, entries) = (self.slots.as_slice(), self.entries.as_slice());
         let mut slot = self.home(hash);
-        loop {
-            let index = slots[slot];
-            if index == 0 {
-                return self.insert(bytes, hash, slot);
-            }
-            let entry = &entries[index as usize];
+        while slots[slot] != 0 {
+            let entry = &entries[slots[slot] as usize];
             if entry.hash == hash
                 && entry.len as usize == bytes.len()
                 && (bytes.len() <= Self::EXACT_LEN || self.bytes(entry) == bytes)
             {
-                return (Name(index), entry.folded);
+                break;
             }
             slot = (slot + 1) & (slots.len() - 1);
         }
+        slot
     }
 
     #[inline(always)]

@@ -10,12 +10,17 @@ use super::row::{Action, Rule};
 use super::value::ValueKind;
 use crate::cpu::{Cycles, Description, Problem, ProblemKind};
 
+const HEAD: usize = 8;
+
 /// One encoding, with everything filled in that does not depend on the values.
 pub(super) struct Candidate {
-    bytes: Vec<u8>,
+    /// The first bytes, padded: copying a fixed number needs no call. Then the rest, and their count.
+    head: [u8; HEAD],
+    tail: Vec<u8>,
+    length: usize,
     pub units: i64,
     values: Vec<Arc<ValueKind>>,
-    /// Sorted by field.
+
     patches: Vec<Patch>,
     timing: Timing,
     rules: Vec<Rule>,
@@ -33,8 +38,8 @@ fn cycles(min: i64, max: i64) -> Cycles {
 
 impl Candidate {
     pub fn new(flat: Flat, cpu: &Description) -> Self {
-        let (bytes, mut patches) = lay_out(&flat.bits, cpu);
-        patches.sort_by_key(|it| it.field);
+        let (bytes, patches) = lay_out(&flat.bits, cpu);
+
         let mut values = Vec::with_capacity(flat.fields.len());
         for field in flat.fields {
             if let Kind::Value(kind) = field {
@@ -47,7 +52,10 @@ impl Candidate {
             Some(formulas) => Timing::Varying(Box::new(formulas)),
         };
         let units = (flat.bits.len() / cpu.unit_bits as usize) as i64;
-        Self { bytes, units, values, patches, timing, rules: flat.rules }
+        let (mut head, length) = ([0; HEAD], bytes.len());
+        let (first, tail) = bytes.split_at(length.min(HEAD));
+        head[..first.len()].copy_from_slice(first);
+        Self { head, tail: tail.into(), length, units, values, patches, timing, rules: flat.rules }
     }
 
     /// Emits the instruction, unless a value does not fit or a guard fails.
@@ -59,8 +67,8 @@ impl Candidate {
             return false;
         }
         let start = scope.encoder.bytes.len();
-        scope.encoder.emit_bytes(&self.bytes);
-        let (mut index, mut next) = (0, 0);
+        self.emit_blank(&mut scope.encoder.bytes);
+        let mut index = 0;
         while index < values.len() {
             let stored = match scope.encoder.value(index) {
                 None => 0,
@@ -72,10 +80,12 @@ impl Candidate {
                     }
                 },
             };
-            let bytes = &mut *scope.encoder.bytes;
-            while next < patches.len() && patches[next].field == index {
-                let Patch { byte, from, to, mask, .. } = patches[next];
-                bytes[start + byte] |= ((stored >> from) as u8) << to & mask;
+            let (bytes, mut next) = (&mut *scope.encoder.bytes, 0);
+            while next < patches.len() {
+                let Patch { field, byte, from, to, mask } = patches[next];
+                if field == index {
+                    bytes[start + byte] |= ((stored >> (from & 63)) as u8) << (to & 7) & mask;
+                }
                 next += 1;
             }
             index += 1;
@@ -91,11 +101,21 @@ impl Candidate {
         true
     }
 
+    /// Emits the instruction with every field 0.
+    #[inline(always)]
+    fn emit_blank(&self, bytes: &mut Vec<u8>) {
+        let end = bytes.len() + self.length;
+        bytes.extend_from_slice(&self.head);
+        if self.length > HEAD { bytes.extend_from_slice(&self.tail) } else { bytes.truncate(end) }
+    }
+
+    #[inline(never)]
     fn count_cycles([min, max]: &[Formula; 2], scope: &mut Scope) {
         let cycles = cycles(min.evaluate(scope).unwrap_or(0), max.evaluate(scope).unwrap_or(0));
         scope.encoder.set_cycles(cycles);
     }
 
+    #[inline(never)]
     fn guards_hold(&self, scope: &mut Scope) -> bool {
         scope.units = self.units;
         for rule in &self.rules {
@@ -106,6 +126,7 @@ impl Candidate {
         true
     }
 
+    #[inline(never)]
     fn follow_rules(&self, scope: &mut Scope) {
         for Rule { formula, action } in &self.rules {
             match (action, formula.evaluate(scope)) {
@@ -146,6 +167,7 @@ impl Candidate {
 }
 
 /// Emits the longest candidate that fits, if any does. They are sorted by length.
+#[inline(never)]
 pub(super) fn try_emit_longest(candidates: &[Candidate], scope: &mut Scope) -> bool {
     let lengths = candidates.chunk_by(|one, other| one.units == other.units);
     lengths.rev().flatten().any(|it| it.try_emit(scope))
@@ -153,6 +175,7 @@ pub(super) fn try_emit_longest(candidates: &[Candidate], scope: &mut Scope) -> b
 
 /// Says why no candidate fits, and takes up the room of the longest.
 #[cold]
+#[inline(never)]
 pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
     let mut misfits = Vec::new();
     for candidate in candidates {
@@ -168,7 +191,10 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
         scope
             .encoder
             .error(None, "this instruction cannot take these values in the CPU's present state");
-        return scope.encoder.emit_bytes(candidates.last().map_or(&[], |it| &it.bytes));
+        return candidates
+            .last()
+            .into_iter()
+            .for_each(|it| it.emit_blank(&mut scope.encoder.bytes));
     };
     scope.units = longest.units;
     let kind = &longest.values[index];
@@ -188,5 +214,5 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
             format!("this operand must be {}, not {value}", super::forms::either(&ranges));
     }
     scope.encoder.report(problem);
-    scope.encoder.emit_bytes(&longest.bytes);
+    longest.emit_blank(&mut scope.encoder.bytes);
 }

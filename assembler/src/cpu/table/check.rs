@@ -1,11 +1,12 @@
 //! Finds the mistakes in a table's rows, so that using it later cannot go wrong.
 
-use super::definition::{Definition, Kind, Spelling};
+use super::definition::{Definition, Kind};
 use super::encoding::Bit;
 use super::formula::Formula;
 use super::pattern::{Capture, Element};
 use super::row::{Action, Row};
 use super::scanner::{Fault, Parsed};
+use super::vocabulary::Spelling;
 use crate::diagnostic::{Diagnostic, Related};
 
 const DEEPEST_MODE: usize = 8;
@@ -42,10 +43,11 @@ fn at_row(table: &Definition, row: usize, message: impl Into<String>) -> Diagnos
 }
 
 fn check_size(table: &Definition, forms: &[u64]) -> Option<Diagnostic> {
-    let count = |spellings: &Vec<Spelling>| spellings.iter().map(|it| forms[it.row]).sum::<u64>();
+    let count = |spellings: &[Spelling]| spellings.iter().map(|it| forms[it.row]).sum::<u64>();
     let (one, all) = MOST_FORMS;
-    let largest = table.mnemonics.iter().max_by_key(|it| (count(it.1), it.0))?.1;
-    (count(largest) > one || table.mnemonics.values().map(count).sum::<u64>() > all).then(|| {
+    let mnemonics = || table.names.mnemonics().map(|it| it.1);
+    let largest = mnemonics().max_by_key(|it| count(it))?;
+    (count(largest) > one || mnemonics().map(count).sum::<u64>() > all).then(|| {
         let message = format!("modes may combine in {one} ways for a mnemonic, and {all} in all");
         at_row(table, largest[0].row, message)
     })
@@ -183,13 +185,12 @@ fn find_hidden_rows(table: &Definition) -> Vec<Diagnostic> {
             if rivals[row] != Some(None) {
                 let near = rows[place.saturating_sub(NEIGHBOURS / 2)..].iter().take(NEIGHBOURS);
                 let rival = near.copied().find(|&other| hides(table, other, row));
-                // The earliest rival is named, so that the message does not depend on hash order.
-                rivals[row] = Some(rival.map(|it| it.min(rivals[row].flatten().unwrap_or(it))));
+                rivals[row] = Some(rival);
             }
         }
     };
     table.modes.iter().for_each(|rows| compare(rows));
-    for spellings in table.mnemonics.values() {
+    for (_, spellings) in table.names.mnemonics() {
         compare(&spellings.iter().map(|it| it.row).collect::<Vec<_>>());
     }
     let hidden = rivals.iter().enumerate().filter_map(|(row, rival)| Some((row, (*rival)??)));
@@ -222,7 +223,7 @@ fn covers(table: &Definition, wide: &Element, narrow: &Element) -> bool {
         }
         (Element::Capture(Kind::Set(set)), Element::Word(word)) => has(set, *word),
         (Element::Capture(Kind::Set(set)), Element::Capture(Kind::Set(narrow))) => {
-            table.sets[*narrow].members.iter().all(|it| it.word.is_some_and(|word| has(set, word)))
+            table.sets[*narrow].members.iter().all(|it| has(set, it.name))
         }
         _ => wide == narrow,
     }

@@ -41,7 +41,8 @@ impl Definition {
                 let name = new_name(text)?;
                 text.expect("=")?;
                 let kind = ValueKind::parse(name, text, &|it| self.state_term(it))?;
-                self.kinds.insert(name.into(), Kind::Value(Arc::new(kind)));
+                let name = self.names.add(name);
+                self.names[name].kind = Some(Kind::Value(Arc::new(kind)));
             }
             "state" => self.declare_state(text)?,
             "warning" => {
@@ -92,8 +93,9 @@ impl Definition {
             }
             let name = text.word();
             let words = &mut self.description.words;
-            let index = *self.words.entry(name.into()).or_insert(words.len());
-            match words.get_mut(index) {
+            let key = self.names.add(name);
+            let index = *self.names[key].word.get_or_insert(words.len() as u32);
+            match words.get_mut(index as usize) {
                 Some(word) => word.kind = kind,
                 None => words.push(Word { name: name.into(), kind }),
             }
@@ -105,15 +107,16 @@ impl Definition {
     fn declare_set(&mut self, text: &mut Scanner) -> Parsed<()> {
         let start = text.start();
         let name = new_name(text)?;
-        let index = match (text.eat("+="), self.kinds.get(name)) {
-            (true, Some(&Kind::Set(index))) => index,
+        let key = self.names.add(name);
+        let index = match (text.eat("+="), &self.names[key].kind) {
+            (true, &Some(Kind::Set(index))) => index,
             (true, _) => {
                 return Err(text.fault(start, format!("there is no set `{name}` to add to")));
             }
             (false, _) => {
                 text.expect("=")?;
-                self.kinds.insert(name.into(), Kind::Set(self.sets.len()));
-                self.sets.push(Set { name: name.into(), members: Vec::with_capacity(8) });
+                self.names[key].kind = Some(Kind::Set(self.sets.len()));
+                self.sets.push(Set { name: key, members: Vec::with_capacity(8) });
                 self.sets.len() - 1
             }
         };
@@ -131,10 +134,11 @@ impl Definition {
             if members.len() == MOST_MEMBERS {
                 return Err(text.fault(start, format!("a set may have {MOST_MEMBERS} members")));
             }
-            if members.iter().any(|it| it.name == name) {
+            let key = self.names.add(name);
+            if members.iter().any(|it| it.name == key) {
                 return Err(text.fault(start, format!("`{name}` is already in this set")));
             }
-            members.push(Member { name: name.into(), code, word: None });
+            members.push(Member { name: key, code });
             text.eat(",");
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::HashMap;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,8 +11,10 @@ use super::formula::Formula;
 use super::row::Row;
 use super::scanner::{Fault, Parsed, Scanner};
 use super::value::ValueKind;
+use super::vocabulary::Vocabulary;
 use crate::cpu::Description;
 use crate::diagnostic::Diagnostic;
+use crate::expr::Name;
 use crate::source::Source;
 
 pub(super) struct Definition {
@@ -23,9 +25,7 @@ pub(super) struct Definition {
     pub tags: Vec<String>,
     /// Whether `[` and `]` are read as `(` and `)`.
     pub square_brackets: bool,
-    /// The index of each of the description's words.
-    pub words: HashMap<String, usize>,
-    pub kinds: HashMap<String, Kind>,
+    pub names: Vocabulary,
     pub sets: Vec<Set>,
     /// The rows of each mode, in order of preference.
     pub modes: Vec<Vec<usize>>,
@@ -34,8 +34,6 @@ pub(super) struct Definition {
     pub warnings: Vec<Arc<Message>>,
     /// In order of preference: a variant's come before its base's.
     pub rows: Vec<RowText>,
-    /// The rows that each mnemonic can be, in order of preference.
-    pub mnemonics: HashMap<String, Vec<Spelling>>,
 }
 
 pub(super) struct File {
@@ -67,15 +65,14 @@ pub(super) enum Kind {
 }
 
 pub(super) struct Set {
-    pub name: String,
+    pub name: Name,
     pub members: Vec<Member>,
 }
 
+/// A word, or a part of a mnemonic.
 pub(super) struct Member {
-    pub name: String,
+    pub name: Name,
     pub code: i64,
-    /// Its index among the words. A part of a mnemonic need not be one.
-    pub word: Option<usize>,
 }
 
 impl Set {
@@ -84,11 +81,13 @@ impl Set {
         64 - self.members.iter().fold(0, |all, it| all | it.code).leading_zeros()
     }
 
-    pub fn code_of(&self, word: usize) -> Option<i64> {
-        for member in &self.members {
-            if member.word == Some(word) {
-                return Some(member.code);
+    pub fn code_of(&self, word: Name) -> Option<i64> {
+        let (members, mut index) = (&*self.members, 0);
+        while index < members.len() {
+            if members[index].name.0 == word.0 {
+                return Some(members[index].code);
             }
+            index += 1;
         }
         None
     }
@@ -118,16 +117,6 @@ pub(super) struct RowText {
     pub parsed: OnceCell<Parsed<Row>>,
 }
 
-/// One mnemonic of a row.
-#[derive(Clone)]
-pub(super) struct Spelling {
-    pub row: usize,
-    /// Its place among the row's mnemonics.
-    pub rank: usize,
-    /// The codes of the members of sets that the mnemonic is made of.
-    pub codes: Vec<i64>,
-}
-
 impl Definition {
     /// The row with this index, or what is wrong with it.
     pub fn row(&self, index: usize) -> &Parsed<Row> {
@@ -141,9 +130,12 @@ impl Definition {
         let start = text.start();
         match text.name() {
             "" => Err(text.expected("the name of a set, a value or a mode")),
-            name => self.kinds.get(name).cloned().ok_or_else(|| {
+            name => self.names.meaning(name).kind.clone().ok_or_else(|| {
                 text.fault(start, format!("there is no set, value or mode called `{name}`"))
-                    .suggest(name, self.kinds.keys().map(String::as_str))
+                    .suggest(
+                        name,
+                        self.names.iter().filter(|it| it.1.kind.is_some()).map(|it| it.0),
+                    )
             }),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::definition::{Definition, Kind};
 use super::pattern::Pattern;
-use super::row::CLAUSES;
+use super::row::{CLAUSES, is_clause};
 use super::scanner::{Fault, Parsed, Scanner};
 use crate::cpu::ByteOrder;
 
@@ -42,7 +42,7 @@ impl Encoding {
         while !text.is_done() {
             let mut ahead = *text;
             let group = ahead.chunk();
-            if CLAUSES.contains(&group) {
+            if group.is_empty() || is_clause(group) {
                 break;
             }
             let range = text.at..ahead.at;
@@ -56,7 +56,7 @@ impl Encoding {
             } else if group.starts_with('$') || group.starts_with("0x") {
                 let value = text.number_in(0, (1 << unit) - 1)?;
                 encoding.units.extend((0..unit).rev().map(|bit| Bit::Fixed(value >> bit & 1 != 0)));
-                continue;
+                ahead = *text;
             } else {
                 encoding.add_group(table, pattern, group).map_err(|it| {
                     let is_hex = group.bytes().all(|it| it.is_ascii_hexdigit()) && group.len() > 1;

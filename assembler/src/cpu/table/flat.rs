@@ -1,11 +1,12 @@
 //! Merges a row and the rows of its modes into one description of an instruction.
 
-use super::definition::{Definition, Kind, Spelling};
+use super::definition::{Definition, Kind};
 use super::encoding::Bit;
 use super::formula::{Formula, Operator};
 use super::matching::Step;
 use super::pattern::Element;
 use super::row::{Action, Row, Rule};
+use super::vocabulary::Spelling;
 
 /// One way to write and encode an instruction. Bits and formulas refer to `fields`.
 #[derive(Default)]
@@ -30,9 +31,9 @@ enum Bound {
 impl<'a> Flat<'a> {
     /// The instruction that a match describes, unless a guard rules it out whatever its values.
     pub fn new(table: &'a Definition, spelling: &Spelling, mut steps: &[Step]) -> Option<Self> {
-        let mut flat = Self::default();
+        let mut flat = Self { elements: Vec::with_capacity(8), ..Self::default() };
         let row = table.row(spelling.row).as_ref().ok()?;
-        let bound = flat.add(table, row, &spelling.codes, &mut steps)?;
+        let bound = flat.add(table, row, spelling.rank, &mut steps)?;
         flat.bits = substitute(&row.encoding.units, &bound);
         Some(flat)
     }
@@ -49,12 +50,16 @@ impl<'a> Flat<'a> {
         &mut self,
         table: &'a Definition,
         row: &'a Row,
-        codes: &[i64],
+        mut rank: usize,
         steps: &mut &[Step],
     ) -> Option<Vec<Bound>> {
         let mut bound = Vec::with_capacity(row.pattern.captures.len());
-        for &code in codes {
-            bound.push(Bound::Code(code));
+        for capture in row.pattern.captures[..row.pattern.in_mnemonic].iter().rev() {
+            if let Kind::Set(set) = capture.kind {
+                let members = &table.sets[set].members;
+                bound.insert(0, Bound::Code(members[rank % members.len()].code));
+                rank /= members.len();
+            }
         }
         for element in &row.pattern.elements {
             if !matches!(element, Element::Capture(Kind::Mode(_))) {
@@ -69,7 +74,7 @@ impl<'a> Flat<'a> {
                 }
                 Step::Row(index) => {
                     let row = table.row(index).as_ref().ok()?;
-                    let bound = self.add(table, row, &[], steps)?;
+                    let bound = self.add(table, row, 0, steps)?;
                     let code = substitute(&row.encoding.code, &bound);
                     Bound::Mode { code, units: substitute(&row.encoding.units, &bound) }
                 }

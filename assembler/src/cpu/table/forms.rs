@@ -10,7 +10,7 @@ use super::pattern::Element;
 pub(super) fn forms(table: &Definition, mnemonic: &str) -> Vec<String> {
     let mut forms = Vec::new();
     let mut seen = HashSet::new();
-    let spellings = table.mnemonics.get(mnemonic).map_or(&[][..], Vec::as_slice);
+    let spellings = &table.names.meaning(mnemonic).spellings;
     table.each_match(spellings, None, &mut |spelling, steps| {
         if let Some(flat) =
             Flat::new(table, spelling, steps).filter(|it| !it.is_unlisted && it.refusal().is_none())
@@ -35,9 +35,11 @@ fn show(table: &Definition, mnemonic: &str, flat: &Flat) -> String {
         form.extend(needs_blank(table, &flat.elements, index).then_some(' '));
         match element {
             Element::Mark(mark) => form.push(*mark as char),
-            Element::Word(word) => form += &table.description.words[*word].name,
-            Element::Capture(Kind::Set(set)) => form += &table.sets[*set].name,
-            Element::Capture(Kind::List(set)) => form += &format!("{},...", table.sets[*set].name),
+            Element::Word(word) => form += table.names.text(*word),
+            Element::Capture(Kind::Set(set)) => form += table.names.text(table.sets[*set].name),
+            Element::Capture(Kind::List(set)) => {
+                form += &format!("{},...", table.names.text(table.sets[*set].name))
+            }
             Element::Capture(Kind::Value(value)) => form += &value.name,
             Element::Capture(Kind::Mode(_)) => {}
         }
@@ -64,11 +66,12 @@ fn legend(table: &Definition, flat: &Flat) -> String {
     for field in &flat.fields {
         if let Kind::Set(set) | Kind::List(set) = field {
             let set = &table.sets[*set];
-            let mut names: Vec<&str> = set.members.iter().map(|it| it.name.as_str()).collect();
+            let mut names: Vec<&str> =
+                set.members.iter().map(|it| table.names.text(it.name)).collect();
             if names.len() > 16 {
                 names.splice(2..names.len() - 1, ["..."]);
             }
-            let entry = format!("{}: {}", set.name, names.join(" "));
+            let entry = format!("{}: {}", table.names.text(set.name), names.join(" "));
             if !entries.contains(&entry) {
                 entries.push(entry);
             }

@@ -177,7 +177,7 @@ impl Parser<'_, '_> {
     }
 
     fn named(&mut self, start: usize) -> Parsed<Formula> {
-        match self.text.run(b"") {
+        match self.text.identifier() {
             "" => Err(self.text.expected("a formula")),
             "here" => Ok(Formula::Here),
             "next" => Ok(Formula::Next),

@@ -1,13 +1,15 @@
 //! Finds the ways in which a row, through its modes, can match operands.
 
-use super::definition::{Definition, Kind, Spelling};
+use super::definition::{Definition, Kind};
 use super::pattern::Element;
+use super::vocabulary::Spelling;
 use crate::cpu::Piece;
+use crate::expr::Name;
 
 /// A [`Piece`] with its word looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token {
-    Word(usize),
+    Word(Name),
     Mark(u8),
     Value,
 }
@@ -29,7 +31,7 @@ impl Definition {
         let mut tokens = Vec::with_capacity(operands.len());
         for piece in operands {
             tokens.push(match *piece {
-                Piece::Word(name) => Token::Word(*self.words.get(name)?),
+                Piece::Word(name) => Token::Word(self.names.word(name)?),
                 Piece::Mark('[') if self.square_brackets => Token::Mark(b'('),
                 Piece::Mark(']') if self.square_brackets => Token::Mark(b')'),
                 Piece::Mark(mark) => Token::Mark(u8::try_from(mark).ok()?),
@@ -120,7 +122,7 @@ impl Search<'_> {
         }
         *at += 1;
         let step = match (element, tokens[*at - 1]) {
-            (Element::Word(wanted), Token::Word(word)) => return *wanted == word,
+            (Element::Word(wanted), Token::Word(word)) => return wanted.0 == word.0,
             (Element::Mark(wanted), Token::Mark(mark)) => return *wanted == mark,
             (Element::Capture(Kind::Value(_)), Token::Value) => Step::Field,
             (Element::Capture(kind @ (Kind::Set(set) | Kind::List(set))), Token::Word(word)) => {

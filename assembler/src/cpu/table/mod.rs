@@ -13,6 +13,7 @@ mod encoding;
 mod flat;
 mod forms;
 mod formula;
+mod index;
 mod layout;
 mod matching;
 mod notation;
@@ -22,6 +23,7 @@ mod row;
 mod scanner;
 mod shape;
 mod value;
+mod vocabulary;
 
 pub use layout::Patch;
 pub use shape::{Members, Number, Part, Shape};
@@ -70,13 +72,14 @@ impl Cpu for Table {
     }
 
     fn mnemonics(&self) -> Vec<String> {
-        let mut mnemonics: Vec<String> = self.definition.mnemonics.keys().cloned().collect();
+        let mut mnemonics: Vec<String> =
+            self.definition.names.mnemonics().map(|it| it.0.into()).collect();
         mnemonics.sort_unstable();
         mnemonics
     }
 
     fn knows(&self, mnemonic: &str) -> bool {
-        self.definition.mnemonics.contains_key(mnemonic)
+        !self.definition.names.meaning(mnemonic).spellings.is_empty()
     }
 
     fn is_directive(&self, mnemonic: &str) -> bool {
@@ -85,7 +88,7 @@ impl Cpu for Table {
             row.encoding.units.is_empty()
                 && row.rules.iter().any(|it| matches!(it.action, row::Action::Assign(_)))
         };
-        let mut spellings = table.mnemonics.get(mnemonic).into_iter().flatten();
+        let mut spellings = table.names.meaning(mnemonic).spellings.iter();
         spellings.any(|it| table.row(it.row).as_ref().is_ok_and(sets_state))
     }
 
@@ -95,7 +98,10 @@ impl Cpu for Table {
 
     fn select(&mut self, mnemonic: &str, operands: &[Piece]) -> Result<Form, Mismatch> {
         let table = &self.definition;
-        let spellings = table.mnemonics.get(mnemonic).ok_or(Mismatch::NotMine)?;
+        let spellings = &table.names.meaning(mnemonic).spellings;
+        if spellings.is_empty() {
+            return Err(Mismatch::NotMine);
+        }
         let tokens = table.tokens(operands).ok_or(Mismatch::NoSuchForm)?;
         let (mut candidates, mut mismatch) = (Vec::<Candidate>::with_capacity(1), None);
         table.each_match(spellings, Some(&tokens), &mut |spelling, steps| {

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use super::definition::{Definition, Kind};
 use super::scanner::{Fault, Parsed, Scanner};
 use super::value::ValueKind;
+use crate::expr::Name;
 
-/// The most mnemonics that one row can spell.
-pub(super) const MOST_NAMES: usize = 4096;
 const MOST_ELEMENTS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Element {
-    Word(usize),
+    Word(Name),
     Mark(u8),
     Capture(Kind),
 }
@@ -32,6 +31,8 @@ pub(super) struct Pattern {
     pub elements: Vec<Element>,
     /// Those of the mnemonic, then those of the elements.
     pub captures: Vec<Capture>,
+    /// How many of them are in the mnemonic.
+    pub in_mnemonic: usize,
 }
 
 /// Reads the `name:` that opens a row of a mode, if it is there.
@@ -47,64 +48,25 @@ pub(super) fn mode_name<'a>(text: &mut Scanner<'a>) -> Option<&'a str> {
 }
 
 /// A part of a mnemonic as a row writes it.
-enum Syllable<'a> {
+pub(super) enum Syllable<'a> {
     Letters(&'a str),
     Set(usize, Capture),
-    /// The `|` between two spellings.
-    Or,
 }
 
-/// Reads the next part of a mnemonic, which ends at a blank or a comma.
-fn syllable<'a>(table: &Definition, text: &mut Scanner<'a>) -> Parsed<Option<Syllable<'a>>> {
+/// Reads the next part of a mnemonic, which ends at a blank, a comma or a `|`.
+pub(super) fn syllable<'a>(
+    table: &Definition,
+    text: &mut Scanner<'a>,
+) -> Parsed<Option<Syllable<'a>>> {
     Ok(match text.touching() {
-        b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' => Some(Syllable::Letters(text.run(b"."))),
-        b'|' => text.eat("|").then_some(Syllable::Or),
+        b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' => Some(Syllable::Letters(text.run(b'.'))),
+
         b'{' => match capture(table, text)? {
             found @ Capture { kind: Kind::Set(set), .. } => Some(Syllable::Set(set, found)),
             found => return Err(Fault::new(found.range, "only a set can be part of a mnemonic")),
         },
         _ => None,
     })
-}
-
-/// Reads a mnemonic such as `sll|sli` or `j{cc}`, and gives each name that it stands for with the
-/// codes of its sets.
-pub(super) fn spell(table: &Definition, text: &mut Scanner) -> Parsed<Vec<(String, Vec<i64>)>> {
-    let start = text.start();
-    let mut names = vec![(String::new(), Vec::new())];
-    let mut first = 0;
-    while let Some(syllable) = syllable(table, text)? {
-        let growth =
-            if let Syllable::Set(set, _) = syllable { table.sets[set].members.len() } else { 1 };
-        if names.len() * growth > MOST_NAMES || text.at - start > 256 {
-            let message = format!("a row may spell {MOST_NAMES} mnemonics, in 256 characters");
-            return Err(text.fault(start, message));
-        }
-        match syllable {
-            Syllable::Letters(letters) => names[first..].iter_mut().for_each(|it| it.0 += letters),
-            Syllable::Set(set, _) => {
-                let stems = names.split_off(first);
-                names.reserve(stems.len() * growth);
-                for (stem, codes) in &stems {
-                    for member in &table.sets[set].members {
-                        let codes = [codes, &[member.code][..]].concat();
-                        names.push(([stem.as_str(), &member.name].concat(), codes));
-                    }
-                }
-            }
-            Syllable::Or => {
-                first = names.len();
-                names.push(Default::default());
-            }
-        }
-    }
-    if names.iter().any(|it| it.0.is_empty()) {
-        return Err(text.expected("a mnemonic"));
-    }
-    if first > 0 && names.iter().any(|it| !it.1.is_empty()) {
-        return Err(text.fault(start, "a mnemonic can have sets or `|`, but not both"));
-    }
-    Ok(names)
 }
 
 /// Reads `{name}`, `{x:name}`, `{x:name...}` or `{x:0..7}`.
@@ -138,13 +100,15 @@ impl Pattern {
     /// Reads up to and including `=>`.
     pub fn parse(table: &Definition, text: &mut Scanner) -> Parsed<Self> {
         let mut pattern = Self { is_mode: mode_name(text).is_some(), ..Self::default() };
-        while !pattern.is_mode
-            && let Some(syllable) = syllable(table, text)?
-        {
-            if let Syllable::Set(_, capture) = syllable {
-                pattern.add_capture(capture)?;
+        while !pattern.is_mode {
+            match syllable(table, text)? {
+                Some(Syllable::Set(_, capture)) => pattern.add_capture(capture)?,
+                Some(Syllable::Letters(_)) => {}
+                None if text.touching() == b'|' => text.at += 1,
+                None => break,
             }
         }
+        pattern.in_mnemonic = pattern.captures.len();
         while !text.eat("=>") {
             let start = text.start();
             if pattern.elements.len() == MOST_ELEMENTS {
@@ -161,8 +125,8 @@ impl Pattern {
                 }
                 b'a'..=b'z' | b'_' => {
                     let name = text.word();
-                    let word = table.words.get(name);
-                    Element::Word(*word.ok_or_else(|| undeclared(name, start..text.at))?)
+                    let word = table.names.word(name);
+                    Element::Word(word.ok_or_else(|| undeclared(name, start..text.at))?)
                 }
                 mark if mark.is_ascii_punctuation() && mark != b'}' => {
                     text.at += 1;
@@ -177,9 +141,10 @@ impl Pattern {
 
     fn add_operand(&mut self, table: &Definition, capture: Capture) -> Parsed<Element> {
         if let Kind::Set(set) | Kind::List(set) = capture.kind
-            && let Some(member) = table.sets[set].members.iter().find(|it| it.word.is_none())
+            && let Some(member) =
+                table.sets[set].members.iter().find(|it| table.names[it.name].word.is_none())
         {
-            return Err(undeclared(&member.name, capture.range));
+            return Err(undeclared(table.names.text(member.name), capture.range));
         }
         let element = Element::Capture(capture.kind.clone());
         self.add_capture(capture).map(|()| element)

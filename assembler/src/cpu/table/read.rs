@@ -1,22 +1,21 @@
 //! Gathers a table and those that it extends, sorts out their entries, and indexes the rows.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
-use std::collections::HashMap;
+
 use std::ops::Range;
 use std::path::Path;
 
-use super::definition::{Definition, File, Kind, RowText, Spelling};
+use super::definition::{Definition, File};
+use super::index::Index;
+use super::row;
 use super::scanner::{Fault, Parsed, Scanner};
-use super::{pattern, row};
+use super::vocabulary::Vocabulary;
 use crate::cpu::{Description, catalog};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Loader, Source};
 
 /// The longest chain of `extends`.
 const MOST_FILES: usize = 16;
-/// The most rows, counting one for each mnemonic that it has.
-const MOST_SPELLINGS: usize = 100_000;
 const MOST_BYTES: usize = 4 << 20;
 
 impl File {
@@ -26,15 +25,20 @@ impl File {
 
     /// A user's table, in any letter case and with any blanks and line ends.
     pub fn users(source: Source) -> Self {
-        let mut text = String::with_capacity(source.text().len());
-        let mut quoted = false;
-        for character in source.text().chars() {
-            quoted = quoted != (character == '"') && !matches!(character, '\r' | '\n');
-            match character {
-                '\r' | '\n' => text.push('\n'),
-                _ if quoted => text.push(character),
-                _ if character.is_whitespace() => text.push_str(&"   "[..character.len_utf8()]),
-                _ => text.push(character.to_ascii_lowercase()),
+        let mut text = source.text().to_string();
+        let (mut quoted, mut start) = (false, 0);
+        // The text ends in a line feed, so each part of it ends at one of these.
+        for end in memchr::memchr3_iter(b'"', b'\n', b'\r', source.text().as_bytes()) {
+            if !quoted {
+                text[start..end].make_ascii_lowercase();
+            }
+            (quoted, start) = (!quoted && text.as_bytes()[end] == b'"', end + 1);
+        }
+        for (odd, plain) in
+            [('\r', "\n"), ('\t', " "), ('\x0C', " "), ('\u{A0}', "  "), ('\u{3000}', "   ")]
+        {
+            if text.contains(odd) {
+                text = text.replace(odd, plain);
             }
         }
         Self { path: source.path().into(), text: Cow::Owned(text), original: Some(source) }
@@ -80,34 +84,30 @@ impl Definition {
             files: Vec::new(),
             tags,
             square_brackets: false,
-            words: HashMap::with_capacity(56),
-            kinds: HashMap::with_capacity(56),
+            names: Vocabulary::new(),
             sets: Vec::new(),
             modes: Vec::new(),
             states: Vec::new(),
             warnings: Vec::new(),
-            rows: Vec::new(),
-            mnemonics: HashMap::with_capacity(112),
+            rows: Vec::with_capacity(160),
         };
         let mut errors = Vec::new();
         let mut sorted = Vec::new();
         for file in files.iter().rev() {
             sorted.push(table.sort_entries(file, &mut errors));
         }
-        for member in table.sets.iter_mut().flat_map(|set| &mut set.members) {
-            member.word = table.words.get(&member.name).copied();
-        }
-        let mut index = Index { table: &mut table, removed: Vec::new(), spellings: 0 };
+        let mut index = Index::new(&mut table);
         for (number, entries) in sorted.into_iter().rev().enumerate() {
             let file = &files[number];
+            let mut faults = Vec::new();
             for range in entries.rows {
-                let added = index.add(number, &file.text, range);
-                errors.extend(added.err().map(|it| file.diagnose(it)));
+                faults.extend(index.add(number, &file.text, range).err());
             }
             for range in entries.removals {
-                let removed = index.remove(Scanner::new(&file.text, range));
-                errors.extend(removed.err().map(|it| file.diagnose(it)));
+                faults.extend(index.remove(Scanner::new(&file.text, range)).err());
             }
+            faults.dedup_by(|one, other| one.message == other.message);
+            errors.extend(faults.into_iter().take(super::MOST_ERRORS).map(|it| file.diagnose(it)));
         }
         table.files = files;
         if errors.is_empty() { Ok(table) } else { Err(errors) }
@@ -203,82 +203,22 @@ fn split(text: &str) -> Vec<(Range<usize>, bool)> {
         let start = lines.at;
         let rest = &text.as_bytes()[start..];
         let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
-        let is_row = memchr::memchr3_iter(b'>', b';', b'"', line)
-            .take_while(|&at| line[at] == b'>')
-            .any(|at| line[..at].ends_with(b"="));
+        let mut after = 0;
+        let is_row = loop {
+            match memchr::memchr3(b'>', b';', b'"', &line[after..]) {
+                Some(at) if line[after + at] == b'>' => after += at + 1,
+                _ => break false,
+            }
+            if after > 1 && line[after - 2] == b'=' {
+                break true;
+            }
+        };
         let end = start + line.len();
         match entries.last_mut() {
-            Some((row, true)) if !is_row && row::CLAUSES.contains(&lines.name()) => row.end = end,
+            Some((row, true)) if !is_row && row::is_clause(lines.name()) => row.end = end,
             _ => entries.push((start..end, is_row)),
         }
         lines.at = end;
     }
     entries
-}
-
-/// Files rows under their mnemonics and modes.
-struct Index<'a> {
-    table: &'a mut Definition,
-    /// Mnemonics, and modes with their colon, whose rows are left out from here on.
-    removed: Vec<String>,
-    spellings: usize,
-}
-
-impl Index<'_> {
-    fn add(&mut self, file: usize, text: &str, range: Range<usize>) -> Parsed<()> {
-        let row = self.table.rows.len();
-        let mut head = Scanner::new(text, range.clone());
-        let mut is_used = false;
-        if let Some(name) = pattern::mode_name(&mut head) {
-            let next = Kind::Mode(self.table.modes.len());
-            let Kind::Mode(mode) = *self.table.kinds.entry(name.into()).or_insert(next) else {
-                return Err(
-                    head.fault(range.start, format!("`{name}` is already a set or a value"))
-                );
-            };
-            self.table.modes.resize_with(self.table.modes.len().max(mode + 1), Vec::new);
-            is_used = !self.removed.iter().any(|it| it.strip_suffix(':') == Some(name));
-            self.table.modes[mode].extend(is_used.then_some(row));
-        } else if self.spellings <= MOST_SPELLINGS {
-            let names = pattern::spell(self.table, &mut head)?;
-            self.spellings += names.len();
-            if self.spellings > MOST_SPELLINGS {
-                let message =
-                    format!("a table may have {MOST_SPELLINGS} rows, one for each mnemonic");
-                return Err(head.fault(range.start, message));
-            }
-            for (rank, (name, codes)) in names.into_iter().enumerate() {
-                if !self.removed.contains(&name) {
-                    is_used = true;
-                    self.table.mnemonics.entry(name).or_default().push(Spelling {
-                        row,
-                        rank,
-                        codes,
-                    });
-                }
-            }
-        }
-        if is_used {
-            self.table.rows.push(RowText { file, range, parsed: OnceCell::new() });
-        }
-        Ok(())
-    }
-
-    fn remove(&mut self, mut text: Scanner) -> Parsed<()> {
-        while !text.is_done() {
-            let start = text.at;
-            match pattern::mode_name(&mut text) {
-                Some(mode) => self.removed.push(format!("{mode}:")),
-                None => {
-                    let names = pattern::spell(self.table, &mut text)?;
-                    self.removed.extend(names.into_iter().map(|it| it.0));
-                }
-            }
-            if self.removed.len() > pattern::MOST_NAMES {
-                let message = format!("at most {} names can be removed", pattern::MOST_NAMES);
-                return Err(text.fault(start, message));
-            }
-        }
-        Ok(())
-    }
 }

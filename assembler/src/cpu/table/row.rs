@@ -13,6 +13,11 @@ pub(super) const CLAUSES: &[&str] =
     &["cycles", "if", "error", "warn", "let", "implies", "unlisted"];
 const MOST_RULES: usize = 32;
 
+pub(super) fn is_clause(word: &str) -> bool {
+    // Most words asked about are bits, which their first character rules out.
+    word.len() > 1 && word.as_bytes()[0] >= b'a' && CLAUSES.contains(&word)
+}
+
 #[derive(Debug)]
 pub(super) struct Row {
     pub pattern: Pattern,
@@ -124,7 +129,7 @@ fn parse_rule(table: &Definition, text: &mut Scanner, lookup: Lookup) -> Parsed<
             Rule { formula: condition(text)?, action: Action::Report(message.clone()) }
         }
         "let" => {
-            let name = text.run(b"");
+            let name = text.identifier();
             let state = table.state(name).ok_or_else(|| {
                 text.fault(start, format!("there is no state called `{name}`"))
                     .help(format!("declare it: `state {name} = 0`"))
@@ -132,8 +137,8 @@ fn parse_rule(table: &Definition, text: &mut Scanner, lookup: Lookup) -> Parsed<
             text.expect("=")?;
             Rule { formula: Formula::parse(text, lookup)?, action: Action::Assign(state) }
         }
-        "implies" => match text.run(b"") {
-            name if table.mnemonics.contains_key(name) => {
+        "implies" => match text.identifier() {
+            name if !table.names.meaning(name).spellings.is_empty() => {
                 Rule { formula: condition(text)?, action: Action::Imply(name.into()) }
             }
             name => return Err(text.fault(start, format!("there is no row for `{name}`"))),

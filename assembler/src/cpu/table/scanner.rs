@@ -52,32 +52,44 @@ impl<'a> Scanner<'a> {
     }
 
     /// The first byte of the next token; 0 at the end.
+    #[inline(always)]
     pub fn peek(&mut self) -> u8 {
-        loop {
-            match self.touching() {
-                b' ' | b'\r' | b'\n' => self.at += 1,
-                b';' => {
-                    let rest = &self.text.as_bytes()[self.at..];
-                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-                }
-                byte => return byte,
-            }
+        match self.touching() {
+            b' ' | b'\r' | b'\n' | b';' => self.skip(),
+            byte => byte,
         }
     }
 
+    fn skip(&mut self) -> u8 {
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while at < bytes.len() {
+            match bytes[at] {
+                b' ' | b'\r' | b'\n' => at += 1,
+                b';' => at += memchr::memchr(b'\n', &bytes[at..]).unwrap_or(bytes.len() - at),
+                _ => break,
+            }
+        }
+        self.at = at;
+        self.touching()
+    }
+
     /// The offset of the next token.
+    #[inline(always)]
     pub fn start(&mut self) -> usize {
         self.peek();
         self.at
     }
 
+    #[inline(always)]
     pub fn is_done(&mut self) -> bool {
         self.start() >= self.text.len()
     }
 
     /// Takes `token` if it comes next.
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.peek() == token.as_bytes()[0] && self.text[self.at..].starts_with(token);
+        let found = self.peek() == token.as_bytes()[0]
+            && (token.len() == 1 || self.text.as_bytes()[self.at..].starts_with(token.as_bytes()));
         self.at += if found { token.len() } else { 0 };
         found
     }
@@ -100,43 +112,43 @@ impl<'a> Scanner<'a> {
         if self.is_done() { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
-    /// Letters, digits, `_` and the bytes of `also`. It may be empty.
-    pub fn run(&mut self, also: &[u8]) -> &'a str {
+    /// Letters, digits, `_` and the byte `also`. It may be empty.
+    pub fn run(&mut self, also: u8) -> &'a str {
         let start = self.start();
-        'bytes: loop {
-            let byte = self.touching();
-            self.at += 1;
-            if matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'A'..=b'Z') {
-                continue;
-            }
-            let mut index = 0;
-            while index < also.len() {
-                if also[index] == byte {
-                    continue 'bytes;
-                }
-                index += 1;
-            }
-            self.at -= 1;
-            return &self.text[start..self.at];
+        let (bytes, mut at) = (self.text.as_bytes(), start);
+        while at < bytes.len()
+            && (matches!(bytes[at], b'a'..=b'z' | b'0'..=b'9' | b'_' | b'A'..=b'F')
+                || bytes[at] == also)
+        {
+            at += 1;
         }
+        self.at = at;
+        &self.text[start..at]
+    }
+
+    /// Letters, digits and `_`. It may be empty.
+    pub fn identifier(&mut self) -> &'a str {
+        self.run(b'_')
     }
 
     /// The name of a setting, set, value, mode or warning. It may be empty.
     pub fn name(&mut self) -> &'a str {
-        self.run(b"-")
+        self.run(b'-')
     }
 
     /// A word of the CPU's, such as `af'`. It may be empty.
     pub fn word(&mut self) -> &'a str {
-        self.run(b"'")
+        self.run(b'\'')
     }
 
     /// Everything up to the next blank or comment.
     pub fn chunk(&mut self) -> &'a str {
         let start = self.start();
-        while !matches!(self.touching(), b' ' | b'\r' | b'\n' | b';' | 0) {
-            self.at += 1;
+        let (bytes, mut at) = (self.text.as_bytes(), start);
+        while at < bytes.len() && bytes[at] > b' ' && bytes[at] != b';' {
+            at += 1;
         }
+        self.at = at;
         &self.text[start..self.at]
     }
 
@@ -146,7 +158,7 @@ impl<'a> Scanner<'a> {
         let negative = self.eat("-");
         let prefix = self.peek();
         self.at += matches!(prefix, b'$' | b'%') as usize;
-        let (digits, radix) = match (prefix, self.run(b"").as_bytes()) {
+        let (digits, radix) = match (prefix, self.identifier().as_bytes()) {
             (b'$', digits) | (b'0', [_, b'x', digits @ ..]) => (digits, 16),
             (b'0'..=b'9', [digits @ .., b'h']) => (digits, 16),
             (b'%', digits) | (b'0', [_, b'b', digits @ ..]) => (digits, 2),
@@ -198,12 +210,17 @@ impl<'a> Scanner<'a> {
     /// The mistake that the next token is not `what`.
     pub fn expected(&mut self, what: &str) -> Fault {
         let start = self.start();
-        let found: String = { *self }.chunk().chars().take(24).collect();
-        let shown = if found.is_empty() { "nothing".into() } else { format!("`{found}`") };
+        let rest = self.text[start..].chars().take_while(|it| !" \r\n;".contains(*it));
+        let found: String = rest.take(24).collect();
+        let shown = if found.is_empty() {
+            "nothing".into()
+        } else {
+            format!("`{}`", found.replace(char::is_control, "?"))
+        };
         let fault =
             Fault::new(start..start + found.len(), format!("expected {what}, found {shown}"));
-        match found.chars().find(|it| !it.is_ascii()) {
-            Some(odd) => fault.help(format!("`{odd}` (U+{:04X}) is not ASCII", odd as u32)),
+        match found.chars().find(|it| !it.is_ascii_graphic()) {
+            Some(odd) => fault.help(format!("U+{:04X} is not printable ASCII", odd as u32)),
             None => fault,
         }
     }

@@ -61,18 +61,22 @@ impl Table {
     /// Every shape, with the usual way to write an encoding before the others.
     pub fn shapes(&self) -> Vec<Shape> {
         let table = &self.definition;
-        let members =
-            |set: &Set| set.members.iter().map(|it| (it.name.clone(), it.code as u64)).collect();
+        let members = |set: &Set| {
+            set.members
+                .iter()
+                .map(|it| (table.names.text(it.name).into(), it.code as u64))
+                .collect()
+        };
         let sets: Vec<Members> = table.sets.iter().map(members).collect();
         let mut shapes = Vec::new();
-        for (mnemonic, spellings) in &table.mnemonics {
+        for (mnemonic, spellings) in table.names.mnemonics() {
             table.each_match(spellings, None, &mut |spelling, steps| {
                 let flat = Flat::new(table, spelling, steps).filter(|it| it.refusal().is_none());
                 if let Some(flat) = flat {
                     let (bytes, patches) = lay_out(&flat.bits, &table.description);
                     let parts = parts(table, &flat.elements, &sets);
-                    let shape = Shape { mnemonic: mnemonic.clone(), parts, bytes, patches };
-                    shapes.push(((spelling.row, spelling.rank), shape));
+                    let shape = Shape { mnemonic: mnemonic.into(), parts, bytes, patches };
+                    shapes.push((*spelling, shape));
                 }
             });
         }
@@ -117,7 +121,7 @@ fn parts(table: &Definition, elements: &[&Element], sets: &[Members]) -> Vec<Par
     for (index, element) in elements.iter().enumerate() {
         parts.extend(needs_blank(table, elements, index).then_some(Part::Blank));
         parts.push(match element {
-            Element::Word(word) => Part::Word(table.description.words[*word].name.clone()),
+            Element::Word(word) => Part::Word(table.names.text(*word).into()),
             Element::Mark(mark) => Part::Mark(*mark as char),
             Element::Capture(Kind::Set(set)) => Part::Set(sets[*set].clone()),
             Element::Capture(Kind::List(set)) => Part::List(sets[*set].clone()),
