@@ -21,7 +21,7 @@ fn compare(cpu: &str, nop: u8, codes: &[Vec<u8>], run: impl Fn(&[u8]) -> BTreeSe
     let options = Options { detail: Detail::Lines, ..Options::for_cpu(cpu) };
     let assembly = assemble_text(&source, &options).into_result().unwrap();
     let (mut compared, mut failures) = (BTreeSet::new(), Vec::new());
-    for line in assembly.lines.iter().filter(|it| (it.run as usize) % SLOT == 0) {
+    for line in assembly.lines.iter().filter(|it| (it.run as usize).is_multiple_of(SLOT)) {
         let LineKind::Code(Some(cycles)) = line.kind else { continue };
         let seen = run(assembly.bytes(line));
         compared.insert(assembly.bytes(line));

@@ -34,7 +34,11 @@ fn random_bytes_come_back_the_same() {
         let mut random = Random(seed as u64);
         for org in [0, 0xF0, 0x7C0] {
             let byte = |_| {
-                if random.bits() % 4 == 0 { *random.pick(FAVOURED) } else { random.bits() as u8 }
+                if random.bits().is_multiple_of(4) {
+                    *random.pick(FAVOURED)
+                } else {
+                    random.bits() as u8
+                }
             };
             let original: Vec<u8> = (0..2000).map(byte).collect();
             let source = disassembly(cpu, &original, org);

@@ -296,8 +296,11 @@ fn damaged_tables_never_panic() {
             random.pick(&tables).split_inclusive([' ', '\n', '{', '}', '.']).collect();
         for _ in 0..random.within(1..=3) {
             let at = random.within(0..=words.len() as i64 - 1) as usize;
-            words[at] =
-                if random.bits() % 2 == 0 { *random.pick(&words) } else { *random.pick(&extras) };
+            words[at] = if random.bits().is_multiple_of(2) {
+                *random.pick(&words)
+            } else {
+                *random.pick(&extras)
+            };
         }
         let (text, files) = (words.concat(), &mut MemoryFiles::default());
         match load_table("t.cpu", files.insert("t.cpu", text.clone())) {
