@@ -143,6 +143,10 @@ impl<'a> Rows<'a> {
 
     fn units(&self, line: &Line) -> String {
         let cpu = &self.assembly.cpu;
+        // Such a unit is no one number, and would push the source out of sight.
+        if cpu.unit_bits > u64::BITS {
+            return String::new();
+        }
         let digits = cpu.unit_bits.div_ceil(4) as usize;
         let mut text = String::new();
         for unit in self.assembly.bytes(line).chunks(cpu.unit_bytes()).take(SHOWN_UNITS) {
