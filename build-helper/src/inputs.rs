@@ -47,12 +47,15 @@ impl Inputs {
     }
 
     /// The folders in which a new file could change the result.
-    pub fn folders(&self) -> BTreeSet<&Path> {
+    pub fn folders(&self) -> BTreeSet<PathBuf> {
+        let (mut seen, mut folders) = (BTreeSet::new(), BTreeSet::new());
         let searched = self.missing.keys().filter_map(|path| path.parent());
-        let searched: BTreeSet<_> = searched.chain(self.folders.keys().map(|it| &**it)).collect();
-        let existing =
-            searched.into_iter().map(|path| path.ancestors().map(here).find(|it| it.is_dir()));
-        existing.flatten().collect()
+        for path in searched.chain(self.folders.keys().map(PathBuf::as_path)) {
+            if seen.insert(path.to_path_buf()) {
+                folders.extend(path.ancestors().map(here).find(|it| it.is_dir()).map(Into::into));
+            }
+        }
+        folders
     }
 
     /// The environment variables that were read.
@@ -67,11 +70,6 @@ impl Inputs {
 
     pub(crate) fn files_changed(&self) -> bool {
         differs(&self.files)
-    }
-
-    /// To be called before the file is read, so that no edit can fall between the two unseen.
-    pub(crate) fn note_file(&mut self, path: PathBuf) {
-        note(&mut self.files, path);
     }
 
     pub(crate) fn note_folder(&mut self, path: PathBuf) {
@@ -112,6 +110,7 @@ fn differs(stamps: &BTreeMap<PathBuf, Stamp>) -> bool {
 pub(crate) struct Project {
     /// The manifest's folder. Paths given to [`Files`] start here; those in `inputs` include it.
     pub root: PathBuf,
+    pub out_dir: PathBuf,
     pub inputs: Inputs,
     memory: MemoryFiles,
     supplied: BTreeSet<PathBuf>,
@@ -119,14 +118,14 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    pub fn new(root: PathBuf) -> Self {
-        Self { root, ..Self::default() }
+    pub fn new(root: PathBuf, out_dir: PathBuf) -> Self {
+        Self { root, out_dir, ..Self::default() }
     }
 
     /// The same files, with an empty record.
     pub fn fork(&self) -> Self {
         let (memory, supplied) = (self.memory.clone(), self.supplied.clone());
-        Self { memory, supplied, ..Self::new(self.root.clone()) }
+        Self { memory, supplied, ..Self::new(self.root.clone(), self.out_dir.clone()) }
     }
 
     pub fn supply(&mut self, name: &Path, bytes: &[u8]) {
@@ -153,7 +152,8 @@ impl Project {
         }
         let path = self.root.join(name);
         fs::metadata(&path).ok().filter(|metadata| !metadata.is_dir())?;
-        self.inputs.note_file(path);
+        // It counts as an input even if an `END` keeps it from being read.
+        note(&mut self.inputs.files, path);
         Some(name.into())
     }
 
@@ -176,14 +176,14 @@ impl Files for Project {
             return self.memory.read(path, limit);
         }
         let whole = self.root.join(path);
-        self.inputs.note_file(whole.clone());
+        // Taken before reading, so that no edit can fall between the two unseen.
+        let stamp = stamp(&whole);
         let result = DiskFiles::new(&self.root).read(path, limit);
-        if result.as_ref().is_err_and(|why| matches!(why.kind(), NotFound | NotADirectory)) {
-            self.inputs.files.remove(&whole);
-            // A file there would be refused as a `hiding_file`, so it cannot change an image.
-            if !self.supplied.iter().any(|name| path.ends_with(name)) {
-                self.inputs.missing.insert(whole, None);
-            }
+        if !result.as_ref().is_err_and(|why| matches!(why.kind(), NotFound | NotADirectory)) {
+            self.inputs.files.entry(whole).or_insert(stamp);
+        } else if !self.supplied.iter().any(|name| path.ends_with(name)) {
+            // Under a supplied name, a new file would only be refused as a `hiding_file`.
+            self.inputs.missing.insert(whole, None);
         }
         result
     }

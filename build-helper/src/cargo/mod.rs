@@ -10,6 +10,7 @@ use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
 
 use crate::Report;
 use crate::disk::real;
+use crate::inputs::here;
 use crate::settings::{Given, Layer, Place, Setting, Value};
 
 /// The surroundings of a build script.
@@ -54,7 +55,7 @@ impl Cargo {
     pub fn directives(&self, report: &mut Report, out_dir: Option<&Path>) -> String {
         let mut text = String::new();
         for path in self.watched(report) {
-            match spelling(&path) {
+            match spelling(&from_package(&path)) {
                 Some(path) => _ = writeln!(text, "cargo::rerun-if-changed={path}"),
                 None => report.diagnostics.push(unspeakable(&path)),
             }
@@ -84,7 +85,7 @@ impl Cargo {
         let mut paths: Vec<PathBuf> =
             report.inputs.files().filter(is_input).map(Into::into).collect();
         let mut is_exact = true;
-        for folder in report.inputs.folders().into_iter().filter(is_input) {
+        for folder in report.inputs.folders().iter().map(PathBuf::as_path).filter(is_input) {
             if !out_dir.starts_with(real(folder)) {
                 paths.push(folder.into());
             } else if std::mem::take(&mut is_exact) {
@@ -109,6 +110,14 @@ pub(crate) fn messages(level: &str, diagnostics: &[Diagnostic]) -> String {
         _ = writeln!(text, "cargo::{level}={line}");
     }
     text
+}
+
+/// A path from the package's folder if it lies there, as Cargo reads it even if the script has
+/// changed its current folder.
+pub(crate) fn from_package(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    here(whole.strip_prefix(package).unwrap_or(&whole)).into()
 }
 
 /// The path as Cargo will read it back: it takes UTF-8 lines, and trims them.

@@ -49,7 +49,9 @@ pub(crate) fn refuse_clashes(
 }
 
 pub(super) fn real_paths(inputs: &Inputs) -> BTreeSet<PathBuf> {
-    inputs.files().map(real).collect()
+    let mut paths = BTreeSet::new();
+    paths.extend(inputs.files().map(real));
+    paths
 }
 
 /// The absolute path, with links resolved as far as it exists.

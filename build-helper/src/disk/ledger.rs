@@ -25,18 +25,18 @@ pub(crate) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    /// Reads the ledger of the build that this manifest and these added images make up.
+    /// Reads the ledger of the build that this manifest and these additions from Rust make up.
     pub fn read(
         out_dir: &'a Path,
         manifest: Option<&Path>,
-        images: &[&str],
+        additions: &[String],
         edition: Option<&'a str>,
     ) -> Self {
         // What the two paths share is left out, so that moving a checkout changes nothing.
         let (manifest, real_out_dir) = (manifest.map(real).unwrap_or_default(), real(out_dir));
         let shared = manifest.iter().zip(&real_out_dir).take_while(|(one, other)| one == other);
         let owner =
-            format!("{:?} {images:?}", manifest.iter().skip(shared.count()).collect::<Vec<_>>());
+            format!("{:?} {additions:?}", manifest.iter().skip(shared.count()).collect::<Vec<_>>());
         let name = format!("{PREFIX}{:08x}", crc32fast::hash(owner.as_bytes()));
         let mut ledger = Self { out_dir, name, edition, earlier: Vec::new(), obsolete: Vec::new() };
         for entry in fs::read_dir(out_dir).into_iter().flatten().flatten() {
@@ -86,7 +86,8 @@ impl<'a> Ledger<'a> {
 
     /// Removes earlier outputs that are not among `files`. One that will not go does no harm.
     pub fn remove_stale(&self, files: &[&File], inputs: &Inputs) {
-        let current: BTreeSet<_> = files.iter().filter_map(|file| file.name_in_folder()).collect();
+        let mut current = BTreeSet::<PathBuf>::new();
+        current.extend(files.iter().filter_map(|file| file.name_in_folder()).map(Into::into));
         let inputs = std::cell::LazyCell::new(|| real_paths(inputs));
         for (name, written) in &self.earlier {
             let path = self.out_dir.join(name);

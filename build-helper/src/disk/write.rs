@@ -45,8 +45,9 @@ pub(crate) fn write_all(files: &[&File], out_dir: &Path) -> Result<(), Error> {
         waiting.push((file, stage(file, out_dir, &mut serial).map_err(|why| failed(file, why))?));
     }
     // Streams go first, since they can still fail.
-    waiting.sort_by_key(|(_, staged)| matches!(staged, Staged::Renamed { .. }));
-    for (file, staged) in waiting {
+    let (renamed, others): (Vec<_>, _) =
+        waiting.into_iter().partition(|(_, staged)| matches!(staged, Staged::Renamed { .. }));
+    for (file, staged) in others.into_iter().chain(renamed) {
         commit(staged, &file.bytes).map_err(|why| failed(file, why))?;
     }
     Ok(())

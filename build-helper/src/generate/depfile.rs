@@ -6,7 +6,7 @@ use romsmith::diagnostic::Diagnostic;
 
 use crate::Error;
 
-pub(crate) fn depfile(outputs: &[PathBuf], inputs: &[&Path]) -> Result<Vec<u8>, Error> {
+pub(crate) fn depfile(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<Vec<u8>, Error> {
     let mut rule = Vec::new();
     if outputs.is_empty() {
         return Ok(rule);

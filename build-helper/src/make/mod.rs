@@ -44,8 +44,7 @@ pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &C
     options.include = search_path(job, &project);
 
     let mut made = Made::default();
-    let preprocessed =
-        preprocess(job, &options, &mut project, &context.out_dir, &mut made.messages);
+    let preprocessed = preprocess(job, &options, &mut project, &mut made.messages);
     if made.messages.keep(preprocessed).is_some()
         && let Some(assembly) = assemble(job, options, &mut project, &mut made.messages)
     {

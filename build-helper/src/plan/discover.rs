@@ -9,6 +9,7 @@ use romsmith::source::Files;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Error;
+use crate::disk::real;
 use crate::error::Messages;
 use crate::inputs::{Project, here, plain};
 use crate::settings::Place;
@@ -62,10 +63,11 @@ fn missing(entry: &Path, place: &Place, project: &mut Project) -> Error {
     project.inputs.note_missing(project.root.join(entry));
     let mut error = place.error(format!("cannot find the source `{}`", entry.display()));
     let folder = entry.parent().unwrap_or(Path::new(""));
-    let mut names = project.list(folder).unwrap_or_default();
+    let names = project.list(folder).unwrap_or_default().into_iter();
+    let mut names: Vec<_> = names.filter_map(|name| name.into_string().ok()).collect();
     names.sort();
     let wanted = entry.file_name().unwrap_or_default().to_string_lossy();
-    if let Some(name) = nearest(&wanted, names.iter().filter_map(|name| name.to_str())) {
+    if let Some(name) = nearest(&wanted, names.iter().map(String::as_str)) {
         error = error.help(format!("did you mean `{}`?", folder.join(name).display()));
     }
     error.into()
@@ -87,8 +89,9 @@ fn walk(
     let start = here(&project.root.join(base)).to_path_buf();
     project.inputs.note_folder(project.root.join(base));
     let walker = WalkDir::new(&start).min_depth(1).max_depth(depth).follow_links(true);
-    let mut found = Vec::new();
-    for item in walker.sort_by_file_name().into_iter().filter_entry(|it| !is_skipped(it)) {
+    let (mut found, out_dir) = (Vec::new(), real(&project.out_dir));
+    for item in walker.sort_by_file_name().into_iter().filter_entry(|it| !is_skipped(it, &out_dir))
+    {
         let below = |path: &Path| path.strip_prefix(&start).unwrap_or(path).to_path_buf();
         match item {
             Ok(item) if !item.file_type().is_dir() => {
@@ -115,9 +118,10 @@ fn walk(
 }
 
 /// Editors keep locks and backups in hidden files, and Cargo tags its `target` folder.
-fn is_skipped(item: &DirEntry) -> bool {
-    is_hidden(item.file_name())
-        || item.file_type().is_dir() && item.path().join("CACHEDIR.TAG").exists()
+fn is_skipped(item: &DirEntry, out_dir: &Path) -> bool {
+    let holds_outputs =
+        |folder: &Path| folder.join("CACHEDIR.TAG").exists() || real(folder) == out_dir;
+    is_hidden(item.file_name()) || item.file_type().is_dir() && holds_outputs(item.path())
 }
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {

@@ -167,14 +167,14 @@ fn expand(
 
 fn check_names(jobs: &[Job], messages: &mut Messages) {
     let mut taken = BTreeMap::new();
-    for job in jobs {
+    for (index, job) in jobs.iter().enumerate() {
         if !is_file_name(&job.name) {
             let error = job.place.error(format!("{:?} cannot be the name of an image", job.name));
             messages.0.push(error.note("outputs are named after it, within the output folder"));
         }
         // Windows and macOS would give both the same files.
-        if let Some(other) = taken.insert(job.name.to_lowercase(), job) {
-            let (one, other) = (other.sources[0].display(), job.sources[0].display());
+        if let Some(other) = taken.insert(job.name.to_lowercase(), index) {
+            let (one, other) = (jobs[other].sources[0].display(), job.sources[0].display());
             let message = format!("two images are named `{}`, letter case aside", job.name);
             let note = format!("they are made from `{one}` and from `{other}`");
             messages.0.push(job.place.error(message).note(note));

@@ -10,7 +10,8 @@ use crate::error::Messages;
 
 /// Fills in each job's `uses` and `depth`.
 pub(super) fn resolve(jobs: &mut [Job]) -> Result<(), Error> {
-    let indices: BTreeMap<String, usize> = jobs.iter().map(|it| it.name.clone()).zip(0..).collect();
+    let mut indices = BTreeMap::<String, usize>::new();
+    indices.extend(jobs.iter().map(|job| job.name.clone()).zip(0..));
     let mut users = vec![Vec::new(); jobs.len()];
     let mut messages = Messages::default();
     for (user, job) in jobs.iter_mut().enumerate() {

@@ -22,7 +22,6 @@ pub(crate) fn preprocess(
     job: &Job,
     options: &Options,
     project: &mut Project,
-    out_dir: &Path,
     messages: &mut Messages,
 ) -> Result<(), Error> {
     let by_name = |path: &Path| path.extension().is_some_and(|extension| extension == "S");
@@ -31,7 +30,7 @@ pub(crate) fn preprocess(
     if sources.is_empty() {
         return Ok(());
     }
-    let mirror = Mirror::write(job, project, out_dir).map_err(|why| {
+    let mirror = Mirror::write(job, project).map_err(|why| {
         Diagnostic::error(format!("cannot hand generated files to the C preprocessor: {why}"))
     })?;
     let compiler = compiler::find(project)?;
@@ -93,12 +92,12 @@ fn follow_include(
 struct Mirror(Option<PathBuf>);
 
 impl Mirror {
-    fn write(job: &Job, project: &Project, out_dir: &Path) -> io::Result<Self> {
+    fn write(job: &Job, project: &Project) -> io::Result<Self> {
         if !project.has_supplied() {
             return Ok(Self(None));
         }
         let name = format!(".romsmith-{}-{}", process::id(), job.identifier);
-        let folder = std::path::absolute(out_dir.join(name))?;
+        let folder = std::path::absolute(project.out_dir.join(name))?;
         let mirror = Self(Some(folder.clone()));
         let mut files = project.fork();
         for name in project.supplied().filter_map(|name| crate::disk::below(name.to_str()?)) {

@@ -46,7 +46,6 @@ pub(crate) struct Context<'a> {
     pub build: &'a Build,
     pub cargo: Option<&'a Cargo>,
     pub project: Project,
-    pub out_dir: PathBuf,
     /// Whether the caller reads symbols, even if no output does.
     pub keeps_symbols: bool,
 }
@@ -54,13 +53,13 @@ pub(crate) struct Context<'a> {
 pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> Report {
     let root = plain(build.manifest.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
     let out_dir = out_dir(build, cargo, &root);
-    let mut project = Project::new(root);
+    let mut project = Project::new(root, out_dir);
     build.supplied.iter().for_each(|(name, bytes)| project.supply(name, bytes));
     let features = cargo.map(Cargo::features).unwrap_or_default();
 
     let (mut report, mut messages) = (Report::default(), Messages::default());
     let jobs = messages.keep(plan::jobs(build, &features, &mut project)).unwrap_or_default();
-    let context = Context { build, cargo, project, out_dir, keeps_symbols };
+    let context = Context { build, cargo, project, keeps_symbols };
     let mut made = schedule::make_all(&jobs, &context);
     report.inputs = context.project.inputs.clone();
     for made in &mut made {
@@ -79,7 +78,8 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
         for (job, made) in jobs.into_iter().zip(made) {
             report.libraries.extend(job.settings.link.then(|| Cargo::library_name(&job)));
             let outputs = made.files.iter().chain(&made.depfiles);
-            let outputs = outputs.filter_map(|it| it.target.resolve(&context.out_dir)).collect();
+            let outputs =
+                outputs.filter_map(|it| it.target.resolve(&context.project.out_dir)).collect();
             let (name, size) = (job.name, job.settings.size);
             report.images.extend(made.assembly.map(|assembly| Image {
                 name,
@@ -110,8 +110,8 @@ fn present(mut diagnostics: Vec<Diagnostic>, root: &Path) -> Vec<Diagnostic> {
     diagnostics.retain(|diagnostic| {
         let related = diagnostic.backtrace.iter().map(|related| &related.location);
         let places = diagnostic.location.iter().chain(related);
-        let places: Vec<_> = places.map(|it| (it.path.clone(), it.line, it.column)).collect();
-        seen.insert((diagnostic.severity, diagnostic.message.clone(), places))
+        let places: Vec<_> = places.map(|it| (&it.path, it.line, it.column)).collect();
+        seen.insert(format!("{:?} {} {places:?}", diagnostic.severity, diagnostic.message))
     });
     for diagnostic in &mut diagnostics {
         let related = diagnostic.related.iter_mut().chain(&mut diagnostic.backtrace);

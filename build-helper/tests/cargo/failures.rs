@@ -52,4 +52,6 @@ fn a_heavy_output_names_its_feature() {
     let package = Package::new("toolbox");
     package.write("asm.toml", "cpu = 'z80'\noutputs = ['html']").write("asm/main.asm", " nop");
     package.fails(&["asm.toml:2:12", "features = [\"toolbox\"]"]);
+    package.write("asm.toml", "cpu = 'z80'\noutputs = ['elf']\ndebug = true");
+    package.fails(&["asm.toml:2:12", "features = [\"dwarf\"]"]);
 }

@@ -1,5 +1,6 @@
 //! An ELF executable: a section and a `PT_LOAD` for each segment, and a symbol table.
 
+#[cfg(feature = "dwarf")]
 mod dwarf;
 
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
@@ -32,7 +33,17 @@ pub(crate) fn executable(assembly: &Assembly, debug: bool) -> Result<Vec<u8>, Di
         return Err(Diagnostic::error(format!("`elf` cannot hold the address ${highest:X}")));
     };
     let is_64 = highest > u64::from(u32::MAX);
-    let tables = if debug { dwarf::sections(assembly, is_64)? } else { Vec::new() };
+    let tables: Vec<(&str, Vec<u8>)> = match debug {
+        false => Vec::new(),
+        #[cfg(feature = "dwarf")]
+        true => dwarf::sections(assembly, is_64)?,
+        #[cfg(not(feature = "dwarf"))]
+        true => {
+            let help =
+                "add `features = [\"dwarf\"]` to the dependency on romsmith-build or romsmith";
+            return Err(Diagnostic::error("`debug` needs the `dwarf` feature").help(help));
+        }
+    };
     let mut sections = memory_sections(assembly);
     if sections.len() > MOST_SECTIONS {
         let count = sections.len();
