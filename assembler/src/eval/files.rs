@@ -1,7 +1,7 @@
 //! `INCLUDE` and `INCBIN`. A file is read once, however many passes name it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Evaluator;
@@ -9,7 +9,7 @@ use super::frames::FrameKind;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::Expr;
 use crate::image::LineKind;
-use crate::source::{LoadError, SourceId, Span};
+use crate::source::{LoadError, Loader, SourceId, Span};
 use crate::syntax::Host;
 
 /// Files by the folder of the file that names them, and by that name.
@@ -49,13 +49,25 @@ impl Evaluator<'_, '_> {
             .help("if it is elsewhere, add its folder to `include` (`-I`)")
     }
 
+    fn search<T>(
+        &mut self,
+        named_in: &Path,
+        span: Span,
+        find: impl Fn(&mut Loader, &Path) -> Result<T, LoadError>,
+    ) -> Result<T> {
+        let mut found = find(self.loader, named_in);
+        if self.dialect.searches_main_folder && matches!(found, Err(LoadError::NotFound { .. })) {
+            found = find(self.loader, self.context.sources.get(self.roots[0]).path()).or(found);
+        }
+        found.map_err(|why| self.unloadable(why, span))
+    }
+
     pub fn find_source(&mut self, name: &str, span: Span) -> Result<SourceId> {
         let (named_in, key) = self.file_key(name, span)?;
         if let Some(&id) = self.files.sources.get(&key) {
             return Ok(id);
         }
-        let source =
-            self.loader.find_source(name, &named_in).map_err(|why| self.unloadable(why, span))?;
+        let source = self.search(&named_in, span, |loader, from| loader.find_source(name, from))?;
         self.spend(2_000 + source.text().len() / 4)?;
         let id = self.context.sources.add(source);
         self.files.sources.insert(key, id);
@@ -68,7 +80,7 @@ impl Evaluator<'_, '_> {
             return Ok(bytes.clone());
         }
         let bytes =
-            Rc::new(self.loader.find(name, &named_in).map_err(|why| self.unloadable(why, span))?.1);
+            Rc::new(self.search(&named_in, span, |loader, from| loader.find(name, from))?.1);
         self.spend(2_000 + bytes.len() / 4)?;
         self.files.binaries.insert(key, bytes.clone());
         Ok(bytes)

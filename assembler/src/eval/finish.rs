@@ -16,6 +16,8 @@ impl Evaluator<'_, '_> {
         }
         self.tick = u64::MAX;
         self.check_settings_for_cpu();
+        let hooks = self.dialect.hooks.filter(|_| !self.messages.has_errors());
+        let saved = hooks.map(|it| (it.finish)(&mut self)).unwrap_or_default();
         let (segments, collisions) = image::segments(&self.layout, self.dialect.overlap);
         let (reserved, faults) = image::reservations(&self.layout, &self.context.names);
         for fault in collisions.into_iter().chain(faults) {
@@ -41,7 +43,7 @@ impl Evaluator<'_, '_> {
             executable,
             reserved,
             entry,
-            saved: Vec::new(),
+            saved,
             symbols,
             lines: if wants_lines { self.records.lines } else { Vec::new() },
             expansions: if wants_lines { self.records.expansions } else { Vec::new() },

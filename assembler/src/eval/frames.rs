@@ -91,7 +91,7 @@ impl Evaluator<'_, '_> {
         let keeps = match kind {
             FrameKind::File | FrameKind::Repeat(Repeat { items: Items::Texts(_), .. }) => false,
             FrameKind::Macro(_) => binding.is_some(),
-            _ => true,
+            _ => self.dialect.hooks.is_none(),
         };
         if !keeps && outermost_call.end != 0 {
             // The arguments of the calls around it must outlast its statements.
@@ -138,7 +138,7 @@ impl Evaluator<'_, '_> {
                 };
                 ExpansionKind::Round {
                     index: *round,
-                    count: (!matches!(items, Items::While(_))).then_some(*count),
+                    count: (*count != u64::MAX).then_some(*count),
                     element,
                 }
             }
@@ -281,6 +281,11 @@ impl Evaluator<'_, '_> {
             self.enter(FrameKind::Macro(index), expanded, None)?;
             self.frames[self.frame].arguments = text;
             return Ok(());
+        }
+        if let Macros::Noted(note) = self.dialect.macros {
+            let definition = definition.clone();
+            note(self, &definition, text)?;
+            return self.enter(FrameKind::Macro(index), body, None);
         }
         if arguments.len() != definition.parameters.len() {
             let (name, wanted) =

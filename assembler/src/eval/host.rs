@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::Evaluator;
+use super::frames::FrameKind;
 use crate::Options;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Name, Value};
-use crate::image::{LineKind, Space};
+use crate::image::{Layout, LineKind, Move, Space};
 use crate::source::Span;
 use crate::syntax::{Action, Context, Definition, EachRound, Host, Role, Statement, Strings};
 
@@ -97,6 +98,53 @@ impl Host for Evaluator<'_, '_> {
 
     fn use_counter(&mut self, name: Name, in_image: bool) -> Result<()> {
         Evaluator::use_counter(self, name, if in_image { Space::Image } else { Space::Apart })
+    }
+
+    fn statement(&self) -> Span {
+        self.statement
+    }
+
+    fn run_now(&mut self, text: String) -> Result<()> {
+        self.run_text(text)
+    }
+
+    fn next_statement(&mut self) -> Option<Span> {
+        self.take_statement()
+    }
+
+    fn depths(&mut self) -> (usize, usize) {
+        self.work -= self.frames.len() as i64 / 4;
+        self.frames.iter().fold((0, 0), |(calls, files), frame| match frame.kind {
+            FrameKind::Macro(_) => (calls + 1, files),
+            FrameKind::File => (calls, files + 1),
+            _ => (calls, files),
+        })
+    }
+
+    fn first_defined(&mut self, names: &[Name]) -> Name {
+        let mut guess = None;
+        names.iter().copied().find(|&it| self.exists(it, &mut guess)).or(guess).unwrap_or_default()
+    }
+
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn relocate(&mut self, step: Move, number: Option<Expr>, span: Span) -> Result<()> {
+        let number = self.optional_number(number)?;
+        self.make_move(step, [number, None], span);
+        Ok(())
+    }
+
+    fn latest(&self, value: &Value) -> Option<i64> {
+        match value {
+            Value::Number(number) => self.tape.now(*number).get(),
+            _ => None,
+        }
+    }
+
+    fn walk_every_pass(&mut self) {
+        self.progress.reads_stage = true;
     }
 
     fn charge(&mut self, steps: usize) -> Result<()> {

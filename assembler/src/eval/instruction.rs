@@ -88,14 +88,23 @@ impl Evaluator<'_, '_> {
         // Settled before anything is evaluated, since reading a symbol is not without effect.
         // A core that says what is wrong has understood the operands as they were first read.
         if choices > 0 && matches!(self.form_of(mnemonic, parts), Err(Mismatch::NoSuchForm)) {
+            if self.hook_takes(mnemonic, text)? {
+                return Ok(());
+            }
             parts = self.other_reading(mnemonic, choices, text).unwrap_or(parts);
         }
         self.shapes.begin();
         self.add_parts(parts)?;
         match self.select(mnemonic) {
             Ok(form) => self.emit_instruction(form),
+            Err(_) if choices == 0 && self.hook_takes(mnemonic, text)? => Ok(()),
             Err(why) => self.no_form(mnemonic, why, parts, text),
         }
+    }
+
+    #[cold]
+    fn hook_takes(&mut self, mnemonic: Name, text: Span) -> Result<bool> {
+        self.dialect.hooks.map_or(Ok(false), |it| (it.no_form)(self, mnemonic, text))
     }
 
     #[inline]

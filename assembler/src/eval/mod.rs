@@ -28,6 +28,7 @@ mod raw_text;
 mod reals;
 mod records;
 mod replay;
+mod rewriting;
 mod scopes;
 mod symbols;
 mod tape;

@@ -146,6 +146,9 @@ impl Evaluator<'_, '_> {
             NameKind::Plain | NameKind::Parameter(_) => {
                 return Ok((self.resolve_plain(name, defines), true));
             }
+            NameKind::Own => {
+                self.dialect.hooks.map_or(name, |it| (it.resolve)(self, name, defines))
+            }
             NameKind::Global => return Ok((name, true)),
             NameKind::Local => match self.scopes.owner {
                 None if self.dialect.local_owner == LocalOwner::Procedure => {
@@ -196,7 +199,7 @@ impl Evaluator<'_, '_> {
 
     /// Whether a candidate for a name is defined, above or below. If none is, the first is the
     /// `guess`, and the definition of any that was passed over calls for another walk.
-    fn exists(&mut self, candidate: Name, guess: &mut Option<Name>) -> bool {
+    pub fn exists(&mut self, candidate: Name, guess: &mut Option<Name>) -> bool {
         let walk = self.progress.walk;
         let found = !matches!(self.symbols.get(candidate).value, Value::Nothing);
         match (found, *guess) {

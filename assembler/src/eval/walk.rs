@@ -71,6 +71,9 @@ impl Evaluator<'_, '_> {
         self.layout.close_run();
         self.report_vanished_branches();
         self.link_look_ahead();
+        if let Some(hooks) = self.dialect.hooks {
+            self.progress.is_stale |= (hooks.is_stale)(&mut self.context);
+        }
     }
 
     /// Runs statements until only `floor` frames are left.
@@ -137,6 +140,9 @@ impl Evaluator<'_, '_> {
                 self.context.code.truncate(self.kept.held);
                 self.kept.parsed = 0;
             }
+        }
+        if let Some(hooks) = self.dialect.hooks {
+            return self.parse_rewritten(hooks, top);
         }
         let (statement, end) = self.with_parser(top, rest, |parser| {
             (if parser.find_statement() { Some(parser.statement()) } else { None }, parser.at)

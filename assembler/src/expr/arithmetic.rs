@@ -10,6 +10,8 @@ pub(crate) enum Unary {
     High,
     /// The low 16 bits.
     Word,
+    #[allow(dead_code)]
+    Magnitude,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,13 @@ pub(crate) enum Binary {
     Mirror,
     ShiftLeft,
     ShiftRight,
+    /// Shifts zeros in.
+    #[allow(dead_code)]
+    ShiftRightUnsigned,
+    #[allow(dead_code)]
+    Least,
+    #[allow(dead_code)]
+    Greatest,
     And,
     Or,
     Xor,
@@ -58,7 +67,7 @@ impl Binary {
         match self {
             Multiply | Divide | Quotient | Remainder | Power | Mirror => 9,
             Add | Subtract | Join => 8,
-            ShiftLeft | ShiftRight => 7,
+            ShiftLeft | ShiftRight | ShiftRightUnsigned | Least | Greatest => 7,
             And => 6,
             Xor => 5,
             Or => 4,
@@ -117,6 +126,7 @@ impl Arithmetic {
             Unary::Not => self.boolean(value == 0),
             Unary::Low => value & 0xFF,
             Unary::High => (value >> 8) & 0xFF,
+            Unary::Magnitude => value.wrapping_abs(),
             Unary::Word => value & 0xFFFF,
         })
     }
@@ -144,8 +154,13 @@ impl Arithmetic {
             Divide | Quotient | Remainder if right == 0 => return Err("division by zero"),
             Divide | Quotient => left.wrapping_div(right),
             Remainder => left.wrapping_rem(right),
-            ShiftLeft | ShiftRight if right < 0 => return Err("the count of a shift is negative"),
-            ShiftLeft if right > 63 => 0,
+            ShiftLeft | ShiftRight | ShiftRightUnsigned if right < 0 => {
+                return Err("the count of a shift is negative");
+            }
+            ShiftLeft | ShiftRightUnsigned if right > 63 => 0,
+            ShiftRightUnsigned => ((left as u64 & u64::MAX >> (64 - self.bits())) >> right) as i64,
+            Least => left.min(right),
+            Greatest => left.max(right),
             ShiftLeft => left << right,
             ShiftRight => left >> right.min(63),
             And => left & right,

@@ -94,6 +94,9 @@ pub(crate) enum NameKind {
     Private,
     /// A label that may be defined many times. 1 is the next definition and -1 the last.
     Temporary(i8),
+    /// The dialect's hook knows what it means.
+    #[allow(dead_code)]
+    Own,
     /// The macro argument with this number.
     Parameter(u8),
 }

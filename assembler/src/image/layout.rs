@@ -67,6 +67,9 @@ pub(crate) enum Move {
     Counter(Name, Space),
     /// Goes back to where the section or the offsets were entered.
     Leave,
+    /// Starts a run, and notes it in [`Layout::marks`].
+    #[allow(dead_code)]
+    Mark,
 }
 
 pub(crate) struct Layout {
@@ -74,6 +77,8 @@ pub(crate) struct Layout {
     /// The runs before `current`, in source order.
     pub runs: Vec<Run>,
     pub current: Run,
+    /// For each [`Move::Mark`], the number of runs before it.
+    pub marks: Vec<usize>,
     pub sections: Vec<Section>,
     pub unit_bytes: usize,
     pub top: i64,
@@ -112,6 +117,7 @@ impl Layout {
             out: Encoder::default(),
             runs: Vec::new(),
             current,
+            marks: Vec::new(),
             sections: Vec::new(),
             unit_bytes: 1,
             top: 0,
@@ -267,6 +273,11 @@ impl Layout {
                 let run = *self.counters.get(&name.0).unwrap_or(&new);
                 self.counter = name;
                 self.current = Run { offset: self.offset(), origin: run.origin.or(origin), ..run };
+                Ok(())
+            }
+            (Move::Mark, _) => {
+                self.close_run();
+                self.marks.push(self.runs.len());
                 Ok(())
             }
             (Move::Leave, _) => {

@@ -88,7 +88,7 @@ impl Parser<'_> {
 
     /// Goes past the directive that closes the body opened by `opener`, and gives the text between.
     /// A label on the closing line belongs to the body.
-    pub(super) fn body(&mut self, kind: Body, opener: Span) -> Result<Span> {
+    pub fn body(&mut self, kind: Body, opener: Span) -> Result<Span> {
         let (start, token_end) = (self.at, self.token_end);
         let mut open = vec![(kind, opener)];
         let mut fault = None;

@@ -70,6 +70,8 @@ pub(crate) struct Context {
     pub timestamp: i64,
     /// What the dialect keeps for itself during one walk.
     state: Option<Box<dyn Any>>,
+    /// What it carries from each walk to the next.
+    lasting: Option<Box<dyn Any>>,
     meanings: Vec<Meaning>,
     /// The names whose meanings must be forgotten with the CPU.
     with_meaning: Vec<Name>,
@@ -110,6 +112,7 @@ impl Context {
             epoch: 0,
             timestamp: 0,
             state: None,
+            lasting: None,
             meanings: Vec::new(),
             with_meaning: Vec::new(),
             notation: Notation::default(),
@@ -142,6 +145,13 @@ impl Context {
     #[allow(dead_code)]
     pub fn date(&self) -> super::date::Date {
         super::date::Date::at(self.timestamp)
+    }
+
+    /// The same for state that no walk restarts.
+    #[allow(dead_code)]
+    pub fn lasting<T: Any + Default>(&mut self) -> &mut T {
+        let state = self.lasting.get_or_insert_with(|| Box::new(T::default()));
+        state.downcast_mut().expect("a dialect keeps one type of lasting state")
     }
 
     pub fn description(&self) -> &Description {

@@ -62,6 +62,11 @@ pub(crate) struct Dialect {
     /// Whether `(x)` is an immediate in an instruction that takes no memory operand.
     pub loose_parentheses: bool,
     pub macros: Macros,
+    pub hooks: Option<&'static super::Hooks>,
+    /// Whether a register is written all in one letter case, so that `De` is a symbol.
+    pub words_in_one_case: bool,
+    /// Whether a file is also sought beside the first source, where its tool would be started.
+    pub searches_main_folder: bool,
     /// Whether the end of a macro or a repeat also ends the conditionals that are open in it.
     pub bodies_end_conditions: bool,
     /// Looks through a source file before it runs, for what holds above the line that says it.
@@ -115,6 +120,9 @@ impl Dialect {
         square_brackets: false,
         loose_parentheses: false,
         macros: Macros::Operands,
+        hooks: None,
+        words_in_one_case: false,
+        searches_main_folder: false,
         bodies_end_conditions: false,
         survey: |_, _| Ok(()),
         arithmetic: Arithmetic { width: crate::expr::Width::Signed64, truth: 1 },
@@ -168,6 +176,8 @@ impl Classes {
     pub const MAYBE_BLANK: u8 = 32;
     /// Ends a statement: a line end, the separator, or else the start of a comment.
     pub const END: u8 = 64;
+    /// Starts a number or a string that is first offered to [`Dialect::operand`].
+    pub const OWN_OPERAND: u8 = 128;
     /// May start something that [`Dialect::lead`] skips.
     pub const LEAD: u8 = 128;
 
@@ -292,6 +302,9 @@ pub(crate) enum Macros {
     Operands,
     /// Makes the text of a call from the macro and the text of the arguments, line for line.
     Text(fn(&mut dyn Host, &Macro, Span) -> Result<String>),
+    /// Notes the text of the arguments for [`Hooks::rewrite`](super::Hooks::rewrite).
+    #[allow(dead_code)]
+    Noted(fn(&mut dyn Host, &Macro, Span) -> Result<()>),
 }
 
 /// Whether there are real numbers, and what one is where an integer is needed.

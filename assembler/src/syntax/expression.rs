@@ -1,6 +1,7 @@
 //! Expressions, by precedence climbing over a syntax's operator tables.
 
 use super::Parser;
+use super::dialect::Classes;
 use super::parser::Word;
 use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::{Binary, Expr, Op, System, Unary, Usage};
@@ -183,7 +184,7 @@ impl Parser<'_> {
         self.emit_indexes()
     }
 
-    fn emit_prefixed(&mut self, length: usize, op: Unary, level: u8) -> Result<()> {
+    pub(super) fn emit_prefixed(&mut self, length: usize, op: Unary, level: u8) -> Result<()> {
         self.advance(length);
         self.nested(|parser| parser.emit_tighter_than(level))?;
         self.emit(Op::Unary(op));
@@ -214,6 +215,9 @@ impl Parser<'_> {
     fn emit_primary(&mut self) -> Result<()> {
         let (first, at) = (self.peek(), self.at as u32);
         if !first.is_ascii_alphabetic() && !self.at_end() {
+            if self.is(first, Classes::OWN_OPERAND) && (self.dialect.operand)(self)? {
+                return Ok(());
+            }
             if !matches!(self.dialect.reals, super::Reals::None) && self.emit_real()? {
                 return Ok(());
             }

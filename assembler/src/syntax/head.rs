@@ -48,7 +48,9 @@ impl Parser<'_> {
         }
         let span = self.span_from(start);
         let mut body = span;
-        if let Role::Open(kind) = role {
+        if let Role::Open(kind) = role
+            && !self.is_excerpt
+        {
             match self.body(kind, span) {
                 Ok(found) => body = found,
                 Err(fault) => action = action.and(Err(fault)),
@@ -86,7 +88,7 @@ impl Parser<'_> {
         let start = self.at;
         let arguments = match self.dialect.macros {
             Macros::Operands => self.arguments()?,
-            Macros::Text(_) => {
+            Macros::Text(_) | Macros::Noted(_) => {
                 self.rest_of_statement();
                 List::default()
             }
@@ -98,6 +100,9 @@ impl Parser<'_> {
     /// after it, the head's `at` is where the parser stands.
     #[inline(always)]
     pub(super) fn head(&mut self) -> Result<Head> {
+        if let Some(hooks) = self.dialect.hooks {
+            return (hooks.head)(self);
+        }
         if !self.sees_word() {
             return self.operation_after(None);
         }

@@ -6,6 +6,7 @@ use super::{Action, Context, Definition};
 use crate::Options;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Name, Value};
+use crate::image::{Layout, Move};
 use crate::source::Span;
 
 /// What a round of a repeat does first, given its number from 0.
@@ -74,6 +75,33 @@ pub(crate) trait Host {
     /// Goes on with the address counter of this name, which starts at 0; the first is `Name(0)`.
     /// One that is not `in_image` only reserves space.
     fn use_counter(&mut self, name: Name, in_image: bool) -> Result<()>;
+
+    /// The statement that is running.
+    fn statement(&self) -> Span;
+
+    /// Runs the statements of a text at once, as parts of the current one. None may open a body.
+    fn run_now(&mut self, text: String) -> Result<()>;
+
+    /// Takes the text of the next statement, which then does not run. It needs [`Hooks`](super::Hooks).
+    fn next_statement(&mut self) -> Option<Span>;
+
+    /// How many macro calls, and how many files, are open.
+    fn depths(&mut self) -> (usize, usize);
+
+    /// The first of the full names that is defined, above or below, or else the first of all.
+    fn first_defined(&mut self, names: &[Name]) -> Name;
+
+    /// The addresses and the bytes of this pass so far. Nothing in it is pinned.
+    fn layout(&self) -> &Layout;
+
+    /// Changes the address, in this pass and in every later one.
+    fn relocate(&mut self, step: Move, number: Option<Expr>, span: Span) -> Result<()>;
+
+    /// The number as the latest pass has it, without pinning it.
+    fn latest(&self, value: &Value) -> Option<i64>;
+
+    /// Has every pass read the source, until two of them give the same bytes.
+    fn walk_every_pass(&mut self);
 
     /// Counts work that a source can make as large as it likes: about a step for 8 bytes.
     fn charge(&mut self, steps: usize) -> Result<()>;

@@ -9,6 +9,7 @@ mod dialects;
 mod directives;
 mod expression;
 mod head;
+mod hooks;
 mod host;
 mod mistakes;
 mod numbers;
@@ -26,6 +27,7 @@ use std::str::FromStr;
 
 pub(crate) use context::{Context, Core, Macro, Operation};
 pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
+pub(crate) use hooks::Hooks;
 pub(crate) use host::{EachRound, Host};
 pub(crate) use parser::Parser;
 pub(crate) use raw_text::{Mention, Named};

@@ -168,7 +168,10 @@ impl Parser<'_> {
             self.push(Part::Fixed(primed));
             return Ok(());
         }
-        if code != 0 && (self.parameters.is_empty() || !self.parameters.contains(&word.folded)) {
+        if code != 0
+            && (self.parameters.is_empty() || !self.parameters.contains(&word.folded))
+            && !(self.dialect.words_in_one_case && self.is_mixed_case(word))
+        {
             let is_sure = self.dialect.reserves_words && !is_keyword;
             let parted = self.context.notation.blanks_separate && self.at > self.token_end;
             if parted || self.binary_operator().is_none() || self.sees_postfix() {
@@ -202,6 +205,11 @@ impl Parser<'_> {
         self.emit_rest_of_expression()?;
         self.push_value(self.finish_expr(first, word.at), is_whole);
         Ok(())
+    }
+
+    pub(super) fn is_mixed_case(&self, word: Word) -> bool {
+        word.name != word.folded
+            && self.context.names.text(word.name).bytes().any(|it| it.is_ascii_lowercase())
     }
 
     /// Reads the `'` of a word such as `af'`.

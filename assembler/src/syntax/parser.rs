@@ -24,6 +24,8 @@ pub(crate) struct Parser<'a> {
     pub parameters: &'a [Name],
     /// The label of the statement, which a directive may take from its operands instead.
     pub label: Option<Expr>,
+    /// Whether the text is one statement, whose body is elsewhere.
+    pub is_excerpt: bool,
     pub(super) depth: u32,
     /// Bit n turns the nth doubtful word or parenthesis of an instruction into an expression.
     pub(super) other_choices: u32,
@@ -53,6 +55,7 @@ impl<'a> Parser<'a> {
             end: span.end as usize,
             parameters: &[],
             label: None,
+            is_excerpt: false,
             depth: 0,
             other_choices: 0,
             choices: 0,
@@ -174,6 +177,7 @@ impl<'a> Parser<'a> {
             index += 1;
         }
         !(self.is(token[index - 1], Classes::NAME_PART)
+            && !matches!(token[index - 1], b'!' | b'?')
             && self.is(self.text[self.at + index], Classes::NAME_PART | Classes::NAME_FILLER))
     }
 

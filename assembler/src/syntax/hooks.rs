@@ -1,0 +1,33 @@
+//! The hooks of a syntax whose statements cannot be read by tables alone.
+
+use super::dialect::Head;
+use super::{Context, Host, Parser};
+use crate::diagnostic::Result;
+use crate::expr::Name;
+use crate::image::SavedFile;
+use crate::source::Span;
+
+/// With these, no statement is kept: each is parsed just before it runs, so the parser may rely on
+/// the dialect's state.
+pub(crate) struct Hooks {
+    /// Gives the text to read instead of the statement that starts the span, if there is any.
+    pub rewrite: fn(&mut dyn Host, Span) -> Result<Option<Rewritten>>,
+    /// Reads the label and the operation. It also sees statements that are skipped.
+    pub head: fn(&mut Parser) -> Result<Head>,
+    /// Gives the full name for a [`NameKind::Own`](crate::expr::NameKind::Own), and is told whether
+    /// that is being defined.
+    pub resolve: fn(&mut dyn Host, Name, bool) -> Name,
+    /// Is offered a mnemonic and operands that the CPU has no form for, and says if it took them.
+    pub no_form: fn(&mut dyn Host, Name, Span) -> Result<bool>,
+    /// Says, after a walk, whether it took something for granted that turned out otherwise.
+    pub is_stale: fn(&mut Context) -> bool,
+    /// Gives the files that the source asked for, once the last pass has ended without errors.
+    pub finish: fn(&mut dyn Host) -> Vec<SavedFile>,
+}
+
+/// One statement, after substitution.
+pub(crate) struct Rewritten {
+    pub text: String,
+    /// The offset at which the original ends.
+    pub end: u32,
+}
