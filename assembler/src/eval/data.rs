@@ -92,7 +92,7 @@ impl Evaluator<'_, '_> {
                     .iter()
                     .try_for_each(|item| self.emit_value(item, units, strings, span))?;
             }
-            (Value::Text(text), Strings::Bytes) => {
+            (Value::Text(text) | Value::Characters(text), Strings::Bytes) => {
                 let bytes = self.encode_text(text, span)?;
                 if self.layout.out.unit_bits == 8 && units <= 1 {
                     self.layout.out.emit_bytes(&bytes);

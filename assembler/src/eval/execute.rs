@@ -173,7 +173,7 @@ impl Evaluator<'_, '_> {
     /// A value as a message shows it, or nothing while it is unknown.
     fn message_text(&mut self, text: Expr) -> Result<Option<String>> {
         Ok(match self.value(text)? {
-            Value::Text(text) => Some(text.chars().take(2000).collect()),
+            Value::Text(text) | Value::Characters(text) => Some(text.chars().take(2000).collect()),
             Value::Number(number) => self.pin(number).map(|it| it.to_string()),
             word @ Value::Word(_) => Some(word.show(&self.context.names)),
             other => {
@@ -188,7 +188,10 @@ impl Evaluator<'_, '_> {
         let fault =
             Fault::from(self.statement, Diagnostic { name, ..Diagnostic::new(severity, text) });
         self.spend(64)?;
-        self.post(fault, Sameness::Text, self.dialect.visible_passes);
+        let is_for_first_pass = self.context.keeps_definitions
+            && self.progress.walk == 1
+            && severity == Severity::Error;
+        self.post(fault, Sameness::Text, self.dialect.visible_passes || is_for_first_pass);
         Ok(())
     }
 

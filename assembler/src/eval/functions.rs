@@ -106,7 +106,9 @@ impl Evaluator<'_, '_> {
             return Ok(Value::UNKNOWN);
         }
         let (wanted, defined) = match callee {
-            Value::Function(function) if function.walk != self.progress.walk => {
+            Value::Function(function)
+                if function.walk != self.progress.walk && !self.context.keeps_definitions =>
+            {
                 let message =
                     format!("the function {} is called above its definition", self.quote(span));
                 return Err(Fault::new(span, message).related(function.body, "it is defined here"));
@@ -131,6 +133,10 @@ impl Evaluator<'_, '_> {
             }));
         }
         match callee {
+            // One expression takes no decision, so a later pass can work it out from the tape.
+            Value::Function(function) if function.is_expression && !self.dialect.visible_passes => {
+                self.run_function(function, arguments, span)
+            }
             _ if self.any_unknown(&arguments) => Ok(Value::UNKNOWN),
             Value::Function(function) => self.run_function(function, arguments, span),
             Value::Charmap(map) => self.map_text(map, &arguments[0], span),

@@ -147,6 +147,34 @@ impl Host for Evaluator<'_, '_> {
         self.progress.reads_stage = true;
     }
 
+    fn name_of(&mut self, expr: Expr) -> Result<Name> {
+        let (reference, suffix) = self.written_name(expr)?;
+        let name = self.member(reference.name, &suffix, Name(0));
+        Ok(self.context.key(name))
+    }
+
+    fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    fn expansion(&self, depth: usize) -> Option<u32> {
+        let frame = self.frames.get(depth)?;
+        matches!(frame.kind, FrameKind::Macro(_) | FrameKind::Repeat(_)).then_some(frame.serial)
+    }
+
+    fn open_conditions(&self) -> usize {
+        self.conditions.open.len()
+    }
+
+    fn is_first_pass(&mut self) -> bool {
+        self.context.keeps_definitions = true;
+        self.progress.walk == 1
+    }
+
+    fn attempt(&mut self, body: Span) -> Result<u32> {
+        Evaluator::attempt(self, body)
+    }
+
     fn charge(&mut self, steps: usize) -> Result<()> {
         self.spend(steps)
     }

@@ -72,11 +72,16 @@ impl Evaluator<'_, '_> {
 
     /// Whether a symbol keeps its value through a walk that does not define it.
     fn outlives_walk(&self, name: Name) -> bool {
-        self.dialect.visible_passes && !self.is_hidden(name)
+        let is_kept = self.context.keeps_definitions
+            && self.symbols.table[name.0 as usize].kind != Kind::Label;
+        (self.dialect.visible_passes || is_kept) && !self.is_hidden(name)
     }
 
     /// After a walk, ties the cell of each symbol that was read ahead to that of its definition.
     pub fn link_look_ahead(&mut self) {
+        self.progress.is_stale |= self.context.keeps_definitions
+            && self.progress.walk == 1
+            && !self.symbols.ahead.is_empty();
         let mut index = 0;
         while index < self.symbols.ahead.len() {
             let Ahead { name, cell, ref seen } = self.symbols.ahead[index];

@@ -54,6 +54,8 @@ pub(super) struct Messages {
     pub has_syntax_error: bool,
     /// Some part of the source was passed over, so symbols that it defines are missing.
     pub is_incomplete: bool,
+    /// While messages are withheld, whether one has been an error.
+    pub has_withheld: Option<bool>,
 }
 
 impl Messages {
@@ -178,6 +180,10 @@ impl Evaluator<'_, '_> {
     pub fn post(&mut self, fault: Fault, sameness: Sameness, is_lasting: bool) -> bool {
         self.work -= 256;
         let is_error = fault.diagnostic().is_error();
+        if let Some(has_withheld) = &mut self.messages.has_withheld {
+            *has_withheld |= is_error;
+            return false;
+        }
         let errors = self.messages.lasting_errors + self.messages.pending_errors;
         if self.progress.is_aborted || !is_error && self.messages.count() >= MOST_MESSAGES {
             return false;

@@ -20,7 +20,7 @@ impl Evaluator<'_, '_> {
 
     fn convert(&mut self, value: &Value, span: Span) -> Result<Number> {
         let found = match value {
-            Value::Text(text) => match self.dialect.characters {
+            Value::Text(text) | Value::Characters(text) => match self.dialect.characters {
                 Characters::One if text.chars().take(2).count() == 1 => {
                     let bytes = self.encode_text(text, span)?;
                     return Ok(Number::fixed(
@@ -62,6 +62,18 @@ impl Evaluator<'_, '_> {
 
     /// The bytes of a string in the image.
     pub fn encode_text(&mut self, text: &str, span: Span) -> Result<Vec<u8>> {
+        let mut bytes = self.encode_in_charset(text, span)?;
+        if let Some(table) = &self.context.translation {
+            for byte in &mut bytes {
+                *byte = table[usize::from(*byte)].ok_or_else(|| {
+                    Fault::new(span, format!("the character set has no `{}`", byte.escape_ascii()))
+                })?;
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn encode_in_charset(&mut self, text: &str, span: Span) -> Result<Vec<u8>> {
         self.spend(text.len() / 4)?;
         if text.is_ascii() {
             return Ok(text.into());
@@ -166,8 +178,10 @@ impl Evaluator<'_, '_> {
             return Ok(Value::UNKNOWN);
         }
         self.spend(left.weight() + right.weight())?;
-        if let Value::Text(text) = left
-            && let Some(result) = (self.dialect.text_operator)(self, op, text, right, span)?
+        let is_reversed = op == Add && matches!(left, Value::Number(_));
+        let (first, other) = if is_reversed { (right, left) } else { (left, right) };
+        if let Value::Text(text) | Value::Characters(text) = first
+            && let Some(result) = (self.dialect.text_operator)(self, op, text, other, span)?
         {
             return Ok(result);
         }

@@ -157,6 +157,10 @@ impl Evaluator<'_, '_> {
                 }
                 owner => self.member(owner.unwrap_or_default(), "", name),
             },
+            NameKind::Tagged(kind) => {
+                let token = self.token_span(span, reference.at);
+                (self.dialect.own_name)(self, name, kind, defines, token)?
+            }
             NameKind::Private => self.resolve_private(name, defines),
             NameKind::Temporary(distance) => {
                 self.resolve_temporary(reference, distance, span, defines)?

@@ -79,33 +79,36 @@ impl Evaluator<'_, '_> {
     /// Runs statements until only `floor` frames are left.
     pub fn run(&mut self, floor: usize) {
         while self.frames.len() > floor && !self.progress.is_stopped {
-            let top = self.frames.len() - 1;
-            let (statement, entry) = if self.frames.as_slice()[top].keeps {
-                self.recall(top)
-            } else {
-                (self.parse(top), 0)
-            };
-            let Some(statement) = &statement else {
-                let frame = &mut self.frames.as_mut_slice()[top];
-                frame.at = frame.body.end;
-                self.end_frame(false);
-                continue;
-            };
-            self.frames.as_mut_slice()[top].at = statement.next;
-            (self.statement, self.frame) = (statement.span, top);
-            self.tick += 1;
-            let guards = self.tape.guards;
-            if let Err(fault) = self.execute(statement) {
-                self.stack.truncate(self.calls.stack_floor);
-                // An error that rests on a value which can still change may yet go away.
-                self.fail(fault, self.tape.guards != guards);
-            }
-            if self.conditions.must_skip {
-                self.skip_branch(top, entry);
-            }
-            if self.layout.offset() > self.layout.room {
-                self.report_top_of_memory();
-            }
+            self.step();
+        }
+    }
+
+    /// Runs the next statement, or ends its frame.
+    #[inline(always)]
+    pub fn step(&mut self) {
+        let top = self.frames.len() - 1;
+        let (statement, entry) =
+            if self.frames.as_slice()[top].keeps { self.recall(top) } else { (self.parse(top), 0) };
+        let Some(statement) = &statement else {
+            let frame = &mut self.frames.as_mut_slice()[top];
+            frame.at = frame.body.end;
+            self.end_frame(false);
+            return;
+        };
+        self.frames.as_mut_slice()[top].at = statement.next;
+        (self.statement, self.frame) = (statement.span, top);
+        self.tick += 1;
+        let guards = self.tape.guards;
+        if let Err(fault) = self.execute(statement) {
+            self.stack.truncate(self.calls.stack_floor);
+            // An error that rests on a value which can still change may yet go away.
+            self.fail(fault, self.tape.guards != guards);
+        }
+        if self.conditions.must_skip {
+            self.skip_branch(top, entry);
+        }
+        if self.layout.offset() > self.layout.room {
+            self.report_top_of_memory();
         }
     }
 

@@ -97,6 +97,8 @@ pub(crate) enum NameKind {
     /// The dialect's hook knows what it means.
     #[allow(dead_code)]
     Own,
+    /// Left to the syntax's own hook, to which the number tells what it has read.
+    Tagged(u8),
     /// The macro argument with this number.
     Parameter(u8),
 }

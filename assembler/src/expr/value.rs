@@ -50,6 +50,8 @@ pub(crate) enum Value {
     Real(f64),
     /// Unicode until it becomes bytes. See [`raw_byte`].
     Text(Rc<String>),
+    /// A short string that is one number in any data item that it fits.
+    Characters(Rc<String>),
     Array(Rc<Array>),
     /// A register or condition, by its name in lower case.
     Word(Name),
@@ -155,7 +157,7 @@ impl Value {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => a.get() == b.get(),
             (Self::Real(a), Self::Real(b)) => a == b,
-            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) | (Self::Characters(a), Self::Characters(b)) => a == b,
             (Self::Word(a), Self::Word(b)) => a == b,
             (Self::Indexed(a), Self::Indexed(b)) => a.0 == b.0 && a.1.get() == b.1.get(),
             (Self::Array(a), Self::Array(b)) => {
@@ -176,7 +178,7 @@ impl Value {
         match self {
             Self::Number(_) => "a number",
             Self::Real(_) => "a real number",
-            Self::Text(_) => "a string",
+            Self::Text(_) | Self::Characters(_) => "a string",
             Self::Array(_) => "an array",
             Self::Word(_) => "a register or condition",
             Self::Indexed(_) => "a register with an offset",
@@ -191,7 +193,9 @@ impl Value {
         const ITEMS: usize = 16;
         match self {
             Self::Number(number) => number.get().map_or("?".into(), |value| value.to_string()),
-            Self::Text(text) => format!("\"{}\"", text.chars().take(256).collect::<String>()),
+            Self::Text(text) | Self::Characters(text) => {
+                format!("\"{}\"", text.chars().take(256).collect::<String>())
+            }
             Self::Real(real) => format!("{real:?}"),
             Self::Word(name) => names.text(*name).to_uppercase(),
             Self::Indexed(it) => format!("{}{:+}", names.text(it.0).to_uppercase(), it.1.value),

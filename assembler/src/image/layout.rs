@@ -62,6 +62,7 @@ pub(crate) enum Move {
     },
     /// The start, and the size.
     EnterSection(Name),
+    /// The first offset, if it is not 0.
     EnterOffsets,
     /// Goes on with the address counter of this name, which starts at 0. The first is `Name(0)`.
     Counter(Name, Space),
@@ -260,9 +261,10 @@ impl Layout {
             }
             (Move::Space { .. } | Move::Align { .. }, None) => Ok(()),
             (Move::EnterSection(name), start) => self.enter_section(name, start, numbers[1], span),
-            (Move::EnterOffsets, _) => {
-                self.enter(Space::Offsets, 0);
-                Ok(())
+            (Move::EnterOffsets, start) => {
+                let start = Self::as_address(start.unwrap_or(0));
+                self.enter(Space::Offsets, start.clone().unwrap_or(0));
+                start.map(drop)
             }
             (Move::Counter(name, space), _) => {
                 self.close_run();

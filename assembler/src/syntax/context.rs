@@ -42,6 +42,9 @@ pub(crate) struct Macro {
     pub definition: Span,
 }
 
+/// For each byte, the one that stands for it, if any does.
+pub(crate) type Translation = [Option<u8>; 256];
+
 /// A loaded CPU.
 pub(crate) struct Core {
     pub cpu: Box<dyn Cpu>,
@@ -66,6 +69,10 @@ pub(crate) struct Context {
     pub rounds_reals: bool,
     /// Changes whenever a line could be read differently, which outdates kept statements.
     pub epoch: u32,
+    /// The table that the bytes of strings go through, if there is one.
+    pub translation: Option<Box<Translation>>,
+    /// Whether macros, functions and constants outlast the walk that defined them.
+    pub keeps_definitions: bool,
     /// The setting that [`date`](Self::date) is made from.
     pub timestamp: i64,
     /// What the dialect keeps for itself during one walk.
@@ -110,6 +117,8 @@ impl Context {
             in_enum: false,
             rounds_reals: false,
             epoch: 0,
+            translation: None,
+            keeps_definitions: false,
             timestamp: 0,
             state: None,
             lasting: None,
@@ -128,7 +137,10 @@ impl Context {
     pub fn restart(&mut self) {
         self.code.truncate(Default::default());
         self.numbers = self.dialect.numbers;
-        self.macros.clear();
+        if !self.keeps_definitions {
+            self.macros.clear();
+        }
+        self.translation = None;
         self.in_enum = false;
         self.rounds_reals = false;
         self.state = None;
@@ -242,11 +254,17 @@ impl Context {
 
     #[cold]
     fn find_operation(&mut self, name: Name) -> Operation {
-        let folded = self.names.folded(name);
+        let (key, operation) = (self.key(name), self.unhidden_operation(self.names.folded(name)));
+        self.meaning_mut(key).operation = Some(operation);
+        operation
+    }
+
+    /// What a name in lower case means if no macro hides it.
+    pub fn unhidden_operation(&mut self, folded: Name) -> Operation {
         let text = self.names.text(folded);
         let cpu = &self.cores[self.core].cpu;
         let bare = text.strip_prefix('.').filter(|_| self.dialect.dotted_directives);
-        let operation = if cpu.knows(text) {
+        if cpu.knows(text) {
             Operation::Mnemonic(folded)
         } else if let Some(directive) = self.directive(text) {
             Operation::Directive(directive)
@@ -254,10 +272,7 @@ impl Context {
             Operation::Mnemonic(self.names.intern(&String::from(bare)))
         } else {
             Operation::None
-        };
-        let key = self.key(name);
-        self.meaning_mut(key).operation = Some(operation);
-        operation
+        }
     }
 
     /// The directive of this lower-case name, even if a mnemonic or a macro hides it.

@@ -4,7 +4,7 @@ use super::numbers::NumberRules;
 use super::strings::Quote;
 use super::{Action, Host, Macro, Parser, Role};
 use crate::diagnostic::Result;
-use crate::expr::{Arithmetic, Binary, Expr, Reference, Unary, Value};
+use crate::expr::{Arithmetic, Binary, Expr, Name, Reference, Unary, Value};
 use crate::source::{Encoding, Span};
 
 /// Write one as `Dialect { name: "...", ..Dialect::COMMON }`.
@@ -45,6 +45,10 @@ pub(crate) struct Dialect {
     /// Reads an operand that only this syntax has, such as `$`, if one is next. It is asked when
     /// the next thing is no number, string or bracket, before it is taken for a name.
     pub operand: fn(&mut Parser) -> Result<bool>,
+    /// Whether [`operand`](Self::operand) is asked before anything else is tried.
+    pub operand_comes_first: bool,
+    /// Gives the full name for one of the kind `NameKind::Tagged`.
+    pub own_name: OwnName,
     /// Tells the kind of a name that starts with one of the prefix characters.
     pub prefixed_name: fn(&mut Parser, Reference) -> Reference,
 
@@ -111,6 +115,8 @@ impl Dialect {
         compound_values: false,
         builtins: &[],
         operand: |parser| Ok(parser.address_if(b'$')),
+        operand_comes_first: false,
+        own_name: |_, name, _, _, _| Ok(name),
         prefixed_name: |_, reference| reference,
         directives: &[],
         dotted_directives: false,
@@ -159,6 +165,9 @@ pub(crate) type ForCpu = fn(&dyn crate::cpu::Cpu) -> Result<&'static Dialect, St
 
 pub(crate) type TextOperator =
     fn(&mut dyn Host, Binary, &str, &Value, Span) -> Result<Option<Value>>;
+
+/// Takes the name in its key's spelling, its kind's number, whether it is being defined, and its place.
+pub(crate) type OwnName = fn(&mut dyn Host, Name, u8, bool, Span) -> Result<Name>;
 
 /// What each byte can be, as bits.
 #[derive(Clone, Copy)]
@@ -245,6 +254,8 @@ pub(crate) enum Labels {
     /// By the syntax's own reader of heads, which starts at a word.
     #[allow(dead_code)]
     Hook(fn(&mut Parser) -> Result<Head>),
+    /// The same, but it also reads the heads that start with a mark.
+    HookForAll(fn(&mut Parser) -> Result<Head>),
 }
 
 /// Where a word that is alone on its line, without a colon, is a label.

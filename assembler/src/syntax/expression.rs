@@ -138,7 +138,10 @@ impl Parser<'_> {
     /// The length, meaning and level of the binary operator that is next.
     #[inline]
     pub(super) fn binary_operator(&self) -> Option<(usize, Binary, u8)> {
-        if !self.context.binary_initials[self.peek() as usize] || self.at_end() {
+        if !self.context.binary_initials[self.peek() as usize]
+            || self.at_end()
+            || self.at >= self.end
+        {
             return None;
         }
         let (operators, first, mut index) = (self.dialect.binary, self.peek() | 0x20, 0);
@@ -175,6 +178,9 @@ impl Parser<'_> {
     /// Emits an operand with its prefix operators, as the right side of an operator at `level`.
     #[inline]
     fn emit_unary(&mut self, level: u8) -> Result<()> {
+        if self.dialect.operand_comes_first && (self.dialect.operand)(self)? {
+            return Ok(());
+        }
         if self.context.prefix_initials[self.peek() as usize]
             && let Some(&(text, op, own)) = self.dialect.prefix.iter().find(|it| self.sees(it.0))
         {

@@ -104,9 +104,12 @@ impl Parser<'_> {
             return (hooks.head)(self);
         }
         if !self.sees_word() {
-            return self.operation_after(None);
+            return match self.dialect.labels {
+                Labels::HookForAll(read) => read(self),
+                _ => self.operation_after(None),
+            };
         }
-        if let Labels::Hook(read) = self.dialect.labels {
+        if let Labels::Hook(read) | Labels::HookForAll(read) = self.dialect.labels {
             return read(self);
         }
         let word = self.word();

@@ -103,13 +103,32 @@ pub(crate) trait Host {
     /// Has every pass read the source, until two of them give the same bytes.
     fn walk_every_pass(&mut self);
 
+    /// The name that an expression consists of, before scopes give it a meaning.
+    fn name_of(&mut self, expr: Expr) -> Result<Name>;
+
+    /// How many files, macro calls and repeats are running inside each other.
+    fn depth(&self) -> usize;
+
+    /// If a macro call or a round runs inside so many others, a number that no other one has.
+    fn expansion(&self, depth: usize) -> Option<u32>;
+
+    fn open_conditions(&self) -> usize;
+
+    /// Whether the source is being read for the first time. A source that asks, and uses a symbol
+    /// above its definition, is read again, and keeps what it defined only the first time.
+    fn is_first_pass(&mut self) -> bool;
+
+    /// Runs `body` at once and without messages, and counts the statements that had an error.
+    /// Those emit nothing.
+    fn attempt(&mut self, body: Span) -> Result<u32>;
+
     /// Counts work that a source can make as large as it likes: about a step for 8 bytes.
     fn charge(&mut self, steps: usize) -> Result<()>;
 
     /// The string that `value` must be.
     fn string<'v>(&self, value: &'v Value, span: Span) -> Result<&'v str> {
         match value {
-            Value::Text(text) => Ok(text),
+            Value::Text(text) | Value::Characters(text) => Ok(text),
             _ => Err(Fault::new(span, format!("expected a string, found {}", value.kind()))),
         }
     }

@@ -25,7 +25,7 @@ mod substitute;
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use context::{Context, Core, Macro, Operation};
+pub(crate) use context::{Context, Core, Macro, Operation, Translation};
 pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
 pub(crate) use hooks::Hooks;
 pub(crate) use host::{EachRound, Host};

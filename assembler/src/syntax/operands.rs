@@ -25,6 +25,9 @@ impl Parser<'_> {
     pub fn operands(&mut self, other_choices: u32) -> Result<List> {
         let first = self.context.code.parts.len();
         (self.other_choices, self.choices) = (other_choices, 0);
+        if self.peek() == b',' && self.context.notation.blanks_separate {
+            self.item_of_mnemonic()?;
+        }
         loop {
             self.operand(0)?;
             if !self.eat(b',') {
@@ -32,6 +35,17 @@ impl Parser<'_> {
             }
             self.push(Part::Fixed(COMMA));
         }
+    }
+
+    /// Reads what a comma joins to the mnemonic. It ends at a blank, so `bcta,3 *x` is no product.
+    #[cold]
+    fn item_of_mnemonic(&mut self) -> Result<()> {
+        self.push_mark();
+        let length = self.text[self.at..].iter().take_while(|it| !it.is_ascii_whitespace()).count();
+        let end = std::mem::replace(&mut self.end, self.at + length);
+        let read = if self.at_operand_end() { Ok(true) } else { self.operand_item(true) };
+        self.end = end;
+        read.map(drop)
     }
 
     #[inline(always)]
@@ -120,7 +134,12 @@ impl Parser<'_> {
             let marks = after.iter().take(3).take_while(|&&it| it == mark).count();
             let alone =
                 self.context.code.parts.last().is_some_and(|it| matches!(it, &Part::Fixed(COMMA)));
-            if self.register_follows(1 + marks) || alone && self.nothing_follows(1 + marks) {
+            // Where the syntax reads operands itself, marks alone may be a label.
+            if self.register_follows(1 + marks)
+                || alone
+                    && self.nothing_follows(1 + marks)
+                    && (!self.dialect.operand_comes_first || self.choose())
+            {
                 return true;
             }
         }

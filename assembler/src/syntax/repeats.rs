@@ -48,9 +48,12 @@ impl Parser<'_> {
         let start = self.at;
         if self.peek() == b'[' {
             self.emit_bracketed(b']')?;
-            self.nested(|parser| parser.repeated_item(items))?;
-            self.emit_repeat(items, 1);
-            return Ok(());
+            // A count alone, as an empty macro argument leaves it, repeats 0.
+            if self.at_operand_end() && !*items.are_reserved.get_or_insert(false) {
+                self.context.code.ops.extend([Op::Number(0), Op::Repeat { count: 1 }]);
+                return Ok(());
+            }
+            return self.nested(|parser| parser.repeated_items(items));
         }
         let is_reserved = self.eat(b'?');
         if is_reserved {
@@ -59,14 +62,7 @@ impl Parser<'_> {
             (items.item)(self)?;
         }
         if !is_reserved && self.peek() | 0x20 == b'd' && self.eat_token("dup") {
-            let (opener, mut count) = (self.at, 0);
-            let is_list = self.eat(b'(');
-            while count == 0 || is_list && self.eat(b',') {
-                self.nested(|parser| parser.repeated_item(items))?;
-                count += 1;
-            }
-            self.emit_repeat(items, count);
-            return if is_list { self.close(opener, b')') } else { Ok(()) };
+            return self.nested(|parser| parser.repeated_items(items));
         }
         if *items.are_reserved.get_or_insert(is_reserved) != is_reserved {
             let message = "`?` and values cannot be mixed in one statement";
@@ -75,12 +71,28 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn emit_repeat(&mut self, items: &Items, count: u32) {
+    /// Reads what is repeated: a list in parentheses, or one item.
+    fn repeated_items(&mut self, items: &mut Items) -> Result<()> {
+        let (opener, first, mut count) = (self.at, self.context.code.ops.len(), 0);
+        let is_list = self.eat(b'(');
+        while count == 0 || is_list && self.eat(b',') {
+            self.repeated_item(items)?;
+            count += 1;
+        }
+        if is_list {
+            self.close(opener, b')')?;
+        }
+        if is_list && self.binary_operator().is_some() {
+            self.context.code.ops.truncate(first);
+            (self.at, count) = (opener, 1);
+            (items.item)(self)?;
+        }
         if items.are_reserved == Some(true) {
             self.emit_sum(count as usize);
             self.emit_binary(Binary::Multiply);
         } else {
             self.emit(Op::Repeat { count });
         }
+        Ok(())
     }
 }

@@ -88,10 +88,7 @@ impl Parser<'_> {
     pub fn string(&mut self, quote: Quote, out: &mut String) -> Result<()> {
         let start = self.at;
         let Some((end, quote)) = quote.scan(self.text, start) else {
-            self.skip_line();
-            let fault =
-                Fault::new(self.span(start, self.at), "this string is not closed on its line");
-            return Err(fault.help(format!("end it with `{}`", quote.mark as char)));
+            return Err(self.unclosed_string(start));
         };
         let mut rest = self.slice(self.span(start + 1, end - 1));
         self.check_decoded(self.span(start, end))?;
@@ -111,6 +108,12 @@ impl Parser<'_> {
         out.push_str(rest);
         self.advance(end - start);
         Ok(())
+    }
+
+    pub fn unclosed_string(&mut self, start: usize) -> Fault {
+        self.skip_line();
+        Fault::new(self.span(start, self.at), "this string is not closed on its line")
+            .help(format!("end it with `{}`", self.text[start] as char))
     }
 
     /// Fails if the span holds bytes that could not be decoded.

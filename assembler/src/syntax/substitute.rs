@@ -95,12 +95,17 @@ pub(crate) fn substitute(
             Some(length) => end = start + length,
             None => out.push_str(&text[start..end]),
         }
-        if out.len() > Value::LARGEST + body.range().len() {
-            let message =
-                format!("substitution adds more than the limit of {} bytes", Value::LARGEST);
-            return Err(Fault::new(parser.span(start, end), message));
-        }
+        check_growth(&out, body, parser.span(start, end))?;
         parser.at = end;
     }
     Ok(out)
+}
+
+/// Fails at `place` if the text that is being made from `body` has grown too much.
+pub(crate) fn check_growth(out: &str, body: Span, place: Span) -> Result<()> {
+    if out.len() > Value::LARGEST + body.range().len() {
+        let message = format!("substitution adds more than the limit of {} bytes", Value::LARGEST);
+        return Err(Fault::new(place, message));
+    }
+    Ok(())
 }

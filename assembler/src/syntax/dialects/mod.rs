@@ -1,5 +1,6 @@
 //! The syntaxes, one module each.
 
+mod asl;
 mod asm80;
 mod axx;
 mod fsh;
@@ -13,6 +14,7 @@ use super::Dialect;
 pub const ALL: &[&Dialect] = &[
     &native::NATIVE,
     &pasmo::PASMO,
+    &asl::AS,
     &asm80::ASM80,
     &intel::INTEL,
     &motorola::MOTOROLA,

@@ -1,0 +1,133 @@
+//! The start of a line: anything in column 1 is a label, and so is a word with a colon.
+
+use super::{
+    addresses, instructions, macros, names, operand, state, structures, symbols, targets, tools,
+};
+use crate::diagnostic::{Fault, Result};
+use crate::expr::Expr;
+use crate::syntax::dialect::{Classes, Directive, Head};
+use crate::syntax::parser::Word;
+use crate::syntax::{Hook, Operation, Parser};
+
+pub fn head(parser: &mut Parser) -> Result<Head> {
+    targets::start(parser.context);
+    parser.dialect = parser.context.dialect;
+    let mut label = None;
+    if parser.in_column_one(parser.at) || sees_colon(parser) {
+        if sets_address(parser) {
+            let operation = Operation::Directive(&addresses::ORG);
+            return Ok(Head { label, operation, at: parser.at });
+        }
+        label = Some(read_label(parser)?);
+        if parser.peek() == b':' && parser.peek_at(1) != b'=' {
+            parser.advance(1);
+        }
+    }
+    let at = parser.at;
+    let operation = if parser.at_end() || at >= parser.end {
+        Operation::None
+    } else if is_composed(parser) {
+        Operation::Directive(&COMPOSED)
+    } else if parser.sees_word() {
+        let word = parser.word();
+        let operation = parser.context.operation(word.name, word.folded);
+        refine(parser, word, operation, label.is_some())
+    } else if parser.eat(b'!') {
+        let word = parser.expect_word("an instruction")?;
+        parser.context.unhidden_operation(word.folded)
+    } else if parser.eat_token(":=") {
+        Operation::Directive(&symbols::SET)
+    } else if parser.eat(b'=') {
+        Operation::Directive(&symbols::EQU)
+    } else {
+        return Err(parser.expected("an instruction or a directive"));
+    };
+    if let (Operation::Macro(index), Some(_)) = (operation, label)
+        && macros::takes_label(parser.context, index)
+    {
+        label = None;
+    }
+    Ok(Head { label, operation, at })
+}
+
+/// Whether the word that is next holds a `{string}`.
+fn is_composed(parser: &Parser) -> bool {
+    let mut at = parser.at;
+    while parser.is(parser.text[at], Classes::NAME_PART) {
+        at += 1;
+    }
+    parser.text[at] == b'{'
+}
+
+/// An operation whose name is known only when it is run. Its line is then read again.
+const COMPOSED: Directive = Directive::new(|parser| {
+    let name = parser.expr_of(|it| operand::emit_name(it, names::VALUE).map(drop))?;
+    let run: Hook = |host, names, operands, _| {
+        let name = host.name_of(names[0])?;
+        let context = host.context();
+        let line = format!(" {} {}", context.names.text(name), context.sources.text(operands));
+        host.expand(line, names[0].span)
+    };
+    tools::custom(parser, run, &[name])
+});
+
+/// Whether the word that is next ends in a colon.
+fn sees_colon(parser: &Parser) -> bool {
+    let mut length = 0;
+    loop {
+        match parser.text[parser.at + length] {
+            byte if parser.is(byte, Classes::NAME_PART) => {}
+            b'$' | b'+' | b'-' | b'/' | b'{' | b'}' => {}
+            byte => return byte == b':' && length > 0,
+        }
+        length += 1;
+    }
+}
+
+/// Reads the start of `* = address`, if that is next.
+fn sets_address(parser: &mut Parser) -> bool {
+    let start = parser.at;
+    let found = operand::eat_address(parser)
+        && ["=", ":=", "equ", "set"].iter().any(|word| parser.eat_token(word));
+    if !found {
+        parser.at = start;
+    }
+    found
+}
+
+fn read_label(parser: &mut Parser) -> Result<Expr> {
+    if parser.peek() == b'#' {
+        let line = parser.rest_of_statement();
+        return Err(Fault::new(line, "AS's preprocessor (`#define`) is not supported")
+            .help("use `EQU`, `FUNCTION` or a macro"));
+    }
+    parser.expr_of(|parser| {
+        if matches!(parser.peek(), b'+' | b'-' | b'/') {
+            operand::emit_marks(parser, 1, names::LABEL);
+        } else if !operand::emit_name(parser, names::LABEL)? {
+            return Err(parser.expected("a label, as this is column 1"));
+        }
+        Ok(())
+    })
+}
+
+/// What a word is in the light of the rest of its line, and of the structures defined so far.
+fn refine(parser: &mut Parser, word: Word, operation: Operation, has_label: bool) -> Operation {
+    match operation {
+        Operation::Mnemonic(name) => instructions::refine(parser, name, has_label),
+        Operation::None if state(parser.context).structures.defines(word.folded) => {
+            Operation::Directive(&structures::INSTANCE)
+        }
+        // A macro may be called with an attribute, as in `store.w`.
+        Operation::None => {
+            let written = parser.slice(parser.span_from(word.at));
+            let Some((stem, _)) = written.split_once('.') else { return operation };
+            let stem = parser.context.names.intern(&stem.to_ascii_lowercase());
+            match parser.context.operation(stem, stem) {
+                found @ Operation::Macro(_) => found,
+                _ => operation,
+            }
+        }
+        _ => operation,
+    }
+}
