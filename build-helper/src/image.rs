@@ -19,9 +19,10 @@ pub struct Image {
     pub outputs: Vec<PathBuf>,
 }
 
-/// What the CPU's addresses count.
-pub(crate) fn units(assembly: &Assembly) -> &'static str {
-    if assembly.cpu.unit_bits == 8 { "bytes" } else { "words" }
+/// A number of what the CPU's addresses count, such as `2 bytes`.
+pub(crate) fn units(count: u64, assembly: &Assembly) -> String {
+    let unit = if assembly.cpu.unit_bits == 8 { "byte" } else { "word" };
+    format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
 }
 
 impl fmt::Display for Image {
@@ -32,8 +33,8 @@ impl fmt::Display for Image {
             write!(f, "empty")?;
         } else {
             let used: u64 = self.assembly.segments.iter().map(|segment| segment.size).sum();
-            let units = units(&self.assembly);
-            write!(f, "${:04X}-${:04X}, {used} {units} used", range.start, range.end - 1)?;
+            let units = units(used, &self.assembly);
+            write!(f, "${:04X}-${:04X}, {units} used", range.start, range.end - 1)?;
             let room = self.size.unwrap_or(self.assembly.cpu.address_limit);
             if let Some(free) = room.checked_sub(used) {
                 write!(f, ", {free} free of {room}")?;

@@ -17,7 +17,7 @@ pub(crate) use write::{set_modified, write_all};
 pub(crate) enum Target {
     /// Below the output folder, where it is left alone if it has not changed.
     InFolder(PathBuf),
-    /// Where the user says. It is always written, as a rule in a makefile expects.
+    /// Where the user says. It always gets a new date, as a rule in a makefile expects.
     Named(PathBuf),
     Stdout,
 }
@@ -98,4 +98,18 @@ pub(crate) fn below(name: &str) -> Option<PathBuf> {
     let parts: Vec<_> = name.split(['/', '\\']).filter(|&part| part != ".").collect();
     (!parts.is_empty() && parts.iter().all(|part| is_file_name(part)))
         .then(|| parts.iter().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::below;
+
+    #[test]
+    fn no_name_leaves_its_folder() {
+        for name in ["", ".", "..", "../a", "a/../../b", "a\\..\\..\\b", "/a", "\\a", "c:a", "a\nb"]
+        {
+            assert_eq!(below(name), None, "{name}");
+        }
+        assert_eq!(below("./a\\b c/..d"), Some(["a", "b c", "..d"].iter().collect()));
+    }
 }

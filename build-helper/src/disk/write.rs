@@ -3,7 +3,7 @@
 //! Each is first written under a temporary name beside its target. Only when all are there are they
 //! renamed, which takes no space and replaces a file in one step.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, process};
@@ -14,6 +14,8 @@ use crate::Error;
 /// A file that waits for its turn.
 enum Staged {
     Unchanged,
+    /// Unchanged, but due a new date. Replacing it would make some file systems wait for the disk.
+    Touched(fs::File),
     Renamed {
         temporary: Temporary,
         path: PathBuf,
@@ -45,9 +47,9 @@ pub(crate) fn write_all(files: &[&File], out_dir: &Path) -> Result<(), Error> {
         waiting.push((file, stage(file, out_dir, &mut serial).map_err(|why| failed(file, why))?));
     }
     // Streams go first, since they can still fail.
-    let (renamed, others): (Vec<_>, _) =
-        waiting.into_iter().partition(|(_, staged)| matches!(staged, Staged::Renamed { .. }));
-    for (file, staged) in others.into_iter().chain(renamed) {
+    let is_stream = |staged: &Staged| matches!(staged, Staged::Device(_) | Staged::Stdout);
+    let (streams, others): (Vec<_>, _) = waiting.into_iter().partition(|it| is_stream(&it.1));
+    for (file, staged) in streams.into_iter().chain(others) {
         commit(staged, &file.bytes).map_err(|why| failed(file, why))?;
     }
     Ok(())
@@ -67,7 +69,11 @@ fn stage(file: &File, out_dir: &Path, serial: &mut u32) -> io::Result<Staged> {
     match &earlier {
         Some(it) if it.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Some(it) if is_named && !it.is_file() => return Ok(Staged::Device(path)),
-        Some(it) if !is_named && holds(&path, it, &file.bytes) => return Ok(Staged::Unchanged),
+        Some(it) if it.is_file() && it.len() == file.bytes.len() as u64 => {
+            if let Some(handle) = open_if_same(&path, &file.bytes, is_named) {
+                return Ok(if is_named { Staged::Touched(handle) } else { Staged::Unchanged });
+            }
+        }
         None if !is_named => fs::create_dir_all(path.parent().unwrap_or(out_dir))?,
         _ => {}
     }
@@ -80,10 +86,11 @@ fn stage(file: &File, out_dir: &Path, serial: &mut u32) -> io::Result<Staged> {
     Ok(Staged::Renamed { temporary, path })
 }
 
-fn holds(path: &Path, metadata: &fs::Metadata, bytes: &[u8]) -> bool {
-    metadata.is_file()
-        && metadata.len() == bytes.len() as u64
-        && fs::read(path).is_ok_and(|earlier| earlier == bytes)
+fn open_if_same(path: &Path, bytes: &[u8], for_writing: bool) -> Option<fs::File> {
+    let mut handle = fs::File::options().read(true).write(for_writing).open(path).ok()?;
+    let mut earlier = Vec::new();
+    handle.read_to_end(&mut earlier).and_then(|_| handle.rewind()).ok()?;
+    (earlier == bytes).then_some(handle)
 }
 
 fn create_beside(path: &Path, serial: &mut u32) -> io::Result<(Temporary, fs::File)> {
@@ -100,6 +107,8 @@ fn create_beside(path: &Path, serial: &mut u32) -> io::Result<(Temporary, fs::Fi
 fn commit(staged: Staged, bytes: &[u8]) -> io::Result<()> {
     match staged {
         Staged::Unchanged => {}
+        // A write is dated by the same coarse clock as an edit of a source, unlike a date that we set.
+        Staged::Touched(mut handle) => handle.write_all(&bytes[..bytes.len().min(1)])?,
         Staged::Renamed { mut temporary, path } => {
             if let Some(from) = &temporary.0 {
                 fs::rename(from, path)?;

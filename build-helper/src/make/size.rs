@@ -19,7 +19,7 @@ pub(super) fn check(
     with_lines: impl FnOnce() -> Option<Assembly>,
 ) -> Result<(), Error> {
     let Some(size) = job.settings.size else { return Ok(()) };
-    let (range, units, place) = (assembly.range(), units(assembly), job.settings.place("size"));
+    let (range, place) = (assembly.range(), job.settings.place("size"));
     let limit = job.settings.options.limits.size;
     if job.settings.pad && size.saturating_mul(assembly.cpu.unit_bytes() as u64) > limit {
         let message =
@@ -31,9 +31,9 @@ pub(super) fn check(
         return Ok(());
     }
     let message = format!(
-        "the image `{}` is {} {units} too large: it takes {length} and `size` is {size}",
+        "the image `{}` is {} too large: it takes {length} and `size` is {size}",
         job.name,
-        length - size
+        units(length - size, assembly)
     );
     let mut error = place.error(message);
     if let Some(detailed) = with_lines() {
@@ -75,7 +75,7 @@ fn largest_parts(assembly: &Assembly) -> String {
     parts.sort_by_key(|&(size, _)| Reverse(size));
     let mut note = String::from("the largest parts are");
     for (size, what) in parts.iter().take(PARTS_SHOWN) {
-        note += &format!("\n{size:>7} {}: {what}", units(assembly));
+        note += &format!("\n{:>13}: {what}", units(*size, assembly));
     }
     note
 }

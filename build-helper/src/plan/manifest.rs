@@ -58,7 +58,11 @@ fn parse(source: &Source) -> Result<Value, Error> {
     let located = |at: usize, character: char| source.locate(at..at + character.len_utf8());
     let value = toml::from_str(source.text()).map_err(|why| {
         let span = why.span().unwrap_or_default();
-        let error = Diagnostic::error(why.message()).at(source.locate(span.clone()));
+        // `toml` passes a date off as a table with a private key.
+        let is_date = why.message().contains("toml_private_datetime");
+        let message =
+            if is_date { "no setting takes a date; put it in quotes" } else { why.message() };
+        let error = Diagnostic::error(message).at(source.locate(span.clone()));
         let line = source.line_range(source.line_index(span.start));
         let text = &source.text()[line.clone()];
         let mut characters = text.char_indices();

@@ -122,3 +122,16 @@ fn what_the_script_generates_causes_no_rerun() {
     package.prints("0102");
     package.write("asm/tiles.bin", [9]).fails(&["tiles.bin` hides a generated file"]);
 }
+
+#[test]
+fn an_edit_during_a_build_is_seen_by_the_next() {
+    let package = Package::new("race");
+    package.write("asm/main.asm", " db 1").script(
+        r#"std::thread::sleep(std::time::Duration::from_millis(50));
+        if romsmith_build::build("asm.toml")[0].assembly.raw() == [1] {
+            std::fs::write("asm/main.asm", " db 2").unwrap();
+        }"#,
+    );
+    assert_eq!(package.cargo(&["run"]).stdout, "01");
+    package.prints("02");
+}

@@ -23,7 +23,7 @@ const PEERS: [(&str, &[&str]); 2] = [
 ];
 
 pub fn measure() -> Result<()> {
-    let baseline = cold_build(&package(BASELINE, "", "")?)?;
+    let baseline = cold_build(&package(BASELINE, "", "")?, true)?;
     row("cold build, CPU: cc object serde toml walkdir", baseline, "");
 
     let dependency =
@@ -33,9 +33,12 @@ pub fn measure() -> Result<()> {
     let source = programs::z80_rom(1200);
     scratch.write("asm.toml", "cpu = 'z80'")?;
     scratch.write("asm/main.asm", &source)?;
-    let cold = cold_build(&scratch)?;
-    let ratio = cold.div_duration_f64(baseline);
-    row("cold build, CPU: romsmith-build", cold, &format!("{ratio:.2} times that"));
+    // Cargo compiles a path dependency incrementally, and one from git or a registry not.
+    for (kind, is_incremental) in [("git or registry", false), ("path", true)] {
+        let cold = cold_build(&scratch, is_incremental)?;
+        let remark = format!("{:.2} times the five", cold.div_duration_f64(baseline));
+        row(&format!("cold build, CPU: as a {kind} dependency"), cold, &remark);
+    }
 
     row("idle build", median(11, || Ok(cargo(&scratch, "build")))?, "");
     let mut edits = 0;
@@ -95,9 +98,12 @@ fn cargo(scratch: &Scratch, task: &str) -> Command {
 }
 
 /// User and system time. The shell's `times` ends with those of its children, as `1m2.5s 0m3s`.
-fn cold_build(scratch: &Scratch) -> Result<Duration> {
+fn cold_build(scratch: &Scratch, is_incremental: bool) -> Result<Duration> {
+    _ = fs::remove_dir_all(scratch.path("target"));
     let script = "CARGO_TARGET_DIR=target \"$0\" build --quiet && times";
-    let output = tools::succeed(&mut scratch.command("sh", &["-c", script, env!("CARGO")]))?;
+    let mut shell = scratch.command("sh", &["-c", script, env!("CARGO")]);
+    let output =
+        tools::succeed(shell.env("CARGO_INCREMENTAL", u8::from(is_incremental).to_string()))?;
     let mut seconds = 0.0;
     for time in tools::text(&output.stdout).split_whitespace().rev().take(2) {
         let (minutes, rest) = time.trim_end_matches('s').split_once('m').context("odd `times`")?;

@@ -25,7 +25,7 @@ pub fn run(chosen: &[String]) -> Result<()> {
 
 /// Prints one row of the table.
 fn row(name: &str, time: Duration, remark: &str) {
-    println!("{}", format!("{name:<48}{:>12.2} ms  {remark}", time.as_secs_f64() * 1e3).trim_end());
+    println!("{}", format!("{name:<52}{:>12.2} ms  {remark}", time.as_secs_f64() * 1e3).trim_end());
 }
 
 /// The median time of a whole process, which must succeed. `prepare` gives it anew for each run.

@@ -26,7 +26,7 @@ pub fn check(scratch: &Scratch) -> Result<()> {
 }
 
 fn rebuilds_exactly(scratch: &Scratch, tool: &str, image: &str) -> Result<()> {
-    let builds = || Ok::<_, anyhow::Error>(scratch.run(tool, &[])?.contains("bytes used"));
+    let builds = || Ok::<_, anyhow::Error>(scratch.run(tool, &[])?.contains(" used, "));
     let edit = |name: &str, text: &str| {
         // File dates are coarser than this program is fast.
         thread::sleep(Duration::from_millis(30));
