@@ -172,4 +172,18 @@ fn bytes_that_are_no_units_are_refused() {
     assert!(refusal("00 00 00", None).contains("not a whole number of 12-bit units"));
     assert!(refusal("00 00 00 10", None).contains("at $1 has more than 12 bits"));
     assert!(refusal("00 00", Some(4096)).contains("past the top"));
+    let huge = read(&vec![0; 9 << 20], Output::Bin).unwrap();
+    assert!(disassemble(&huge, cpu, None).unwrap_err().message.contains("8 MiB"));
+}
+
+#[test]
+fn programs_that_overlap_on_a_tape_follow_each_other() {
+    let tape = |source| {
+        let assembly = assemble_text(source, &Options::for_cpu("z80")).into_result().unwrap();
+        render(Output::Mzt, &assembly, &OutputOptions::default()).unwrap().bytes
+    };
+    let both = [tape(" org $1200\n jp $1200"), tape(" org $1201\n jr $1200")].concat();
+    let z80 = &mut load_table("z80", &mut MemoryFiles::default()).unwrap();
+    let source = disassemble(&read(&both, Output::Mzt).unwrap(), z80, None).unwrap();
+    assert_eq!(image(&source, &Options::default()), bytes("c3 00 12  18 fd"));
 }

@@ -13,12 +13,12 @@ use romsmith::cpu::{Cpu, Description, Encoder, Form, Operand, Piece, ProblemKind
 /// A decoded instruction.
 pub(super) struct Instruction {
     /// The mnemonic and the operands, without the numbers.
-    pub text: String,
-    pub numbers: Vec<Number>,
+    pub text: Rc<str>,
+    pub numbers: Box<[Number]>,
     /// Its length in bytes.
     pub length: usize,
     /// The directives that must follow it.
-    pub implied: Vec<Arc<str>>,
+    pub implied: Box<[Arc<str>]>,
 }
 
 pub(super) struct Number {
@@ -74,16 +74,17 @@ pub(super) struct Decoder<'a> {
     templates: Rc<[Template]>,
     /// The templates that agree with an opening of up to two bytes, worked out on demand.
     by_opening: HashMap<Vec<u8>, Rc<[usize]>>,
-    /// By an instruction's text without its numbers, and their places.
-    forms: HashMap<(String, Vec<usize>), Option<Form>>,
+    /// By the index of a template, and its text without the numbers.
+    forms: Vec<HashMap<Rc<str>, Option<Form>>>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(table: &'a mut Table) -> Self {
         table.begin_pass();
         let shapes = table.shapes().into_iter().filter(|it| !it.bytes.is_empty());
-        let (cpu, templates) = (table.description(), shapes.map(Template::new).collect());
-        Self { table, cpu, templates, by_opening: HashMap::new(), forms: HashMap::new() }
+        let templates: Rc<[_]> = shapes.map(Template::new).collect();
+        let (cpu, forms) = (table.description(), vec![HashMap::new(); templates.len()]);
+        Self { table, cpu, templates, by_opening: HashMap::new(), forms }
     }
 
     /// The instruction that `bytes` open with, if they hold all of one.
@@ -94,7 +95,8 @@ impl<'a> Decoder<'a> {
             let template = &templates[index];
             let Some(bytes) = bytes.get(..template.fixed.len()) else { continue };
             if template.agrees_with(bytes)
-                && let Some((mut instruction, form)) = self.propose(template, bytes, around.address)
+                && let Some((mut instruction, form)) =
+                    self.propose(index, template, bytes, around.address)
                 && self.trial(form, values(&instruction), around.address).as_deref() == Some(bytes)
             {
                 if self.admit_labels(&mut instruction, form, around) {
@@ -131,12 +133,14 @@ impl<'a> Decoder<'a> {
     /// Reads the fields of a template out of `bytes`.
     fn propose(
         &mut self,
+        index: usize,
         template: &Template,
         bytes: &[u8],
         address: i64,
     ) -> Option<(Instruction, Form)> {
         let Shape { mnemonic, parts, .. } = &template.shape;
-        let (mut text, mut numbers, mut pieces) = (mnemonic.clone(), Vec::new(), Vec::new());
+        let (mut text, mut numbers, mut pieces) =
+            (String::with_capacity(32) + mnemonic, Vec::new(), Vec::with_capacity(8));
         let mut fields = (0..).map(|number| template.field(number, bytes));
         let units = (bytes.len() / self.cpu.unit_bytes()) as i64;
         let encoder = &mut Encoder::new(&self.cpu, address, Vec::new());
@@ -173,10 +177,17 @@ impl<'a> Decoder<'a> {
                 }
             }
         }
-        let key = (text.clone(), numbers.iter().map(|it| it.at).collect());
-        let form =
-            self.forms.entry(key).or_insert_with(|| self.table.select(mnemonic, &pieces).ok());
-        Some((Instruction { text, numbers, length: bytes.len(), implied: Vec::new() }, (*form)?))
+        let forms = &mut self.forms[index];
+        let (text, form) = match forms.get_key_value(&*text) {
+            Some((text, form)) => (text.clone(), *form),
+            None => {
+                let (text, form) = (Rc::from(text), self.table.select(mnemonic, &pieces).ok());
+                forms.insert(Rc::clone(&text), form);
+                (text, form)
+            }
+        };
+        let numbers = numbers.into();
+        Some((Instruction { text, numbers, length: bytes.len(), implied: Box::new([]) }, form?))
     }
 
     /// The bytes of an instruction that has no error. The CPU's state stays as it was.
@@ -220,9 +231,9 @@ impl<'a> Decoder<'a> {
             return;
         }
         let encoder = &mut Encoder::new(&self.cpu, address, values(instruction));
-        instruction.implied = self.table.implied(form, encoder);
+        let mut implied = self.table.implied(form, encoder);
         self.table.encode(form, encoder);
-        instruction.implied.retain(|directive| {
+        implied.retain(|directive| {
             let (mut encoder, before) =
                 (Encoder::new(&self.cpu, address, Vec::new()), self.table.state().to_vec());
             let Ok(form) = self.table.select(directive, &[]) else { return false };
@@ -233,6 +244,7 @@ impl<'a> Decoder<'a> {
             }
             *self.table.state() != before
         });
+        instruction.implied = implied.into();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writes decoded lines as source.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::decode::{Instruction, Number};
@@ -9,6 +9,8 @@ use super::region::{self, Region};
 use super::{Line, Program};
 
 const INDENT: &str = "        ";
+/// What stands between an empty statement and its comment.
+const GAP: &str = "                                    ";
 const UNITS_IN_A_ROW: usize = 8;
 
 /// The whole source. `lines` holds those of each region.
@@ -58,15 +60,18 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn choose_names(&mut self, lines: &[Vec<Line>], namer: &mut Namer) {
         let lines = || lines.iter().flatten();
-        // Where banks share an address, nothing tells which of them is meant.
-        let (mut starts, mut shared) = (HashSet::new(), HashSet::new());
-        shared.extend(lines().map(|it| it.address).filter(|&it| !starts.insert(it)));
+        let mut starts: Vec<u64> = lines().map(|it| it.address).collect();
+        starts.sort_unstable();
+        let lines_at = |address: u64| {
+            starts.partition_point(|&it| it <= address) - starts.partition_point(|&it| it < address)
+        };
         let numbers = lines().filter_map(|it| it.instruction.as_ref()).flat_map(|it| &it.numbers);
         let used = numbers.filter(|it| it.takes_label).map(|it| it.value as u64);
         let symbols = &self.program.symbols;
-        let labels = symbols.iter().filter(|it| !it.1.is_constant && starts.contains(it.0));
+        let labels = symbols.iter().filter(|it| !it.1.is_constant && lines_at(*it.0) > 0);
         for address in used.chain(labels.map(|it| *it.0)).collect::<BTreeSet<_>>() {
-            let is_placed = starts.contains(&address) && !shared.contains(&address);
+            // Where banks share an address, nothing tells which of them is meant.
+            let is_placed = lines_at(address) == 1;
             let name = match symbols.get(&address) {
                 Some(symbol) => symbol.name.clone(),
                 None if is_placed => namer.name(&format!("L{address:00$X}", self.digits)),
@@ -120,7 +125,7 @@ impl Printer<'_> {
     }
 
     fn instruction(&mut self, instruction: &Instruction, address: u64, bytes: &[u8]) {
-        let mut statement = instruction.text.clone();
+        let mut statement = instruction.text.to_string();
         for number in instruction.numbers.iter().rev() {
             let shown = self.number(number);
             let replaces_plus = shown.starts_with('-') && statement[..number.at].ends_with('+');
@@ -146,7 +151,8 @@ impl Printer<'_> {
 
     fn line(&mut self, statement: &str, address: u64, remark: &str) {
         let digits = self.digits;
-        _ = writeln!(self.text, "{INDENT}{statement:35} ; {address:0digits$X}  {remark}");
+        let gap = &GAP[statement.len().min(GAP.len() - 1)..];
+        _ = writeln!(self.text, "{INDENT}{statement}{gap}; {address:0digits$X}  {remark}");
     }
 
     fn units(&self, bytes: &[u8], prefix: &str, separator: &str) -> String {

@@ -1,10 +1,14 @@
 //! Places a file's bytes at the CPU's addresses.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use romsmith::cpu::{ByteOrder, Description};
 
 use crate::read::Contents;
+
+/// The source of so many bytes, and the work of making it, take about 1 GiB.
+const MOST_BYTES: usize = 8 << 20;
 
 /// Whole units that lie together, within the CPU's memory.
 pub(super) struct Region<'a> {
@@ -28,7 +32,8 @@ pub(super) fn address(cpu: &Description, contents: &Contents, address: u64) -> u
 }
 
 /// The regions of a file. With `org`, all move so that the first starts there. What lies past the
-/// top of memory is taken for further banks, which run where the block starts.
+/// top of memory is taken for further banks, which run where the block starts. A block that
+/// overlaps an earlier one, as programs on one tape do, is stored after all the others.
 pub(super) fn regions<'a>(
     contents: &'a Contents,
     cpu: &Description,
@@ -38,7 +43,13 @@ pub(super) fn regions<'a>(
     let first = contents.blocks.first().map_or(0, |it| address(cpu, contents, it.run));
     let place =
         |at| address(cpu, contents, at).wrapping_add(org.unwrap_or(first).wrapping_sub(first));
-    let mut regions = Vec::new();
+    if contents.blocks.iter().map(|it| it.bytes.len()).sum::<usize>() > MOST_BYTES {
+        return Err(format!(
+            "an image of more than {} MiB is too large to disassemble",
+            MOST_BYTES >> 20
+        ));
+    }
+    let (mut regions, mut loaded) = (Vec::new(), BTreeMap::<u64, u64>::new());
     for block in &contents.blocks {
         let (mut load, mut run) = (place(block.load), place(block.run));
         if block.bytes.len() % size != 0 {
@@ -60,6 +71,11 @@ pub(super) fn regions<'a>(
                 cpu.name
             ));
         }
+        let units = (block.bytes.len() / size) as u64;
+        if loaded.range(..load + units).next_back().is_some_and(|(_, &end)| end > load) {
+            load = loaded.last_key_value().map_or(load, |(_, &end)| end);
+        }
+        loaded.extend((units > 0).then_some((load, load + units)));
         run %= limit;
         for bytes in block.bytes.chunks(((limit - run) as usize).saturating_mul(size)) {
             let units = (bytes.len() / size) as u64;
