@@ -23,7 +23,7 @@ fn check(patterns: impl Into<Vec<u8>>, source: &str, syntax: &str, hex: &str) {
 /// Checks the place and the words of the first error.
 #[track_caller]
 fn refused(patterns: &str, source: &str, syntax: &str, place: &str, words: &str) {
-    let diagnostics = outcome(patterns, source, syntax).into_result().err().expect(words);
+    let diagnostics = outcome(patterns, source, syntax).into_result().expect_err(words);
     let first = diagnostics.iter().find(|it| it.is_error()).unwrap();
     let found = first.location.as_ref().map(|it| format!("{}:{}", it.path.display(), it.line));
     let said = shown(&diagnostics);
