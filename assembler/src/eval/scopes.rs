@@ -157,10 +157,7 @@ impl Evaluator<'_, '_> {
                 }
                 owner => self.member(owner.unwrap_or_default(), "", name),
             },
-            NameKind::Tagged(kind) => {
-                let token = self.token_span(span, reference.at);
-                (self.dialect.own_name)(self, name, kind, defines, token)?
-            }
+            NameKind::Tagged(kind) => (self.dialect.own_name)(self, name, kind, defines, span)?,
             NameKind::Private => self.resolve_private(name, defines),
             NameKind::Temporary(distance) => {
                 self.resolve_temporary(reference, distance, span, defines)?

@@ -1,8 +1,6 @@
 //! The start of a line: anything in column 1 is a label, and so is a word with a colon.
 
-use super::{
-    addresses, instructions, macros, names, operand, state, structures, symbols, targets, tools,
-};
+use super::{addresses, instructions, macros, names, operand, state, structures, symbols, tools};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::Expr;
 use crate::syntax::dialect::{Classes, Directive, Head};
@@ -10,31 +8,50 @@ use crate::syntax::parser::Word;
 use crate::syntax::{Hook, Operation, Parser};
 
 pub fn head(parser: &mut Parser) -> Result<Head> {
-    targets::start(parser.context);
     parser.dialect = parser.context.dialect;
-    let mut label = None;
-    if parser.in_column_one(parser.at) || sees_colon(parser) {
-        if sets_address(parser) {
-            let operation = Operation::Directive(&addresses::ORG);
-            return Ok(Head { label, operation, at: parser.at });
+    let start = parser.at;
+    if !parser.in_column_one(start) {
+        // Most lines have only an operation, whose word is then read just once.
+        let word = parser.sees_word().then(|| parser.word());
+        if let Some(word) = word
+            && !matches!(parser.text[parser.token_end], b':' | b'{')
+        {
+            return Ok(Head { label: None, operation: meaning(parser, word, false), at: start });
         }
-        label = Some(read_label(parser)?);
-        if parser.peek() == b':' && parser.peek_at(1) != b'=' {
-            parser.advance(1);
+        parser.at = start;
+        if !sees_colon(parser) {
+            return operation_after(parser, None);
         }
     }
+    if !parser.peek().is_ascii_alphabetic() && sets_address(parser) {
+        let operation = Operation::Directive(&addresses::ORG);
+        return Ok(Head { label: None, operation, at: parser.at });
+    }
+    let label = read_label(parser)?;
+    if parser.peek() == b':' && parser.peek_at(1) != b'=' {
+        parser.advance(1);
+    }
+    operation_after(parser, Some(label))
+}
+
+fn operation_after(parser: &mut Parser, mut label: Option<Expr>) -> Result<Head> {
     let at = parser.at;
     let operation = if parser.at_end() || at >= parser.end {
         Operation::None
-    } else if is_composed(parser) {
-        Operation::Directive(&COMPOSED)
-    } else if parser.sees_word() {
+    } else if parser.sees_word() || parser.peek() == b'{' {
         let word = parser.word();
-        let operation = parser.context.operation(word.name, word.folded);
-        refine(parser, word, operation, label.is_some())
+        if parser.text[at] == b'{' || parser.text[parser.token_end] == b'{' {
+            parser.at = at;
+            Operation::Directive(&COMPOSED)
+        } else {
+            meaning(parser, word, label.is_some())
+        }
     } else if parser.eat(b'!') {
         let word = parser.expect_word("an instruction")?;
-        parser.context.unhidden_operation(word.folded)
+        match parser.context.unhidden_operation(word.folded) {
+            Operation::Mnemonic(name) => instructions::refine(parser, name, label.is_some()),
+            other => other,
+        }
     } else if parser.eat_token(":=") {
         Operation::Directive(&symbols::SET)
     } else if parser.eat(b'=') {
@@ -48,15 +65,6 @@ pub fn head(parser: &mut Parser) -> Result<Head> {
         label = None;
     }
     Ok(Head { label, operation, at })
-}
-
-/// Whether the word that is next holds a `{string}`.
-fn is_composed(parser: &Parser) -> bool {
-    let mut at = parser.at;
-    while parser.is(parser.text[at], Classes::NAME_PART) {
-        at += 1;
-    }
-    parser.text[at] == b'{'
 }
 
 /// An operation whose name is known only when it is run. Its line is then read again.
@@ -112,7 +120,9 @@ fn read_label(parser: &mut Parser) -> Result<Expr> {
 }
 
 /// What a word is in the light of the rest of its line, and of the structures defined so far.
-fn refine(parser: &mut Parser, word: Word, operation: Operation, has_label: bool) -> Operation {
+#[inline]
+fn meaning(parser: &mut Parser, word: Word, has_label: bool) -> Operation {
+    let operation = parser.context.operation(word.name, word.folded);
     match operation {
         Operation::Mnemonic(name) => instructions::refine(parser, name, has_label),
         Operation::None if state(parser.context).structures.defines(word.folded) => {

@@ -8,7 +8,20 @@ use crate::syntax::dialect::Directive;
 use crate::syntax::{Action, List, Operation, Parser, Part};
 
 /// What a mnemonic that has just been read means.
+#[inline]
 pub fn refine(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
+    let is_special = state(parser.context).names.facts(mnemonic).is_special;
+    if is_special {
+        refine_special(parser, mnemonic, has_label)
+    } else {
+        Operation::Mnemonic(mnemonic)
+    }
+}
+
+/// All that [`refine_special`] looks at.
+pub const SPECIAL: &str = "set jp cp rp orcc andcc cwai band biand bor bior beor bieor ldbt stbt";
+
+fn refine_special(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
     let target = &state(parser.context).target;
     let (is_motorola, is_old_8008) = (target.family == Family::Motorola, target.name == "8008");
     match parser.context.names.text(mnemonic) {

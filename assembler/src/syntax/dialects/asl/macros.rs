@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{state, tools};
+use super::{names, state, tools};
 use crate::diagnostic::{Fault, Result, quoted};
 use crate::expr::{Expr, Name, Value};
 use crate::source::Span;
@@ -38,10 +38,17 @@ struct Options {
 #[derive(Default)]
 struct Expansion {
     is_private: bool,
-    /// The labels that its text may define, sorted, so that other names are not sought in it.
-    /// Nothing if the text does not tell.
-    labels: Option<Vec<Name>>,
+    /// Nothing if its text does not tell.
+    labels: Option<Labels>,
     call: Option<Call>,
+}
+
+/// The labels that a text may define. Other names are not sought in its expansion.
+#[derive(Default)]
+struct Labels {
+    /// Sorted.
+    plain: Vec<Name>,
+    has_temporaries: bool,
 }
 
 struct Call {
@@ -258,17 +265,24 @@ fn begin(host: &mut dyn Host, options: Options, texts: &[&str], call: Option<Cal
     let (depth, is_private) = (host.depth(), !options.global_symbols);
     let context = host.context();
     let labels = labels_in(context, if is_private { texts } else { &[] });
+    let is_unknown = labels.is_none();
     let expansions = &mut state(context).macros.expansions;
     expansions.resize_with(depth, Default::default);
     expansions.push(Expansion { is_private, labels, call });
+    if is_unknown {
+        forget_labels(context, depth);
+    }
 }
 
-fn labels_in(context: &mut Context, texts: &[&str]) -> Option<Vec<Name>> {
-    let mut labels = Vec::new();
+fn labels_in(context: &mut Context, texts: &[&str]) -> Option<Labels> {
+    let mut labels = Labels::default();
     for line in texts.iter().flat_map(|text| text.split(['\n', '\r'])) {
         let code = line.trim_start();
         let end = code.bytes().position(|it| matches!(it, b' ' | b'\t' | b':' | b';' | b'='));
         let (first, rest) = code.split_at(end.unwrap_or(code.len()));
+        if first.eq_ignore_ascii_case("include") {
+            return None;
+        }
         if first.is_empty() || code.len() < line.len() && !rest.starts_with(':') {
             continue;
         }
@@ -279,19 +293,43 @@ fn labels_in(context: &mut Context, texts: &[&str]) -> Option<Vec<Name>> {
         if is_set || operation.starts_with('=') || ["equ", "eval", "label"].iter().any(is_named) {
             continue;
         }
-        if !first.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') {
+        if first.contains('{') {
             return None;
         }
+        if !first.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') {
+            labels.has_temporaries = true;
+            continue;
+        }
         let name = context.names.intern(first);
-        labels.push(context.names.folded(name));
+        let name = context.names.folded(name);
+        if !std::mem::replace(&mut state(context).names.facts(name).may_be_private, true) {
+            context.epoch += 1;
+        }
+        labels.plain.push(name);
     }
-    labels.sort_unstable();
+    labels.plain.sort_unstable();
     Some(labels)
 }
 
-impl Expansion {
-    fn may_hold(&self, name: Name) -> bool {
-        self.is_private && self.labels.as_ref().is_none_or(|it| it.binary_search(&name).is_ok())
+fn may_hold(context: &mut Context, depth: usize, name: Name) -> bool {
+    let is_temporary = context.names.text(name).contains([' ', '.']);
+    let Expansion { is_private, labels, .. } = &state(context).macros.expansions[depth];
+    let holds = |labels: &Labels| {
+        if is_temporary {
+            labels.has_temporaries
+        } else {
+            labels.plain.binary_search(&name).is_ok()
+        }
+    };
+    *is_private && labels.as_ref().is_none_or(holds)
+}
+
+/// Has every name sought in an expansion.
+fn forget_labels(context: &mut Context, depth: usize) {
+    let state = state(context);
+    state.macros.expansions[depth].labels = None;
+    if !std::mem::replace(&mut state.names.any_may_be_private, true) {
+        context.epoch += 1;
     }
 }
 
@@ -300,27 +338,30 @@ fn running(host: &mut dyn Host) -> usize {
     host.depth().min(state(host.context()).macros.expansions.len())
 }
 
-/// The expansions that may have a label of this name, the innermost first.
-pub fn holders(host: &mut dyn Host, name: Name) -> Result<Vec<u32>> {
-    let (mut serials, count) = (Vec::new(), running(host));
+/// The labels of running expansions that a name may mean, the innermost first.
+pub fn private_candidates(host: &mut dyn Host, name: Name) -> Result<Vec<Name>> {
+    let (mut candidates, count) = (Vec::new(), running(host));
     for depth in (1..count).rev() {
-        if state(host.context()).macros.expansions[depth].may_hold(name) {
-            serials.extend(host.expansion(depth));
+        if let Some(serial) = host.expansion(depth)
+            && may_hold(host.context(), depth, name)
+        {
+            candidates.push(names::private(host.context(), serial, name));
         }
-        host.charge(1)?;
+        host.charge(2)?;
     }
-    Ok(serials)
+    Ok(candidates)
 }
 
 /// The expansion that a label defined here is private to, if any.
 pub fn hold_label(host: &mut dyn Host, name: Name) -> Option<u32> {
     (1..running(host)).rev().find_map(|depth| {
         let serial = host.expansion(depth)?;
-        let expansion = &mut state(host.context()).macros.expansions[depth];
-        if !expansion.may_hold(name) {
-            expansion.labels = None;
+        let context = host.context();
+        let is_private = state(context).macros.expansions[depth].is_private;
+        if is_private && !may_hold(context, depth, name) {
+            forget_labels(context, depth);
         }
-        expansion.is_private.then_some(serial)
+        is_private.then_some(serial)
     })
 }
 
@@ -337,8 +378,9 @@ pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Resul
     call.implicit[1] = Some(call.arguments.len().to_string());
     host.charge(call.arguments.len())?;
     let text = expand_call(host, &call)?;
+    forget_labels(host.context(), depth);
     let macros = &mut state(host.context()).macros;
-    (macros.expansions[depth].call, macros.expansions[depth].labels) = (Some(call), None);
+    macros.expansions[depth].call = Some(call);
     macros.shifted = Some(text);
     host.expand_again(arguments)
 }

@@ -61,6 +61,7 @@ const TABLES: Dialect = Dialect {
     dotted_directives: true,
     labels: Labels::HookForAll(head::head),
     macros: Macros::Text(macros::expand),
+    survey: targets::start,
     reals: Reals::Apart,
     characters: Characters::FirstHighest(4),
     overlap: Overlap::Overwrite,
@@ -86,6 +87,7 @@ struct State {
     evaluations: u32,
 }
 
+#[inline(always)]
 fn state(context: &mut Context) -> &mut State {
     context.state()
 }

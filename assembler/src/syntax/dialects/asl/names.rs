@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use super::{addresses, macros, predefined, sections, state, structures, tools};
+use super::{addresses, instructions, macros, predefined, sections, state, structures, tools};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::Name;
 use crate::source::Span;
@@ -29,6 +29,9 @@ pub struct Names {
     backward: u32,
     /// The last labels `-` and `/`, the latest first.
     behind: [Name; 3],
+    /// Whether some expansion so far has had labels that its text does not show.
+    pub any_may_be_private: bool,
+    spelling: String,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,12 +39,17 @@ pub struct Facts {
     /// Its index among the predefined symbols.
     pub predefined: Option<u8>,
     pub is_function: bool,
+    /// Whether it is a mnemonic that needs more than the CPU's table.
+    pub is_special: bool,
+    /// Whether some expansion so far has had a label of this name.
+    pub may_be_private: bool,
     pub is_used: bool,
     /// Once it is defined, AS's number for its address space, or 0.
     pub segment: Option<u8>,
 }
 
 impl Names {
+    #[inline(always)]
     pub fn facts(&mut self, name: Name) -> &mut Facts {
         tools::entry(&mut self.facts, name)
     }
@@ -51,6 +59,10 @@ pub fn predefine(context: &mut Context) {
     for (index, name) in predefined::names().enumerate() {
         let name = context.names.intern(name);
         state(context).names.facts(name).predefined = Some(index as u8);
+    }
+    for mnemonic in instructions::SPECIAL.split(' ') {
+        let name = context.names.intern(mnemonic);
+        state(context).names.facts(name).is_special = true;
     }
 }
 
@@ -104,17 +116,14 @@ pub fn resolve(
     Ok(full)
 }
 
-fn private(context: &mut Context, serial: u32, name: Name) -> Name {
+pub fn private(context: &mut Context, serial: u32, name: Name) -> Name {
     prefixed(context, format_args!(" {serial}:"), name)
 }
 
 /// The symbol that a name refers to.
 pub fn find(host: &mut dyn Host, written: Name, span: Span) -> Result<Name> {
     let name = refer_to_temporary(host, written, span)?;
-    let mut candidates = Vec::new();
-    for serial in macros::holders(host, name)? {
-        candidates.push(private(host.context(), serial, name));
-    }
+    let mut candidates = macros::private_candidates(host, name)?;
     if candidates.is_empty() && state(host.context()).sections.is_empty() {
         return Ok(name);
     }
@@ -137,7 +146,15 @@ fn owned(host: &mut dyn Host, name: Name) -> Result<Name> {
     let Names { owner, stretch, .. } = state(context).names;
     let full = match first_byte(context, name) {
         b'$' => prefixed(context, format_args!(" {stretch}"), name),
-        _ => prefixed(context, context.names.text(owner).to_owned(), name),
+        _ => {
+            let mut spelling = std::mem::take(&mut state(context).names.spelling);
+            spelling.clear();
+            spelling.push_str(context.names.text(owner));
+            spelling.push_str(context.names.text(name));
+            let full = context.names.intern(&spelling);
+            state(context).names.spelling = spelling;
+            full
+        }
     };
     let length = context.names.text(full).len();
     host.charge(8 + length).map(|()| full)

@@ -66,7 +66,12 @@ pub fn read(parser: &mut Parser) -> Option<i64> {
         }
         let (_, before, after, own) = NOTATIONS[notations.trailing_zeros() as usize];
         notations &= notations - 1;
-        if let Some(value) = in_notation(token, before, after, own, radix) {
+        // The first and the last byte rule out most notations.
+        let may_fit = match (before.as_bytes().first(), after.as_bytes().last()) {
+            (Some(first), _) => *first == text[0].to_ascii_lowercase(),
+            (None, last) => last == Some(&(text[end - 1] | 0x20)),
+        };
+        if may_fit && let Some(value) = in_notation(token, before, after, own, radix) {
             break value;
         }
     };

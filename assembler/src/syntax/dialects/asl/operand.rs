@@ -11,6 +11,9 @@ use crate::syntax::strings::control_character;
 
 pub fn operand(parser: &mut Parser) -> Result<bool> {
     let (first, start) = (parser.peek(), parser.at);
+    if first.is_ascii_alphabetic() && !matches!(parser.peek_at(1), b'\'' | b'/') {
+        return emit_symbol(parser);
+    }
     let may_be_number = matches!(first, b'0'..=b'9' | b'$' | b'%' | b'@')
         || first.is_ascii_alphabetic() && parser.peek_at(1) == b'\'';
     if may_be_number && let Some(value) = numbers::read(parser) {
@@ -111,9 +114,29 @@ fn emit_symbol(parser: &mut Parser) -> Result<bool> {
             let name = all.intern(&format!("{}[{}", all.text(name), all.text(section)));
             emit_reference(parser, name, names::QUALIFIED, start, false);
         }
-        _ => predefined::replace_name(parser, name, start),
+        _ => simplify(parser, reference),
     }
     Ok(true)
+}
+
+/// Replaces the name that was just emitted if it is predefined, or can only be the global symbol,
+/// which the evaluator finds much faster by itself.
+fn simplify(parser: &mut Parser, reference: Reference) {
+    let is_temporary = matches!(parser.text[reference.at as usize], b'.' | b'$');
+    let state = state(parser.context);
+    let has_scopes = state.names.any_may_be_private || !state.sections.is_empty();
+    let facts = state.names.facts(reference.name);
+    if let Some(index) = facts.predefined {
+        facts.is_used = true;
+        parser.context.code.ops.pop();
+        parser.emit(Op::Number(index.into()));
+        builtins::emit_hidden(parser, builtins::PREDEFINED, 1, reference.at as usize);
+    } else if !(is_temporary || has_scopes || facts.may_be_private) {
+        facts.is_used = true;
+        if let Some(Op::Name { reference, .. }) = parser.context.code.ops.last_mut() {
+            reference.kind = NameKind::Plain;
+        }
+    }
 }
 
 /// The symbol that holds a function, which a constant of the same name does not disturb.

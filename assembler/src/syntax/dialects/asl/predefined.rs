@@ -3,7 +3,7 @@
 
 use super::{addresses, builtins, names, operand, state, tools};
 use crate::diagnostic::Result;
-use crate::expr::{Name, Op, Value};
+use crate::expr::Value;
 use crate::source::Span;
 use crate::syntax::{Host, Parser};
 
@@ -55,17 +55,6 @@ const SYMBOLS: &[(&str, Getter)] = &[
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     SYMBOLS.iter().map(|it| it.0)
-}
-
-/// If the name that was just emitted is predefined, emits what gives its value instead.
-pub fn replace_name(parser: &mut Parser, name: Name, start: usize) {
-    let facts = state(parser.context).names.facts(name);
-    if let Some(index) = facts.predefined {
-        facts.is_used = true;
-        parser.context.code.ops.pop();
-        parser.emit(Op::Number(index.into()));
-        builtins::emit_hidden(parser, builtins::PREDEFINED, 1, start);
-    }
 }
 
 pub fn value(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {

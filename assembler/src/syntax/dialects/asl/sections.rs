@@ -85,6 +85,7 @@ pub fn begin(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()>
     }
     let prefix = format!("{}{own}::", sections.last().map_or("", |it| &it.prefix)).into();
     sections.push(Section { name, prefix, macros, public: HashMap::new(), global: Vec::new() });
+    context.epoch += 1;
     Ok(())
 }
 

@@ -57,12 +57,13 @@ pub struct Saved {
 }
 
 /// Sets things up before the first line.
-#[inline]
-pub fn start(context: &mut Context) {
+pub fn start(host: &mut dyn Host, _: Span) -> Result<()> {
+    let context = host.context();
     if !std::mem::replace(&mut state(context).target.is_started, true) {
         names::predefine(context);
         adopt(context, context.cores[context.core].requested_as.clone());
     }
+    Ok(())
 }
 
 fn adopt(context: &mut Context, name: String) {

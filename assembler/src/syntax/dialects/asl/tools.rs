@@ -142,6 +142,7 @@ pub fn named(context: &mut Context, name: Name, kind: u8, span: Span) -> Expr {
 }
 
 /// The entry for a name in a table that grows as needed.
+#[inline(always)]
 pub fn entry<T: Clone + Default>(table: &mut Vec<T>, name: Name) -> &mut T {
     if name.0 as usize >= table.len() {
         table.resize(name.0 as usize + 64, T::default());
