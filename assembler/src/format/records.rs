@@ -16,10 +16,7 @@ pub(crate) fn intel_hex(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
     const START_LINEAR: u8 = 5;
     let extent = Extent::of(assembly, "hex")?;
     let mut text = Vec::new();
-    let mut record = |kind: u8, address: u16, data: &[u8]| {
-        let [high, low] = address.to_be_bytes();
-        line(&mut text, b":", &[data.len() as u8, high, low, kind], data, 0);
-    };
+    let mut record = |kind, address, data: &[u8]| intel_record(&mut text, kind, address, data);
     let mut upper = 0;
     each_record(assembly, &mut |address, data| {
         if address >> 16 != upper {
@@ -34,6 +31,12 @@ pub(crate) fn intel_hex(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
     }
     record(END, 0, &[]);
     Ok(text)
+}
+
+/// Appends one record of Intel HEX.
+pub(crate) fn intel_record(text: &mut Vec<u8>, kind: u8, address: u16, data: &[u8]) {
+    let [high, low] = address.to_be_bytes();
+    line(text, b":", &[data.len() as u8, high, low, kind], data, 0);
 }
 
 /// S-records with the shortest addresses that will do, and `name` in the header.

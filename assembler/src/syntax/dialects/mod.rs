@@ -8,6 +8,7 @@ mod intel;
 mod motorola;
 pub mod native;
 mod pasmo;
+mod sjasmplus;
 
 use super::Dialect;
 
@@ -15,6 +16,7 @@ pub const ALL: &[&Dialect] = &[
     &native::NATIVE,
     &pasmo::PASMO,
     &asl::AS,
+    &sjasmplus::SJASMPLUS,
     &asm80::ASM80,
     &intel::INTEL,
     &motorola::MOTOROLA,

@@ -1,0 +1,217 @@
+//! The syntax of sjasmplus 1.23.
+
+mod amstrad;
+mod data;
+mod defines;
+mod device;
+mod directives;
+mod fakes;
+mod head;
+mod instructions;
+mod machine;
+mod macros;
+mod names;
+mod operands;
+mod options;
+mod saves;
+mod spectrum;
+mod structs;
+mod trdos;
+
+use crate::diagnostic::{Fault, Result};
+use crate::expr::{Arithmetic, Binary::*, Expr, Name, Op, Unary, Width};
+use crate::source::Span;
+use crate::syntax::dialect::{Characters, Classes, Comment, Dialect, Macros, Overlap};
+use crate::syntax::numbers::NumberRules;
+use crate::syntax::strings::Quote;
+use crate::syntax::{Action, Context, Hook, Hooks, Host, List, Parser};
+
+#[rustfmt::skip]
+pub static SJASMPLUS: Dialect = Dialect {
+    name: "sjasmplus",
+    habits: &["sjasmplus"],
+    classes: Classes::new("_", ".!?#@", ".@!", ";:")
+        .with("/\\", Classes::MAYBE_BLANK)
+        .with("0123456789\"'", Classes::OWN_OPERAND),
+    separator: Some(b':'),
+    comments: &[Comment::Line("//"), Comment::Block("/*", "*/")],
+    case_sensitive: true,
+    numbers: NumberRules {
+        prefixes: &[("0x", 16), ("0b", 2), ("0q", 8), ("$", 16), ("#", 16), ("%", 2)],
+        suffixes: &[(b'h', 16), (b'b', 2), (b'o', 8), (b'q', 8), (b'd', 10)],
+        fillers: b"_'",
+        ..NumberRules::DECIMAL
+    },
+    quotes: &[
+        Quote { mark: b'"', escape: Some(operands::escape), doubles: false },
+        Quote { mark: b'\'', escape: None, doubles: true },
+    ],
+    binary: &[
+        ("+", Add, 10), ("-", Subtract, 10),
+        ("*", Multiply, 11), ("/", Divide, 11), ("%", Remainder, 11), ("mod", Remainder, 11),
+        (">>>", ShiftRightUnsigned, 9), (">>", ShiftRight, 9), ("shr", ShiftRight, 9),
+        ("<<", ShiftLeft, 9), ("shl", ShiftLeft, 9),
+        ("<?", Least, 8), (">?", Greatest, 8),
+        ("<=", LessOrEqual, 7), ("<", Less, 7), (">=", GreaterOrEqual, 7), (">", Greater, 7),
+        ("==", Equal, 6), ("=", Equal, 6), ("!=", NotEqual, 6),
+        ("&&", Both, 2), ("||", Either, 1),
+        ("&", And, 5), ("and", And, 5), ("^", Xor, 4), ("xor", Xor, 4), ("|", Or, 3), ("or", Or, 3),
+    ],
+    prefix: &[
+        ("-", Unary::Negate, TIGHTEST), ("+", Unary::Plus, TIGHTEST),
+        ("~", Unary::Complement, TIGHTEST), ("!", Unary::Not, TIGHTEST),
+    ],
+    builtins: operands::BUILTINS,
+    operand: operands::operand,
+    directives: directives::DIRECTIVES,
+    dotted_directives: true,
+    square_brackets: true,
+    loose_parentheses: true,
+    words_in_one_case: true,
+    searches_main_folder: true,
+    macros: Macros::Noted(macros::note_arguments),
+    hooks: Some(&Hooks {
+        rewrite,
+        head: head::head,
+        resolve: names::resolve,
+        no_form: instructions::no_form,
+        is_stale: |context| names::is_stale(context) | device::is_stale(context),
+        finish: machine::finish,
+    }),
+    for_cpu: Some(|cpu| match cpu.description().unit_bits {
+        8 => Ok(&SJASMPLUS),
+        _ => Err("the syntax `sjasmplus` is only for CPUs with 8-bit bytes".into()),
+    }),
+    arithmetic: Arithmetic { width: Width::Signed32, truth: -1 },
+    characters: Characters::FirstHighest(4),
+    fill: 0,
+    space_is_written: true,
+    overlap: Overlap::Overwrite,
+    ..Dialect::COMMON
+};
+
+/// The level of all prefix operators.
+const TIGHTEST: u8 = 12;
+
+/// What the source has set up so far in this walk.
+#[derive(Default)]
+struct State {
+    has_begun: bool,
+    /// The mnemonic of the statement, if it has one.
+    mnemonic: Name,
+    options: options::Options,
+    names: names::Names,
+    defines: defines::Defines,
+    calls: macros::Calls,
+    structs: structs::Structs,
+    memory: device::Memory,
+    outputs: machine::Outputs,
+}
+
+/// What earlier walks have found out about the lines below.
+#[derive(Default)]
+struct Lasting {
+    labels: names::Facts,
+    /// The device, if the source names only one: it then holds from the first line.
+    only_device: Option<std::rc::Rc<device::Device>>,
+}
+
+fn state(host: &mut dyn Host) -> &mut State {
+    host.context().state()
+}
+
+/// Does what is due before each statement.
+fn rewrite(host: &mut dyn Host, rest: Span) -> Result<Option<super::super::hooks::Rewritten>> {
+    if !std::mem::replace(&mut state(host).has_begun, true) {
+        state(host).outputs.main = rest.source;
+        defines::begin(host);
+        device::begin(host, Span { end: rest.start, ..rest })?;
+    }
+    macros::forget_ended_calls(host);
+    names::end_nested_sizes(host, rest)?;
+    device::wrap_slot(host, rest)?;
+    defines::rewrite(host, rest)
+}
+
+/// Parses text while a statement runs.
+fn parse<T>(host: &mut dyn Host, text: Span, read: impl FnOnce(&mut Parser) -> T) -> T {
+    let context = host.context();
+    let source = context.sources.get(text.source).clone();
+    let mut parser = Parser::new(context, &source, text);
+    parser.skip_blanks();
+    read(&mut parser)
+}
+
+/// An action for a hook, whose arguments `read` keeps.
+fn custom(
+    parser: &mut Parser,
+    run: Hook,
+    read: impl FnOnce(&mut Parser) -> Result<()>,
+) -> Result<Action> {
+    let (word, first, start) =
+        (parser.operation_span(), parser.context.code.exprs.len(), parser.at);
+    read(parser)?;
+    let arguments = List::new(first, parser.context.code.exprs.len());
+    let text = if parser.at == start { word } else { parser.span_from(start) };
+    Ok(Action::Custom { run, arguments, text })
+}
+
+/// Makes an expression the next argument of [`custom`].
+fn keep(parser: &mut Parser, read: impl FnOnce(&mut Parser) -> Result<Expr>) -> Result<()> {
+    let expr = read(parser)?;
+    parser.context.code.exprs.push(expr);
+    Ok(())
+}
+
+/// Keeps expressions that each follow a comma. Those after the first `least` may be left out.
+fn keep_more(parser: &mut Parser, least: usize, most: usize) -> Result<()> {
+    for index in 0..most {
+        if index < least {
+            parser.expect(b',')?;
+        } else if !parser.eat(b',') {
+            break;
+        }
+        keep(parser, |it| it.expression())?;
+    }
+    Ok(())
+}
+
+/// Keeps one expression, and up to `more` after it.
+fn keep_some(parser: &mut Parser, more: usize) -> Result<()> {
+    keep(parser, |it| it.expression())?;
+    keep_more(parser, 0, more)
+}
+
+fn expr_of(context: &mut Context, op: Op, span: Span) -> Expr {
+    let start = context.code.ops.len() as u32;
+    context.code.ops.push(op);
+    Expr { start, end: start + 1, span }
+}
+
+/// The value, for a decision; nothing while it is unknown.
+fn integer(host: &mut dyn Host, expr: Expr) -> Result<Option<i64>> {
+    let value = host.evaluate(expr)?;
+    host.integer(&value, expr.span)
+}
+
+/// The same for a value with limits. While it is unknown, it is the least.
+fn integer_in(host: &mut dyn Host, expr: Expr, what: &str, least: i64, most: i64) -> Result<i64> {
+    let value = integer(host, expr)?.unwrap_or(least);
+    within(value, what, least, most).map_err(|why| Fault::new(expr.span, why))
+}
+
+fn within(value: i64, what: &str, least: i64, most: i64) -> Result<i64, String> {
+    match (least..=most).contains(&value) {
+        true => Ok(value),
+        false => Err(format!("{what} must be {least} to {most}, but is {value}")),
+    }
+}
+
+fn string(host: &mut dyn Host, expr: Expr) -> Result<String> {
+    let value = host.evaluate(expr)?;
+    host.string(&value, expr.span).map(String::from)
+}
+
+fn unsupported(span: Span, what: &str) -> Fault {
+    Fault::new(span, format!("{what} is not supported"))
+}
