@@ -160,10 +160,8 @@ pub fn sisters(name: &str, mnemonic: &str, operands: Option<&[Piece]>) -> Vec<&'
 pub(super) fn table_text(name: &str) -> Result<(&'static str, &'static str), Box<Diagnostic>> {
     match find(name) {
         Some(BuiltIn { names, core: Core::Table(text), .. }) => Ok((names[0], text)),
-        Some(_) => {
-            Err(Box::new(Diagnostic::error(format!("the CPU `{name}` has no `.cpu` table"))))
-        }
-        None => Err(Box::new(unknown(name, &[]))),
+        None if !has_extension(name, "axx") => Err(Box::new(unknown(name, &[]))),
+        _ => Err(Box::new(Diagnostic::error(format!("the CPU `{name}` has no `.cpu` table")))),
     }
 }
 

@@ -200,7 +200,7 @@ impl<'a> Decoder<'a> {
         problems.iter().all(|it| matches!(it.kind, ProblemKind::Warning(_))).then_some(bytes)
     }
 
-    /// Marks the numbers that a label can stand for, and says whether all that want one can have it.
+    /// Marks the numbers that a label can stand for, and says whether all that want one can.
     ///
     /// An assembly grows from its shortest layout. If a label could be low enough there for a
     /// shorter form, the assembly might settle on that.

@@ -43,7 +43,8 @@ pub fn disassemble(
     let mut namer = Namer::new(cpu);
     // Moved code no longer lies where its symbols say.
     let symbols = if org.is_some() { BTreeMap::new() } else { namer.symbols(contents, cpu) };
-    let mut program = Program { cpu, regions, symbols, starts: BTreeMap::new() };
+    let mut program =
+        Program { cpu, names_cpu: table.is_built_in(), regions, symbols, starts: BTreeMap::new() };
     program.starts.extend(program.regions.iter().map(|it| (it.run.start, it.run.end)));
     let decoder = &mut Decoder::new(table);
     let lines: Vec<_> = program.regions.iter().map(|it| program.sweep(it, decoder)).collect();
@@ -54,6 +55,8 @@ pub fn disassemble(
 
 struct Program<'a> {
     cpu: &'a Description,
+    /// Whether a `cpu` directive can name the CPU.
+    names_cpu: bool,
     regions: Vec<Region<'a>>,
     symbols: BTreeMap<u64, Symbol>,
     /// The first and the last run address of the regions, for look-up.

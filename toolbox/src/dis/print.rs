@@ -29,8 +29,8 @@ pub(super) fn source(
         text: String::new(),
     };
     printer.choose_names(lines, namer);
-    let name = &program.cpu.name;
-    if romsmith::cpu::built_in().iter().any(|it| it.0 == name) {
+    if program.names_cpu {
+        let name = &program.cpu.name;
         _ = writeln!(printer.text, "{INDENT}cpu {name}");
     }
     printer.constants();

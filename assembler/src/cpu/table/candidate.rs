@@ -14,9 +14,10 @@ const HEAD: usize = 8;
 
 /// One encoding, with everything filled in that does not depend on the values.
 pub(super) struct Candidate {
-    /// The first bytes, padded: copying a fixed number needs no call. Then the rest, and their count.
+    /// The first bytes, padded: copying a fixed number of them needs no call.
     head: [u8; HEAD],
     tail: Vec<u8>,
+    /// The number of bytes.
     length: usize,
     pub units: i64,
     values: Vec<Arc<ValueKind>>,

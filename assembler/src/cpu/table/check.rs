@@ -1,10 +1,12 @@
 //! Finds the mistakes in a table's rows, so that using it later cannot go wrong.
 
+use std::ops::Range;
+
 use super::definition::{Definition, Kind};
 use super::encoding::Bit;
 use super::formula::Formula;
 use super::pattern::{Capture, Element};
-use super::row::{Action, Row};
+use super::row::{Action, Row, Rule};
 use super::scanner::{Fault, Parsed};
 use super::vocabulary::Spelling;
 use crate::diagnostic::{Diagnostic, Related};
@@ -71,7 +73,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     /// The number of forms that a sound row has.
-    fn check_row(&mut self, row: &Row, range: &std::ops::Range<usize>) -> Parsed<u64> {
+    fn check_row(&mut self, row: &Row, range: &Range<usize>) -> Parsed<u64> {
         let refuse = |message: String| Fault::new(range.clone(), message);
         let size =
             self.measure_row(row, 0).filter(|it| it.depth <= DEEPEST_MODE).ok_or_else(|| {
@@ -86,10 +88,7 @@ impl Checker<'_> {
         for (index, capture) in row.pattern.captures.iter().enumerate() {
             self.check_capture(row, index, capture)?;
         }
-        let never = |it: &super::row::Rule| {
-            matches!((&it.action, &it.formula), (Action::Guard, Formula::Number(0)))
-        };
-        if row.rules.iter().any(never) {
+        if row.rules.iter().any(Rule::always_fails) {
             return Err(refuse("this row can never match: its condition is always false".into()));
         }
         if !row.pattern.is_mode {
@@ -164,10 +163,9 @@ impl Checker<'_> {
         }
         let names_it =
             |it: &Formula| it.find(&|it| (*it == Formula::Capture(index)).then_some(())).is_some();
-        let is_refused = |it: &super::row::Rule| matches!((&it.action, &it.formula), (Action::Report(message), Formula::Number(_)) if message.name.is_none());
         if needed > 0
             && !is_stored
-            && !row.rules.iter().any(|it| names_it(&it.formula) || is_refused(it))
+            && !row.rules.iter().any(|it| names_it(&it.formula) || it.refusal().is_some())
         {
             return refuse(format!("the capture `{letter}` is not used in the encoding"));
         }

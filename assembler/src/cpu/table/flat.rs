@@ -40,10 +40,7 @@ impl<'a> Flat<'a> {
 
     /// The error that it gives whatever its values.
     pub fn refusal(&self) -> Option<&str> {
-        self.rules.iter().find_map(|rule| match (&rule.formula, &rule.action) {
-            (Formula::Number(_), Action::Report(it)) if it.name.is_none() => Some(&*it.text),
-            _ => None,
-        })
+        self.rules.iter().find_map(Rule::refusal)
     }
 
     fn add(

@@ -137,8 +137,7 @@ struct Parser<'a, 'text> {
 impl Parser<'_, '_> {
     fn binary(&mut self, loosest: u8) -> Parsed<Formula> {
         let mut left = self.term()?;
-        while matches!(self.text.peek(), b'!' | b'&' | b'*'..=b'-' | b'/' | b'<'..=b'>' | b'^' | b'|')
-        {
+        while self.text.peek().is_ascii_punctuation() {
             let mut ahead = *self.text;
             match OPERATORS.iter().find(|it| ahead.eat(it.0)) {
                 Some(&(_, operator, level)) if level >= loosest => {

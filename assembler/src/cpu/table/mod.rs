@@ -64,6 +64,11 @@ impl Table {
         table.begin_pass();
         Ok(table)
     }
+
+    /// Whether the name in its description finds it. A user's file may be named like any CPU.
+    pub fn is_built_in(&self) -> bool {
+        self.definition.files[0].original.is_none()
+    }
 }
 
 impl Cpu for Table {

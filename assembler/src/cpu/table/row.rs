@@ -47,6 +47,23 @@ pub(super) enum Action {
     Imply(Arc<str>),
 }
 
+impl Rule {
+    /// Whether it is a guard that fails whatever the operands.
+    pub fn always_fails(&self) -> bool {
+        matches!((&self.action, &self.formula), (Action::Guard, Formula::Number(0)))
+    }
+
+    /// The error that it gives whatever the operands.
+    pub fn refusal(&self) -> Option<&str> {
+        match (&self.action, &self.formula) {
+            (Action::Report(it), Formula::Number(holds)) if *holds != 0 && it.name.is_none() => {
+                Some(&it.text)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Row {
     pub fn parse(table: &Definition, mut text: Scanner) -> Parsed<Self> {
         let text = &mut text;
