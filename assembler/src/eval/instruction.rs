@@ -62,6 +62,10 @@ impl Shapes {
         self.values.push((number, span));
     }
 
+    fn has_parentheses(&self) -> bool {
+        self.pieces[..self.count.min(LONGEST)].contains(&(b'(' as u16))
+    }
+
     /// The whole key and its pair of slots, if the shape is short enough to have one.
     #[inline(always)]
     fn slot(&self, mnemonic: Name, core: usize) -> Option<(u128, usize)> {
@@ -224,12 +228,22 @@ impl Evaluator<'_, '_> {
     /// Tries the other readings of the operands: a word as a symbol, or parentheses as grouping.
     #[cold]
     fn other_reading(&mut self, mnemonic: Name, choices: u8, text: Span) -> Option<List> {
-        let choices = choices.min(4);
+        let (choices, was_memory) = (choices.min(4), self.shapes.has_parentheses());
         // The last doubtful thing changes first: a condition or a register comes before an address.
         (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)).find_map(|mask| {
             self.work -= 32 + text.range().len() as i64;
             let parts = self.with_parser(self.frame, text, |parser| parser.operands(mask)).ok()?;
-            self.form_of(mnemonic, parts).is_ok().then_some(parts)
+            self.form_of(mnemonic, parts).ok()?;
+            if self.dialect.warns_of_parentheses && was_memory && !self.shapes.has_parentheses() {
+                let message =
+                    "this instruction cannot read memory there, so the operand is a number";
+                let fault = Fault::warning(text, "parentheses", message);
+                self.report_in_last_pass(
+                    fault.help("if that is meant, remove the parentheses"),
+                    false,
+                );
+            }
+            Some(parts)
         })
     }
 

@@ -193,6 +193,7 @@ impl Evaluator<'_, '_> {
             self.messages.left_one_out = true;
             return false;
         }
+        let fault = if is_error { self.context.suggest_syntax(fault) } else { fault };
         let Some(diagnostic) = self.options.warnings.apply(self.with_backtrace(fault)) else {
             return false;
         };

@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use super::Evaluator;
 use super::frames::FrameKind;
+use super::symbols::Kind;
 use crate::diagnostic::{Fault, Result, quoted};
 use crate::expr::{Expr, Name, NameKind, Op, Reference, Value};
 use crate::source::Span;
@@ -178,7 +179,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn resolve_plain(&mut self, name: Name, defines: bool) -> Name {
-        let mut guess = None;
+        let (mut guess, mut unset) = (None, None);
         for index in (0..self.scopes.open.len()).rev() {
             let scope = &mut self.scopes.open[index];
             let is_listed = scope.listed.as_ref().map(|listed| listed.contains(&name));
@@ -188,12 +189,24 @@ impl Evaluator<'_, '_> {
             let prefix = std::mem::take(&mut scope.prefix);
             let candidate = self.join(format_args!("{prefix}"), name);
             self.scopes.open[index].prefix = prefix;
+            // Until a scope has set its own variable, it reads the one outside.
+            let symbol = self.symbols.get(candidate);
+            let is_unset = symbol.kind == Kind::Variable && symbol.walk != self.progress.walk;
+            if is_unset && !defines && is_listed.is_none() {
+                unset = unset.or(Some(candidate));
+                continue;
+            }
             if defines && guess.is_none() || self.exists(candidate, &mut guess) {
                 return candidate;
             }
             if is_listed == Some(true) {
                 return guess.unwrap_or(candidate);
             }
+        }
+        if let Some(unset) =
+            unset.filter(|_| matches!(self.symbols.get(name).value, Value::Nothing))
+        {
+            return unset;
         }
         if guess.is_none() || self.exists(name, &mut guess) { name } else { guess.unwrap_or(name) }
     }

@@ -140,17 +140,13 @@ impl Evaluator<'_, '_> {
         }
         let (name, is_plain) = self.resolve_target(target)?;
         let symbol = self.symbols.get(name);
-        let is_defined = symbol.walk == self.progress.walk;
-        let is_variable = symbol.kind == Kind::Variable && is_defined;
+        let is_variable = symbol.kind == Kind::Variable && symbol.walk == self.progress.walk;
         let kind = match how {
             Definition::Assignment if !is_variable && self.calls.active > 0 => {
                 let message = format!("{} is not a variable", self.quote(target.span));
                 return Err(Fault::new(target.span, message).help("declare it with `VAR`"));
             }
-            Definition::Restatable if is_defined && !is_variable => {
-                return self.restate(name, &value, target.span);
-            }
-            Definition::Constant | Definition::Restatable => Kind::Constant,
+            Definition::Constant => Kind::Constant,
             Definition::Assignment if !is_variable => Kind::Constant,
             _ => Kind::Variable,
         };
@@ -171,9 +167,13 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
-    /// Checks that a second definition gives a symbol the value that it has.
-    fn restate(&mut self, name: Name, value: &Value, span: Span) -> Result<()> {
-        let first = self.symbols.get(name).value.clone();
+    /// Fails, unless the syntax lets a second definition give a symbol the value that it has.
+    #[cold]
+    fn define_again(&mut self, name: Name, kind: Kind, value: &Value, span: Span) -> Result<()> {
+        let Symbol { value: first, kind: first_kind, .. } = self.symbols.get(name).clone();
+        if !self.dialect.restates_symbols || [kind, first_kind].contains(&Kind::Variable) {
+            return Err(self.duplicate(name, span));
+        }
         let same = self.binary(Binary::Equal, &first, value, span)?;
         let same = self.truth(&same, span)?;
         if self.fails(same) {
@@ -207,7 +207,7 @@ impl Evaluator<'_, '_> {
             return Err(Fault::new(span, message).help("choose another name for the symbol"));
         }
         if self.symbols.get(name).walk == self.progress.walk {
-            return Err(self.duplicate(name, span));
+            return self.define_again(name, kind, &value, span);
         }
         let call = self.frames.as_slice()[self.frame].outermost_call;
         self.enter_symbol(Defined { name, span: Some(span), call, is_code: false }, kind, value);

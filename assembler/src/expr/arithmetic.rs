@@ -21,10 +21,8 @@ pub(crate) enum Binary {
     Multiply,
     Divide,
     /// A division whose result is a real number.
-    #[allow(dead_code)]
     Quotient,
     Remainder,
-    #[allow(dead_code)]
     Power,
     /// Reverses the order of so many of the lowest bits.
     #[allow(dead_code)]
@@ -52,7 +50,6 @@ pub(crate) enum Binary {
     /// Logical or. Both sides are evaluated.
     Either,
     /// Joins strings, through the syntax's own operator on them.
-    #[allow(dead_code)]
     Join,
     /// Logical exclusive or.
     #[allow(dead_code)]
@@ -82,7 +79,6 @@ impl Binary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Width {
     Unsigned16,
-    #[allow(dead_code)]
     Signed32,
     Signed64,
 }

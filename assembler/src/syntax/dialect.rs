@@ -65,6 +65,8 @@ pub(crate) struct Dialect {
     pub square_brackets: bool,
     /// Whether `(x)` is an immediate in an instruction that takes no memory operand.
     pub loose_parentheses: bool,
+    /// Whether that draws a warning.
+    pub warns_of_parentheses: bool,
     pub macros: Macros,
     pub hooks: Option<&'static super::Hooks>,
     /// Whether a register is written all in one letter case, so that `De` is a symbol.
@@ -86,6 +88,8 @@ pub(crate) struct Dialect {
     pub space_is_written: bool,
     pub overlap: Overlap,
     pub local_owner: LocalOwner,
+    /// Whether a label or a constant may be defined again with the same value.
+    pub restates_symbols: bool,
     /// Whether a source can see the passes: constants outlive theirs, messages from each count,
     /// and a variable's value must be known at once. Otherwise only the last pass counts.
     pub visible_passes: bool,
@@ -125,6 +129,7 @@ impl Dialect {
         reserves_words: false,
         square_brackets: false,
         loose_parentheses: false,
+        warns_of_parentheses: false,
         macros: Macros::Operands,
         hooks: None,
         words_in_one_case: false,
@@ -139,6 +144,7 @@ impl Dialect {
         space_is_written: false,
         overlap: Overlap::Error,
         local_owner: LocalOwner::LastLabel,
+        restates_symbols: false,
         visible_passes: false,
         recursion: true,
     };
@@ -213,7 +219,6 @@ impl Classes {
     }
 
     /// Makes blanks end a statement, as they do where all after the operand is a comment.
-    #[allow(dead_code)]
     pub const fn ending_at_blanks(mut self) -> Self {
         self.0[b' ' as usize] = Self::END | Self::LEAD;
         self.0[b'\t' as usize] = Self::END | Self::LEAD;
@@ -252,7 +257,6 @@ pub(crate) enum Labels {
     /// By its colon alone.
     WithColon,
     /// By the syntax's own reader of heads, which starts at a word.
-    #[allow(dead_code)]
     Hook(fn(&mut Parser) -> Result<Head>),
     /// The same, but it also reads the heads that start with a mark.
     HookForAll(fn(&mut Parser) -> Result<Head>),
@@ -261,7 +265,6 @@ pub(crate) enum Labels {
 /// Where a word that is alone on its line, without a colon, is a label.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Alone {
-    #[allow(dead_code)]
     Nowhere,
     InColumnOne,
     Anywhere,
@@ -335,10 +338,8 @@ pub(crate) enum Characters {
     /// One character, with the first of its bytes highest.
     One,
     /// Up to so many bytes, the first highest: `'AB'` is 4142h.
-    #[allow(dead_code)]
     FirstHighest(u8),
     /// Up to so many bytes, the first lowest: `'AB'` is 4241h.
-    #[allow(dead_code)]
     FirstLowest(u8),
 }
 

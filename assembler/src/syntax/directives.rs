@@ -79,7 +79,6 @@ pub const IGNORED: Directive = Directive::new(|p| {
 });
 
 /// For directives of the original tool that we do not have.
-#[allow(dead_code)]
 pub const REFUSED: Directive = Directive::new(|p| Err(p.refusal()));
 
 pub(super) const ENUM_ITEM: Directive = Directive::new(|p| {

@@ -11,6 +11,7 @@ mod expression;
 mod head;
 mod hooks;
 mod host;
+mod marks;
 mod mistakes;
 mod numbers;
 mod operands;

@@ -288,9 +288,6 @@ pub(crate) enum Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Definition {
     Constant,
-    /// A constant that may be defined again with the same value.
-    #[allow(dead_code)]
-    Restatable,
     /// Declares a variable, once.
     Variable,
     /// Assigns to a variable, or else defines a constant.

@@ -8,6 +8,7 @@ mod depfile;
 mod elf;
 mod install;
 mod page;
+mod pasmo;
 mod pdp8;
 mod records;
 
@@ -26,6 +27,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("elf", elf::check),
     ("install", install::check),
     ("page", page::check),
+    ("pasmo", pasmo::check),
     ("pdp8", pdp8::check),
     ("records", records::check),
 ];

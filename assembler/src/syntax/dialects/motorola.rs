@@ -17,7 +17,7 @@ use crate::syntax::{Action, Context, DataSize, List, Operation, Parser, Strings}
 pub static MOTOROLA: Dialect = Dialect {
     name: "motorola",
     habits: &["motorola", "long-if-ahead"],
-    classes: Classes::new("_.", "$", "", ";").ending_at_blanks().with("0123456789*", Classes::LEAD),
+    classes: Classes::new("_.", "$", "", ";").ending_at_blanks().with("0123456789*:", Classes::LEAD),
     lead,
     case_sensitive: true,
     numbers: NumberRules { prefixes: &[("$", 16), ("%", 2), ("@", 8)], ..NumberRules::DECIMAL },
@@ -69,6 +69,11 @@ fn lead(parser: &mut Parser) -> bool {
     match parser.peek() {
         b'0'..=b'9' => return parser.skip_line_number(),
         b'*' => parser.skip_line(),
+        // A label without a name.
+        b':' => {
+            parser.at += 1;
+            skip_gap(parser);
+        }
         _ if parser.in_column_one(parser.at) || ends_line_number(parser, parser.at) => {
             skip_gap(parser)
         }
@@ -161,6 +166,7 @@ fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
             }
             b',' => parser.constant(0),
             _ if parser.at_end() && !is_first => parser.constant(0),
+            _ if bits == 16 => word(parser)?,
             _ => parser.expression()?,
         };
         parser.context.code.exprs.push(item);
@@ -174,6 +180,17 @@ fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
         }
         skip_gap(parser);
     }
+}
+
+/// A distance from here, as in `FDB target-*`, goes round the top of memory as a long branch does.
+fn word(parser: &mut Parser) -> Result<Expr> {
+    let expr = parser.expression()?;
+    Ok(match parser.context.code.ops[expr.start as usize..] {
+        [Op::Name { .. }, Op::System { .. }, Op::Binary { op: Subtract, .. }] => {
+            parser.apply(Unary::Word, expr)
+        }
+        _ => expr,
+    })
 }
 
 /// `FCC /text/`, or `FCC count,text`, which is filled up with blanks.

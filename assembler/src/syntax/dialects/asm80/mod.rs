@@ -8,7 +8,7 @@ mod survey;
 use std::collections::HashSet;
 
 use crate::diagnostic::{Fault, Result, Severity};
-use crate::expr::{Binary::*, Expr, Name, NameKind, Op, Reference, Unary};
+use crate::expr::{Binary::*, Expr, Name, NameKind, Reference, Unary};
 use crate::source::{Encoding, SourceId, Span};
 use crate::syntax::conventions::{BSZ, ENDM};
 use crate::syntax::dialect::{
@@ -25,7 +25,7 @@ pub static ASM80: Dialect = Dialect {
     habits: &["asm80"],
     classes: Classes::new("_", "", ".@", ";"),
     numbers: NumberRules {
-        prefixes: &[("$", 16), ("0x", 16), ("%", 2), ("0b", 2)],
+        prefixes: &[("$", 16), ("0x", 16), ("%", 2), ("0b", 2), ("0o", 8)],
         suffixes: &[(b'h', 16), (b'b', 2), (b'o', 8), (b'q', 8)],
         ..NumberRules::DECIMAL
     },
@@ -107,12 +107,6 @@ fn prefixed_name(parser: &mut Parser, reference: Reference) -> Reference {
 
 fn definition(parser: &mut Parser, kind: Definition) -> Result<Action> {
     parser.need_label()?;
-    // A block has no variables of its own.
-    if let (Definition::Set, Some(label)) = (kind, parser.label)
-        && let Op::Name { reference, .. } = &mut parser.context.code.ops[label.start as usize]
-    {
-        reference.kind = NameKind::Global;
-    }
     Ok(Action::Define { kind, value: expression::whole(parser)? })
 }
 

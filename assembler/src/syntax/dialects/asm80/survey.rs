@@ -19,9 +19,9 @@ pub const INCLUDE: Directive = Directive::new(|p| {
 
 /// Those that change no byte choose among the IDE's downloads.
 pub const PRAGMA: Directive = Directive::new(|p| {
-    let (text, word) = (p.operation_span(), p.expect_word("the name of a pragma")?);
-    let run = match p.context.names.text(word.folded) {
-        "module" | "jpopt" => return Err(p.refusal()),
+    let (text, name) = (p.operation_span(), p.plain_text("the name of a pragma")?.span);
+    let run = match &*p.slice(name).to_ascii_lowercase() {
+        "module" | "jpopt" | "segment" => return Err(p.refusal()),
         "float" => |host: &mut dyn Host, _: &[Expr], _, _| {
             host.context().state::<State>().keeps_fractions = true;
             Ok(())

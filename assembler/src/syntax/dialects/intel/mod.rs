@@ -7,15 +7,11 @@ use crate::diagnostic::Result;
 use crate::expr::{Arithmetic, Binary::*, Expr, Name, Op, System, Unary, Usage, Width};
 use crate::source::Span;
 use crate::syntax::conventions::{ENDM, EXITM, PUBLIC};
-use crate::syntax::dialect::{
-    Alone, Characters, Classes, Dialect, Directive, Labels, Macros, Naming,
-};
+use crate::syntax::dialect::{Alone, Characters, Classes, Dialect, Directive, Labels, Macros};
 use crate::syntax::directives::*;
 use crate::syntax::numbers::NumberRules;
 use crate::syntax::strings::Quote;
-use crate::syntax::{
-    Action, Context, DataSize, Definition, Host, Operation, Parser, Role, Strings,
-};
+use crate::syntax::{Action, Context, DataSize, Host, Operation, Parser, Role, Strings};
 
 #[rustfmt::skip]
 pub static INTEL: Dialect = Dialect {
@@ -45,8 +41,7 @@ pub static INTEL: Dialect = Dialect {
     prefix: &[("-", Unary::Negate, 5), ("+", Unary::Plus, 5), ("not", Unary::Complement, 3)],
     operand,
     directives: &[
-        ("equ", Directive::new(|p| p.definition(Definition::Restatable)).naming(Naming::Always)),
-        ("set", SET), ("org", ORG), ("end", END), ("ds", DS),
+        ("equ", EQU), ("set", SET), ("org", ORG), ("end", END), ("ds", DS),
         ("db", Directive::new(|p| data(p, 8, Strings::Bytes))),
         ("dw", Directive::new(|p| data(p, 16, Strings::Number))),
         ("if", Directive::new(condition).role(Role::If)), ("else", ELSE), ("endif", ENDIF),
@@ -64,6 +59,7 @@ pub static INTEL: Dialect = Dialect {
     bodies_end_conditions: true,
     arithmetic: Arithmetic { width: Width::Unsigned16, truth: 0xFFFF },
     characters: Characters::FirstLowest(2),
+    restates_symbols: true,
     ..Dialect::COMMON
 };
 

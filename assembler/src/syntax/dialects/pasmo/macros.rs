@@ -154,9 +154,11 @@ fn replace_tokens(
                 return None;
             }
             // The digits of `$ad` are no parameter.
-            Token::Other(rest) if rest.starts_with(['$', '#']) => {
-                let digits = rest[1..].bytes().take_while(u8::is_ascii_hexdigit).count();
-                (&rest[..=digits], digits + 1)
+            Token::Other(rest)
+                if rest.starts_with(['$', '#', '&']) && rest.contains(['\n', '\r']) =>
+            {
+                let (_, length) = numbers.read(rest.as_bytes())?;
+                (&rest[..length], length)
             }
             _ => return None,
         };

@@ -63,6 +63,7 @@ pub static PASMO: Dialect = Dialect {
     labels: Labels::ByPosition { alone: Alone::Anywhere },
     square_brackets: true,
     loose_parentheses: true,
+    warns_of_parentheses: true,
     macros: Macros::Text(macros::expand),
     bodies_end_conditions: true,
     arithmetic: Arithmetic { width: Width::Unsigned16, truth: 0xFFFF },
