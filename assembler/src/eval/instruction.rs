@@ -22,6 +22,8 @@ pub(super) struct Shapes {
     values: Vec<(Number, Span)>,
     /// Whether a macro's argument that is spelt like a keyword is read as a symbol.
     arguments_are_symbols: bool,
+    /// Whether the last instruction drew no message, and no later pass will look at it.
+    pub was_fixed: bool,
     /// A cache, not a map: a shape that loses its slot is simply selected again.
     forms: Vec<(u128, Form)>,
 }
@@ -36,6 +38,7 @@ impl Shapes {
             key: 0,
             values: Vec::new(),
             arguments_are_symbols: false,
+            was_fixed: false,
             forms: Vec::new(),
         }
     }
@@ -85,7 +88,7 @@ impl Evaluator<'_, '_> {
     pub fn instruction(
         &mut self,
         mnemonic: Name,
-        mut parts: List,
+        parts: List,
         choices: u8,
         text: Span,
     ) -> Result<()> {
@@ -95,7 +98,13 @@ impl Evaluator<'_, '_> {
             if self.hook_takes(mnemonic, text)? {
                 return Ok(());
             }
-            parts = self.other_reading(mnemonic, choices, text).unwrap_or(parts);
+            let Some(other) = self.other_reading(mnemonic, choices, text) else {
+                return self.instruction(mnemonic, parts, 0, text);
+            };
+            let result = self.instruction(mnemonic, other, 0, text);
+            // The statement's own parts do not show what it has used.
+            self.shapes.was_fixed = false;
+            return result;
         }
         self.shapes.begin();
         self.add_parts(parts)?;
@@ -304,7 +313,9 @@ impl Evaluator<'_, '_> {
             let operands = List::new(first, first + index);
             self.record_step(offset, StepKind::Instruction { form, operands });
         }
+        self.shapes.was_fixed = !can_change;
         if !self.layout.out.problems.is_empty() {
+            self.shapes.was_fixed = false;
             self.report_problems(can_change);
         }
         if self.records.is_on {

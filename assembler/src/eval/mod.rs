@@ -10,6 +10,7 @@ mod charmaps;
 mod conditions;
 mod cpus;
 mod data;
+mod encoded;
 mod evaluator;
 mod execute;
 mod expression;

@@ -119,7 +119,7 @@ impl Records {
 
 impl Evaluator<'_, '_> {
     #[inline]
-    fn record_line(&mut self, span: Span, kind: LineKind) {
+    pub fn record_line(&mut self, span: Span, kind: LineKind) {
         let (records, index) = (&mut self.records, self.frames.len() - 1);
         let expansion = self.frames[index].expansion;
         records.lines.push(Line {

@@ -1,6 +1,7 @@
 //! A pass that reads the source: pulls each statement when it is reached, and runs it.
 
 use super::Evaluator;
+use super::encoded::{Encoded, Key, Texts};
 use super::frames::FrameKind;
 use crate::diagnostic::Fault;
 use crate::source::Span;
@@ -12,6 +13,7 @@ pub(super) struct Kept {
     /// For each text and each offset in it, 1 more than an index into `entries`, or 0.
     index: Vec<Vec<u32>>,
     entries: Vec<Entry>,
+    texts: Texts,
     /// The code up to here is still needed.
     held: CodeMark,
     /// The statements parsed since the code was last cut back.
@@ -22,6 +24,7 @@ pub(super) struct Kept {
 struct Entry {
     /// Nothing if the body ends here.
     statement: Option<Statement>,
+    encoded: Option<Encoded>,
     epoch: u32,
     /// If the statement starts a branch that was once skipped, where that ends; otherwise 0.
     branch_end: u32,
@@ -87,28 +90,127 @@ impl Evaluator<'_, '_> {
     #[inline(always)]
     pub fn step(&mut self) {
         let top = self.frames.len() - 1;
-        let (statement, entry) =
-            if self.frames.as_slice()[top].keeps { self.recall(top) } else { (self.parse(top), 0) };
-        let Some(statement) = &statement else {
-            let frame = &mut self.frames.as_mut_slice()[top];
-            frame.at = frame.body.end;
-            self.end_frame(false);
+        self.frame = top;
+        if self.frames.as_slice()[top].keeps {
+            self.run_kept(top);
+        } else if let Some(hooks) = self.dialect.hooks {
+            self.recycle_code();
+            match self.parse_rewritten(hooks, top) {
+                Some(statement) => _ = self.run_statement(&statement, top, 0),
+                None => self.reach_end(top),
+            }
+        } else {
+            self.run_fresh(top);
+        }
+        if self.layout.offset() > self.layout.room {
+            self.report_top_of_memory();
+        }
+    }
+
+    /// Runs the next statement of a text that is read once.
+    #[inline(always)]
+    fn run_fresh(&mut self, top: usize) {
+        self.recycle_code();
+        let frame = &self.frames.as_slice()[top];
+        let rest = Span { start: frame.at, ..frame.body };
+        self.read_from(rest);
+        let mut parser = Parser::new(&mut self.context, &self.reading.1, rest);
+        if !parser.find_statement() {
+            self.work -= (parser.at as i64 - rest.start as i64) / 4;
+            return self.reach_end(top);
+        }
+        let (start, epoch) = (parser.at, parser.context.epoch);
+        let key = Key::at(parser.text, start, parser.in_column_one(start));
+        if let Some((&encoded, length)) = self.kept.texts.find(&key, epoch) {
+            parser.advance(length);
+            let (is_whole, next) = (parser.at_end() && !parser.context.in_enum, parser.at as u32);
+            if is_whole
+                && self.emit_encoded(
+                    encoded,
+                    Span { start: start as u32, end: (start + length) as u32, ..rest },
+                )
+            {
+                self.work -= (next - rest.start) as i64 / 4;
+                self.frames.as_mut_slice()[top].at = next;
+                return;
+            }
+            parser = Parser::new(
+                &mut self.context,
+                &self.reading.1,
+                Span { start: start as u32, ..rest },
+            );
+        }
+        let statement = parser.statement();
+        self.work -= (statement.next - rest.start) as i64 / 4;
+        let offset = self.layout.offset();
+        if self.run_statement(&statement, top, 0)
+            && let Some(encoded) = self.encoded(&statement, offset)
+        {
+            self.kept.texts.insert(&key, epoch, statement.span, encoded);
+        }
+    }
+
+    /// Runs the next statement of a body, which is parsed only the first time.
+    #[inline(never)]
+    fn run_kept(&mut self, top: usize) {
+        let number = self.recall(top);
+        let entry = &self.kept.entries.as_slice()[number as usize - 1];
+        let Some(statement) = entry.statement else { return self.reach_end(top) };
+        if let Some(encoded) = entry.encoded
+            && self.emit_encoded(encoded, statement.span)
+        {
+            self.frames.as_mut_slice()[top].at = statement.next;
             return;
-        };
+        }
+        let offset = self.layout.offset();
+        if self.run_statement(&statement, top, number) {
+            self.kept.entries.as_mut_slice()[number as usize - 1].encoded =
+                self.encoded(&statement, offset);
+        }
+    }
+
+    /// Runs a statement, which has this `entry` if it is kept. Says whether it was an instruction
+    /// that no later pass will look at.
+    #[inline(always)]
+    fn run_statement(&mut self, statement: &Statement, top: usize, entry: u32) -> bool {
         self.frames.as_mut_slice()[top].at = statement.next;
-        (self.statement, self.frame) = (statement.span, top);
+        (self.statement, self.frame, self.shapes.was_fixed) = (statement.span, top, false);
         self.tick += 1;
         let guards = self.tape.guards;
         if let Err(fault) = self.execute(statement) {
             self.stack.truncate(self.calls.stack_floor);
+            self.shapes.was_fixed = false;
             // An error that rests on a value which can still change may yet go away.
             self.fail(fault, self.tape.guards != guards);
         }
         if self.conditions.must_skip {
             self.skip_branch(top, entry);
         }
-        if self.layout.offset() > self.layout.room {
-            self.report_top_of_memory();
+        self.shapes.was_fixed
+    }
+
+    fn reach_end(&mut self, top: usize) {
+        let frame = &mut self.frames.as_mut_slice()[top];
+        frame.at = frame.body.end;
+        self.end_frame(false);
+    }
+
+    /// Now and then, forgets the code of the statements that were parsed to be run once.
+    #[inline(always)]
+    fn recycle_code(&mut self) {
+        /// Few enough that the code of so many statements stays in the cache.
+        const BATCH: u32 = 64;
+        self.kept.parsed += 1;
+        if self.kept.parsed >= BATCH {
+            self.context.code.truncate(self.kept.held);
+            self.kept.parsed = 0;
+        }
+    }
+
+    #[inline(always)]
+    fn read_from(&mut self, span: Span) {
+        if self.reading.0.index() != span.source.index() {
+            self.reading = (span.source, self.context.sources.get(span.source).clone());
         }
     }
 
@@ -120,58 +222,35 @@ impl Evaluator<'_, '_> {
         span: Span,
         read: impl FnOnce(&mut Parser) -> T,
     ) -> T {
-        if self.reading.0 != span.source {
-            self.reading = (span.source, self.context.sources.get(span.source).clone());
-        }
-        let Some(binding) = self.frames.as_slice()[frame].binding else {
-            return read(&mut Parser::new(&mut self.context, &self.reading.1, span));
-        };
-        let definition = self.context.macros[binding.index as usize].clone();
+        self.read_from(span);
+        let definition = self.frames.as_slice()[frame]
+            .binding
+            .map(|it| self.context.macros[it.index as usize].clone());
         let mut parser = Parser::new(&mut self.context, &self.reading.1, span);
-        parser.parameters = &definition.parameters;
+        if let Some(definition) = &definition {
+            parser.parameters = &definition.parameters;
+        }
         read(&mut parser)
     }
 
-    fn parse(&mut self, top: usize) -> Option<Statement> {
-        /// Few enough that the code of so many statements stays in the cache.
-        const BATCH: u32 = 64;
-        let frame = &self.frames.as_slice()[top];
-        let rest = Span { start: frame.at, ..frame.body };
-        if !frame.keeps {
-            self.kept.parsed += 1;
-            if self.kept.parsed >= BATCH {
-                self.context.code.truncate(self.kept.held);
-                self.kept.parsed = 0;
-            }
-        }
-        if let Some(hooks) = self.dialect.hooks {
-            return self.parse_rewritten(hooks, top);
-        }
-        let (statement, end) = self.with_parser(top, rest, |parser| {
-            (if parser.find_statement() { Some(parser.statement()) } else { None }, parser.at)
-        });
-        self.work -= (end as i64 - rest.start as i64) / 4;
-        statement
-    }
-
-    /// The next statement of a body, and 1 more than the index of its entry.
+    /// 1 more than the index of the entry for the next statement of a body.
     #[inline(always)]
-    fn recall(&mut self, top: usize) -> (Option<Statement>, u32) {
+    fn recall(&mut self, top: usize) -> u32 {
         let frame = &self.frames.as_slice()[top];
         let (index, source) = (self.kept.index.as_slice(), frame.body.source.index());
         if source < index.len() && !index[source].is_empty() {
             let number = index[source].as_slice()[frame.at as usize];
-            if number != 0 {
-                let entry = &self.kept.entries.as_slice()[number as usize - 1];
-                if entry.epoch == self.context.epoch {
-                    return (entry.statement, number);
-                }
+            if number != 0
+                && self.kept.entries.as_slice()[number as usize - 1].epoch == self.context.epoch
+            {
+                return number;
             }
         }
         self.keep(top)
     }
 
-    fn keep(&mut self, top: usize) -> (Option<Statement>, u32) {
+    #[inline(never)]
+    fn keep(&mut self, top: usize) -> u32 {
         let frame = &self.frames[top];
         let (body, at) = (frame.body, frame.at);
         let statement = match frame.kind {
@@ -187,11 +266,23 @@ impl Evaluator<'_, '_> {
                     next: body.end,
                 })
             }
-            _ => self.parse(top),
+            _ => {
+                let (statement, end) =
+                    self.with_parser(top, Span { start: at, ..body }, |parser| {
+                        (parser.find_statement().then(|| parser.statement()), parser.at)
+                    });
+                self.work -= (end as i64 - i64::from(at)) / 4;
+                statement
+            }
         };
         let kept = &mut self.kept;
         kept.hold(&self.context.code);
-        kept.entries.push(Entry { statement, epoch: self.context.epoch, branch_end: 0 });
+        kept.entries.push(Entry {
+            statement,
+            encoded: None,
+            epoch: self.context.epoch,
+            branch_end: 0,
+        });
         if kept.index.len() <= body.source.index() {
             kept.index.resize(body.source.index() + 1, Vec::new());
         }
@@ -201,7 +292,7 @@ impl Evaluator<'_, '_> {
         }
         index[at as usize] = kept.entries.len() as u32;
         self.work -= 64;
-        (statement, kept.entries.len() as u32)
+        kept.entries.len() as u32
     }
 
     /// Goes on at the end of the branch that the statement with this entry starts.

@@ -35,7 +35,11 @@ impl Names {
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        self.intern_hashed(text.as_bytes(), Self::hash(text.as_bytes())).0
+        self.intern_bytes(text.as_bytes())
+    }
+
+    pub fn intern_bytes(&mut self, bytes: &[u8]) -> Name {
+        self.intern_hashed(bytes, Self::hash(bytes)).0
     }
 
     /// The name, if it has been interned.

@@ -4,10 +4,12 @@ mod encoding;
 mod files;
 mod loader;
 mod preprocessed;
+mod scan;
 mod text;
 
 pub use encoding::Encoding;
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use loader::{Inputs, LoadError, Loader};
 pub use preprocessed::Origin;
+pub(crate) use scan::{eight_bytes, first_of};
 pub use text::{Location, Source, SourceId, Sources, Span};

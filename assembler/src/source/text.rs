@@ -67,7 +67,7 @@ impl Source {
     /// Decodes a file, up to a Ctrl-Z.
     pub fn decode(path: PathBuf, bytes: Vec<u8>, encoding: Encoding) -> Self {
         let (mut text, encoding) = encoding.decode(bytes);
-        if let Some(end) = text.find('\x1a') {
+        if let Some(end) = memchr::memchr(0x1A, text.as_bytes()) {
             text.truncate(end);
         }
         Self { encoding, ..Self::new(path, text) }

@@ -80,6 +80,8 @@ pub(crate) struct Context {
     /// What it carries from each walk to the next.
     lasting: Option<Box<dyn Any>>,
     meanings: Vec<Meaning>,
+    /// The dialect's directives, by their names, which are interned before any other.
+    directives: Vec<Option<&'static Directive>>,
     /// The names whose meanings must be forgotten with the CPU.
     with_meaning: Vec<Name>,
     /// The current core's notation, in the form that the parser needs for each statement.
@@ -105,10 +107,19 @@ impl Context {
     pub fn new(dialect: &'static Dialect, core: Core) -> Self {
         let naming = dialect.directives.iter().filter(|(_, it)| it.naming != Naming::No);
         let naming = initials(naming.flat_map(|(names, _)| names.split(' ')).chain(["."]));
+        let (mut names, mut directives) = (Names::new(), vec![None]);
+        for (spellings, directive) in dialect.directives {
+            for spelling in spellings.as_bytes().split(|&byte| byte == b' ') {
+                if names.intern_bytes(spelling).0 as usize == directives.len() {
+                    directives.push(Some(directive));
+                }
+            }
+        }
         Self {
+            directives,
             dialect,
             sources: Sources::default(),
-            names: Names::new(),
+            names,
             code: Code::default(),
             numbers: dialect.numbers,
             cores: vec![core],
@@ -278,7 +289,8 @@ impl Context {
     /// The directive of this lower-case name, even if a mnemonic or a macro hides it.
     pub fn directive(&self, name: &str) -> Option<&'static Directive> {
         let bare = name.strip_prefix('.').filter(|_| self.dialect.dotted_directives);
-        self.dialect.directive(name).or_else(|| self.dialect.directive(bare?))
+        let find = |name| *self.directives.get(self.names.find(name)?.0 as usize)?;
+        find(name).or_else(|| find(bare?))
     }
 }
 

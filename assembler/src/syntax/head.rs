@@ -207,9 +207,11 @@ impl Parser<'_> {
             return head(self.context.operation(word.name, word.folded));
         }
         for mark in [":=", "="] {
-            if let Some(directive) = self.dialect.directive(mark).filter(|_| label.is_some())
-                && self.eat_token(mark)
+            if label.is_some()
+                && self.sees(mark)
+                && let Some(directive) = self.context.directive(mark)
             {
+                self.advance(mark.len());
                 return head(Operation::Directive(directive));
             }
         }

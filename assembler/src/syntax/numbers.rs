@@ -27,7 +27,25 @@ impl NumberRules {
 
     /// The number that `text` starts with, and its length. A mark such as `$` starts one only if
     /// all that follows it is digits.
+    #[inline]
     pub fn read(&self, text: &[u8]) -> Option<(Result<u64, BadNumber>, usize)> {
+        // Most numbers are a few decimal digits, which no prefix or suffix can concern.
+        let (mut value, mut end) = (0, 0);
+        while text[end].wrapping_sub(b'0') < 10 && end < 18 {
+            value = value * 10 + (text[end] - b'0') as u64;
+            end += 1;
+        }
+        if end > 0
+            && self.radix == 10
+            && (end == 1 || text[0] != b'0')
+            && matches!(text[end], b',' | b'\n' | b'\r' | b'\t' | b' ' | b')' | b'+' | b'*')
+        {
+            return Some((Ok(value), end));
+        }
+        self.read_any(text)
+    }
+
+    fn read_any(&self, text: &[u8]) -> Option<(Result<u64, BadNumber>, usize)> {
         let starts_with_digit = text[0].is_ascii_digit();
         let mut end = 1;
         while matches!(text[end], b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z')

@@ -193,7 +193,11 @@ impl Parser<'_> {
         {
             let is_sure = self.dialect.reserves_words && !is_keyword;
             let parted = self.context.notation.blanks_separate && self.at > self.token_end;
-            if parted || self.binary_operator().is_none() || self.sees_postfix() {
+            if !self.context.binary_initials[self.peek() as usize]
+                || parted
+                || self.binary_operator().is_none()
+                || self.sees_postfix()
+            {
                 if is_sure || self.choose() {
                     self.push(Part::Fixed(code));
                     return Ok(());

@@ -7,7 +7,7 @@ use super::dialect::{Classes, Comment, Dialect};
 use super::{Context, List};
 use crate::diagnostic::Result;
 use crate::expr::{Expr, Name, NameKind, Names, Op, Reference};
-use crate::source::{Source, SourceId, Span};
+use crate::source::{Source, SourceId, Span, eight_bytes, first_of};
 
 pub(crate) struct Parser<'a> {
     pub context: &'a mut Context,
@@ -327,36 +327,12 @@ impl<'a> Parser<'a> {
     /// Goes to the line end that is next.
     #[inline(always)]
     pub fn skip_line(&mut self) {
-        const ONES: u64 = u64::from_ne_bytes([1; 8]);
-        let (text, mut at) = (self.text, self.at);
         loop {
-            // Eight bytes at a time, to the first control character. Unlike a call of `memchr`,
-            // this is quick both for short comments and in an unoptimised build.
-            while at + 8 <= text.len() {
-                let t = text;
-                let bytes = [
-                    t[at],
-                    t[at + 1],
-                    t[at + 2],
-                    t[at + 3],
-                    t[at + 4],
-                    t[at + 5],
-                    t[at + 6],
-                    t[at + 7],
-                ];
-                let word = u64::from_le_bytes(bytes);
-                let controls = word.wrapping_sub(ONES * 0x0E) & !word & (ONES * 0x80);
-                if controls != 0 {
-                    at += controls.trailing_zeros() as usize / 8;
-                    break;
-                }
-                at += 8;
-            }
-            if matches!(text[at], b'\n' | b'\r') {
-                self.at = at;
+            let length = first_of(eight_bytes(self.text, self.at), b'\n', b'\r');
+            self.at += length;
+            if length < 8 {
                 return;
             }
-            at += 1;
         }
     }
 }
