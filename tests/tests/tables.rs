@@ -265,6 +265,7 @@ fn tables_past_a_limit_are_refused() {
 }
 
 /// A damaged table is refused with a place, or else works in both directions.
+/// `ROUNDS=100000` makes a longer run, with another seed.
 #[test]
 fn damaged_tables_never_panic() {
     let rounds = std::env::var("ROUNDS").map_or(300, |it| it.parse().unwrap());
@@ -290,7 +291,7 @@ fn damaged_tables_never_panic() {
         "...",
         "unit 5\n",
     ];
-    let (mut random, mut loaded) = (Random(1), 0);
+    let (mut random, mut loaded) = (Random(rounds), 0);
     for _ in 0..rounds {
         let mut words: Vec<&str> =
             random.pick(&tables).split_inclusive([' ', '\n', '{', '}', '.']).collect();

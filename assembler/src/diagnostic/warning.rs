@@ -8,7 +8,10 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("ignored-statement", "a function body holds a statement that has no effect there"),
     ("load-name", "a name on tape is not ASCII and was replaced"),
     ("overwrite", "an ORG goes back over bytes that were already written"),
-    ("parentheses", "an operand looks like a memory reference, but the instruction takes it as a number"),
+    (
+        "parentheses",
+        "an operand looks like a memory reference, but the instruction takes it as a number",
+    ),
     ("precedence", "an expression would have another value with C's operator precedence"),
     ("slot-end", "bytes run past the end of a slot that `MMU` guards"),
     ("snapshot", "a snapshot cannot hold all of memory as it is"),
