@@ -138,3 +138,28 @@ fn the_users_link_is_followed_and_one_in_the_output_folder_is_not() {
     assert_eq!(folder.read("real"), [1]);
     folder.ends("asm asm/main.asm --cpu z80 -o source.bin", 1, &["overwrite an input"]);
 }
+
+#[test]
+fn a_source_saves_files_only_in_the_output_folder_and_only_on_success() {
+    let folder = Folder::with(&[("elsewhere/keep", "")]);
+    let asm = "asm main.asm --cpu z80 --syntax sjasmplus --out-dir out";
+    let saving = |name: &str, more: &str| {
+        let source = format!(" device zxspectrum48\n db 7\n savebin \"{name}\",0,1\n{more}");
+        folder.write("main.asm", source)
+    };
+    let absolute = folder.path("a.bin").to_string_lossy().replace('\\', "/");
+    for name in ["../a.bin", "sub/../../a.bin", &absolute] {
+        saving(name, "").ends(asm, 1, &["main.asm:3:", "within the output folder"]);
+    }
+    saving("a.bin", " jp nowhere").ends(asm, 1, &["nowhere"]);
+    saving("main.bin", " db 8").ends(asm, 1, &["two outputs"]);
+    assert_eq!(folder.list(""), ["elsewhere", "main.asm"]);
+
+    saving("sub/a.bin", "").succeeds(asm);
+    assert_eq!(folder.read("out/sub/a.bin"), [7]);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../elsewhere", folder.path("out/link")).unwrap();
+        saving("link/keep", "").ends(asm, 1, &["out of the output folder"]);
+    }
+}
