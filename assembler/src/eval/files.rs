@@ -51,13 +51,24 @@ impl Evaluator<'_, '_> {
 
     fn search<T>(
         &mut self,
+        name: &str,
         named_in: &Path,
         span: Span,
-        find: impl Fn(&mut Loader, &Path) -> Result<T, LoadError>,
+        find: fn(&mut Loader, &str, &Path) -> Result<T, LoadError>,
     ) -> Result<T> {
-        let mut found = find(self.loader, named_in);
-        if self.dialect.searches_main_folder && matches!(found, Err(LoadError::NotFound { .. })) {
-            found = find(self.loader, self.context.sources.get(self.roots[0]).path()).or(found);
+        let is_wide = self.dialect.searches_main_folder;
+        let enclosed =
+            name.strip_prefix('<').and_then(|it| it.strip_suffix('>')).filter(|_| is_wide);
+        let main = self.context.sources.get(self.roots[0]).path();
+        let mut found = match (enclosed, self.options.include.first()) {
+            (Some(name), Some(folder)) => find(self.loader, name, &folder.join("_")),
+            (Some(name), None) => find(self.loader, name, main),
+            (None, _) => find(self.loader, name, named_in),
+        };
+        for beside in [main, named_in] {
+            if is_wide && matches!(found, Err(LoadError::NotFound { .. })) {
+                found = find(self.loader, enclosed.unwrap_or(name), beside);
+            }
         }
         found.map_err(|why| self.unloadable(why, span))
     }
@@ -67,7 +78,8 @@ impl Evaluator<'_, '_> {
         if let Some(&id) = self.files.sources.get(&key) {
             return Ok(id);
         }
-        let source = self.search(&named_in, span, |loader, from| loader.find_source(name, from))?;
+        let source = self
+            .search(name, &named_in, span, |loader, name, from| loader.find_source(name, from))?;
         self.spend(2_000 + source.text().len() / 4)?;
         let id = self.context.sources.add(source);
         self.files.sources.insert(key, id);
@@ -79,8 +91,9 @@ impl Evaluator<'_, '_> {
         if let Some(bytes) = self.files.binaries.get(&key) {
             return Ok(bytes.clone());
         }
-        let bytes =
-            Rc::new(self.search(&named_in, span, |loader, from| loader.find(name, from))?.1);
+        let bytes = Rc::new(
+            self.search(name, &named_in, span, |loader, name, from| loader.find(name, from))?.1,
+        );
         self.spend(2_000 + bytes.len() / 4)?;
         self.files.binaries.insert(key, bytes.clone());
         Ok(bytes)

@@ -7,6 +7,7 @@ use super::{Evaluator, Product};
 use crate::diagnostic::{Diagnostic, Fault, nearest, quoted};
 use crate::expr::{Name, Value};
 use crate::image::{self, Assembly, Segment, Space, Symbol, SymbolKind};
+use crate::syntax::Finished;
 use crate::{Detail, Entry};
 
 impl Evaluator<'_, '_> {
@@ -17,7 +18,8 @@ impl Evaluator<'_, '_> {
         self.tick = u64::MAX;
         self.check_settings_for_cpu();
         let hooks = self.dialect.hooks.filter(|_| !self.messages.has_errors());
-        let saved = hooks.map(|it| (it.finish)(&mut self)).unwrap_or_default();
+        let Finished { saved, is_in_source_order } =
+            hooks.map(|it| (it.finish)(&mut self)).unwrap_or_default();
         let (segments, collisions) = image::segments(&self.layout, self.dialect.overlap);
         let (reserved, faults) = image::reservations(&self.layout, &self.context.names);
         for fault in collisions.into_iter().chain(faults) {
@@ -44,6 +46,7 @@ impl Evaluator<'_, '_> {
             reserved,
             entry,
             saved,
+            is_in_source_order,
             symbols,
             lines: if wants_lines { self.records.lines } else { Vec::new() },
             expansions: if wants_lines { self.records.expansions } else { Vec::new() },

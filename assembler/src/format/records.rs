@@ -1,7 +1,7 @@
 //! Intel HEX and Motorola S-records: the segments at their load addresses, without the gaps.
 
 use crate::diagnostic::Diagnostic;
-use crate::image::Assembly;
+use crate::image::{Assembly, Segment};
 
 /// The data bytes in a full record. Every loader and programmer takes this many.
 const RECORD_BYTES: usize = 16;
@@ -82,7 +82,9 @@ impl Extent {
     fn of(assembly: &Assembly, format: &str) -> Result<Self, Diagnostic> {
         let bytes = |address: u64| u128::from(address) * assembly.cpu.unit_bytes() as u128;
         let entry = bytes(assembly.entry_or_load());
-        let highest = bytes(assembly.range().end).saturating_sub(1).max(entry);
+        let ends = assembly.segments.iter().map(|it| record_address(assembly, it) + it.size);
+        let end = ends.max().unwrap_or(0);
+        let highest = bytes(end).saturating_sub(1).max(entry);
         let highest = u32::try_from(highest).map_err(|_| {
             Diagnostic::error(format!("`{format}` ends at $FFFFFFFF, and cannot hold ${highest:X}"))
         })?;
@@ -90,10 +92,14 @@ impl Extent {
     }
 }
 
+fn record_address(assembly: &Assembly, segment: &Segment) -> u64 {
+    if assembly.is_in_source_order { segment.run } else { segment.load }
+}
+
 /// Gives the byte address and the data of each record. None crosses a 64 KiB boundary.
 fn each_record(assembly: &Assembly, record: &mut dyn FnMut(u32, &[u8])) {
     for segment in &assembly.segments {
-        let mut address = segment.load * assembly.cpu.unit_bytes() as u64;
+        let mut address = record_address(assembly, segment) * assembly.cpu.unit_bytes() as u64;
         let mut rest = &segment.bytes[..];
         while !rest.is_empty() {
             let room = 0x1_0000 - (address & 0xFFFF) as usize;

@@ -18,6 +18,9 @@ pub struct Assembly {
     pub segments: Vec<Segment>,
     /// The CPU's own [ELF file](crate::cpu::Cpu::executable), if segments cannot hold the program.
     pub executable: Option<Vec<u8>>,
+    /// Whether the segments follow each other as they do in the source, whatever their addresses.
+    /// A format that gives each record an address then gives it the run address.
+    pub is_in_source_order: bool,
     /// Space that has addresses but adds nothing to the image, in order of address.
     pub reserved: Vec<Reservation>,
     /// The entry address, if a setting or the source gave one.

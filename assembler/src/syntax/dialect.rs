@@ -71,7 +71,8 @@ pub(crate) struct Dialect {
     pub hooks: Option<&'static super::Hooks>,
     /// Whether a register is written all in one letter case, so that `De` is a symbol.
     pub words_in_one_case: bool,
-    /// Whether a file is also sought beside the first source, where its tool would be started.
+    /// Whether a file is also sought beside the first source, where its tool would be started. A
+    /// name in angle brackets is then sought beside the file that names it last.
     pub searches_main_folder: bool,
     /// Whether the end of a macro or a repeat also ends the conditionals that are open in it.
     pub bodies_end_conditions: bool,

@@ -21,8 +21,15 @@ pub(crate) struct Hooks {
     pub no_form: fn(&mut dyn Host, Name, Span) -> Result<bool>,
     /// Says, after a walk, whether it took something for granted that turned out otherwise.
     pub is_stale: fn(&mut Context) -> bool,
-    /// Gives the files that the source asked for, once the last pass has ended without errors.
-    pub finish: fn(&mut dyn Host) -> Vec<SavedFile>,
+    /// Runs once the last pass has ended without errors.
+    pub finish: fn(&mut dyn Host) -> Finished,
+}
+
+/// The parts of an [`Assembly`](crate::image::Assembly) that only the dialect knows.
+#[derive(Default)]
+pub(crate) struct Finished {
+    pub saved: Vec<SavedFile>,
+    pub is_in_source_order: bool,
 }
 
 /// One statement, after substitution.

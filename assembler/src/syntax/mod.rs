@@ -28,7 +28,7 @@ use std::str::FromStr;
 
 pub(crate) use context::{Context, Core, Macro, Operation, Translation};
 pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
-pub(crate) use hooks::Hooks;
+pub(crate) use hooks::{Finished, Hooks};
 pub(crate) use host::{EachRound, Host};
 pub(crate) use parser::Parser;
 pub(crate) use raw_text::{Mention, Named};

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::machine::{self, Machine, Request};
+use super::machine;
 use super::{
     Lasting, State, expr_of, integer, integer_in, keep, keep_more, names, saves, state, string,
 };
 use crate::diagnostic::{Fault, Result, nearest, quoted};
-use crate::expr::{Binary, Expr, Op, Value};
+use crate::expr::{Binary, Expr, Op, System, Value};
 use crate::source::Span;
 use crate::syntax::{Action, Context, Host, Origin, Parser};
 
@@ -128,7 +128,7 @@ fn set_mapping(host: &mut dyn Host, mapping: Option<Mapping>, span: Span) -> Res
         memory.known.push(mapping.clone());
     }
     (memory.mapping, memory.last_slot) = (mapping, None);
-    machine::defer(host, |_: &mut Machine, _: &Request| Ok(()), &[], span)
+    machine::note_change(host, span)
 }
 
 /// The mapping that a statement needs.
@@ -323,6 +323,11 @@ pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -
     if !is_displaced {
         names::end_sizes(host, names::Boundary::All, text)?;
     }
+    if follows_on && !is_displaced {
+        let here =
+            expr_of(host.context(), Op::System { which: System::Address, at: text.start }, text);
+        machine::defer(host, machine::append, &[here, arguments[0]], text)?;
+    }
     let kind = if follows_on { Origin::Relative } else { Origin::Absolute };
     let bank = follows_on.then(|| expr_of(host.context(), Op::Number(0), text));
     host.run(Action::Origin { address: arguments[0], kind, bank }, None, text)?;
@@ -341,12 +346,15 @@ pub fn displace(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) ->
     let (page, run, load) = (page.transpose()?, host.here(), names::load_address(host, text)?);
     let offset = host.apply(Binary::Subtract, &run, &load, text)?;
     state(host).memory.displacement = Some(Displacement { offset, page });
+    machine::note_change(host, text)?;
     host.run(Action::Origin { address: arguments[0], kind: Origin::Phase, bank: None }, None, text)
 }
 
 pub fn end_displacement(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
     match state(host).memory.displacement.take() {
-        Some(_) => host.run(Action::Dephase, None, text),
+        Some(_) => {
+            machine::note_change(host, text).and_then(|()| host.run(Action::Dephase, None, text))
+        }
         None => Err(Fault::new(text, "there is no `DISP` here to end")),
     }
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Fault, Result, Severity};
 use crate::expr::{Expr, Value};
 use crate::image::{Move, Run, SavedFile};
 use crate::source::{SourceId, Span};
-use crate::syntax::Host;
+use crate::syntax::{Finished, Host};
 
 /// What a request can get wrong is said at its directive.
 pub type Outcome<T = ()> = Result<T, String>;
@@ -23,6 +23,7 @@ struct Deferred {
     task: Task,
     arguments: Vec<Value>,
     mapping: Option<Rc<Mapping>>,
+    is_displaced: bool,
     span: Span,
 }
 
@@ -95,6 +96,12 @@ pub struct Machine {
     memories: HashMap<String, Vec<u8>>,
     /// The address after the last byte, and the `ORG` before that.
     last_write: (i64, Option<Span>),
+    /// Without a device: whether an `ORG` has moved the address after the first byte, that `ORG`
+    /// until it has been warned of, and which addresses have bytes.
+    has_appended: bool,
+    unchecked_origin: Option<Span>,
+    taken: Vec<bool>,
+    is_displaced: bool,
     /// The directive that was played last.
     span: Span,
     pub start: Option<u16>,
@@ -144,9 +151,11 @@ impl Machine {
     /// The index of the file that a request names first, which is empty if it is new.
     pub fn named(&mut self, request: &Request) -> usize {
         let name = if request.arguments.is_empty() { &self.default_name } else { request.text(0) };
+        let name = name.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(name);
+        let name = name.replace('\\', "/");
         self.work += self.files.len() + name.len();
         self.files.iter().position(|it| it.name == name).unwrap_or_else(|| {
-            self.files.push(SavedFile { name: name.into(), bytes: Vec::new(), span: request.span });
+            self.files.push(SavedFile { name, bytes: Vec::new(), span: request.span });
             self.files.len() - 1
         })
     }
@@ -188,7 +197,9 @@ impl Machine {
         }
         self.block.iter_mut().for_each(|(_, block)| block.extend_from_slice(bytes));
         self.hex.iter_mut().for_each(|hex| hex.write(run.run + skipped as i64, bytes));
-        let Some(mapping) = self.mapping.clone().filter(|_| !bytes.is_empty()) else { return };
+        let Some(mapping) = self.mapping.clone().filter(|_| !bytes.is_empty()) else {
+            return self.check_addresses(run.run as usize + skipped, bytes.len());
+        };
         let start = run.load + skipped as i64;
         if start + bytes.len() as i64 > TOP {
             let message = "these bytes are stored past the end of the device's memory";
@@ -204,6 +215,22 @@ impl Machine {
                 memory[place.clone()].copy_from_slice(&bytes[from..from + place.len()]);
             }
         }
+    }
+
+    /// Warns if bytes that are appended have addresses that earlier ones have.
+    fn check_addresses(&mut self, start: usize, count: usize) {
+        self.taken.resize(TOP as usize, false);
+        let Some(taken) = self.taken.get_mut(start..start + count).filter(|_| !self.is_displaced)
+        else {
+            return;
+        };
+        if let Some(origin) = self.unchecked_origin.take_if(|_| taken.contains(&true)) {
+            let message =
+                "this goes back over addresses that have bytes, and the new ones are appended";
+            let help = "to overwrite them, start the source with a `DEVICE`";
+            self.faults.push(Fault::warning(origin, "overwrite", message).help(help));
+        }
+        taken.fill(true);
     }
 
     /// Bytes have run from the slot that ends at this address into the next.
@@ -243,9 +270,15 @@ pub fn defer(host: &mut dyn Host, task: Task, arguments: &[Expr], span: Span) ->
     let arguments = arguments.iter().map(value).collect::<Result<_>>()?;
     host.relocate(Move::Mark, None, span)?;
     let state = state(host);
-    let mapping = state.memory.mapping.clone();
-    state.outputs.deferred.push(Deferred { task, arguments, mapping, span });
+    let (mapping, is_displaced) =
+        (state.memory.mapping.clone(), state.memory.displacement.is_some());
+    state.outputs.deferred.push(Deferred { task, arguments, mapping, is_displaced, span });
     Ok(())
+}
+
+/// Tells the machine that the paging or the displacement has changed.
+pub fn note_change(host: &mut dyn Host, span: Span) -> Result<()> {
+    defer(host, |_, _| Ok(()), &[], span)
 }
 
 fn request(host: &mut dyn Host, deferred: &Deferred) -> Result<Request> {
@@ -267,6 +300,7 @@ fn catch_up(host: &mut dyn Host, outputs: &mut Outputs) -> Result<()> {
             deferred.get(done).filter(|_| layout.marks.get(done) == Some(&index))
         {
             (machine.mapping, machine.span) = (deferred.mapping.clone(), deferred.span);
+            machine.is_displaced = deferred.is_displaced;
             machine.played.0 += 1;
             if let Err(why) = (deferred.task)(machine, &request(host, deferred)?) {
                 machine.faults.push(Fault::new(deferred.span, why));
@@ -306,7 +340,7 @@ pub fn peek(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
     Ok(Value::fixed(bytes.iter().rfold(0, |value, &byte| value << 8 | i64::from(byte))))
 }
 
-pub fn finish(host: &mut dyn Host) -> Vec<SavedFile> {
+pub fn finish(host: &mut dyn Host) -> Finished {
     let mut outputs = std::mem::take(&mut state(host).outputs);
     let start = outputs.start.as_ref().and_then(|it| host.latest(it)).map(|it| it as u16);
     let main = host.context().sources.get(outputs.main).path().with_extension("out");
@@ -318,7 +352,16 @@ pub fn finish(host: &mut dyn Host) -> Vec<SavedFile> {
     machine.close_hex(start);
     let faults = played.err().into_iter().chain(closed.map(|why| Fault::new(machine.span, why)));
     machine.faults.into_iter().chain(faults).for_each(|fault| host.complain(fault));
-    machine.files
+    Finished { saved: machine.files, is_in_source_order: machine.has_appended }
+}
+
+/// An `ORG` without a device, given the address before it and the one after.
+pub fn append(machine: &mut Machine, request: &Request) -> Outcome {
+    let (old, new) =
+        (request.number(0, "the address", 0, TOP)?, request.number(1, "the address", 0, TOP)?);
+    machine.has_appended |= old != new;
+    machine.unchecked_origin = Some(request.span);
+    Ok(())
 }
 
 /// `DISPLAY`.

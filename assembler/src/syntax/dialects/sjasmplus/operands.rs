@@ -250,6 +250,6 @@ pub fn file_name(parser: &mut Parser) -> Result<Expr> {
             parser.expect(b'>')?;
         }
         parser.check_decoded(parser.span_from(start))?;
-        parser.emit_text(name.into(), start)
+        parser.emit_text(if is_enclosed { format!("<{name}>") } else { name.into() }, start)
     })
 }

@@ -22,7 +22,8 @@ fn entry_name(name: &[u8]) -> Vec<u8> {
     let dot = name.iter().rposition(|&it| it == b'.');
     let (stem, extension) = dot.map_or((name, &[][..]), |at| (&name[..at], &name[at + 1..]));
     let mut entry: Vec<u8> = stem.iter().chain(&[b' '; 8]).take(8).copied().collect();
-    entry.extend(extension.iter().chain(b"  ").take(if extension.len() > 1 { 3 } else { 1 }));
+    let is_long = extension.len() > 1 && extension[0] != b'B';
+    entry.extend(extension.iter().chain(b"  ").take(if is_long { 3 } else { 1 }));
     entry
 }
 
