@@ -26,7 +26,8 @@ pub const SPECTRUM_REALS: Directive =
 
 pub const FCC: Directive = Directive::new(|p| p.list(Parser::delimited_text).map(bytes));
 pub const CSTR: Directive = Directive::new(|p| {
-    let (items, zero) = (p.list(Parser::expression)?, p.constant(0));
+    let items = if p.at_end() { p.list_of(&[]) } else { p.list(Parser::expression)? };
+    let zero = p.constant(0);
     Ok(bytes(List { end: p.list_of(&[zero]).end, ..items }))
 });
 pub const PSTR: Directive = Directive::new(|p| {
@@ -55,7 +56,7 @@ fn bytes(items: List) -> Action {
 
 fn hooked(parser: &mut Parser, run: Hook) -> Result<Action> {
     let start = parser.at;
-    let arguments = parser.list(|parser| whole(parser))?;
+    let arguments = parser.list(whole)?;
     Ok(Action::Custom { run, arguments, text: parser.span_from(start) })
 }
 
