@@ -1,0 +1,140 @@
+//! What is done with each input, and what must then hold.
+
+use std::str::FromStr;
+
+use romsmith::cpu::Cpu;
+use romsmith::diagnostic::{Diagnostic, MessageFormat, render};
+use romsmith::image::Assembly;
+use romsmith::output::{Output, OutputOptions};
+use romsmith::syntax::Syntax;
+use romsmith::{Detail, Limits, Options, Outcome, Product, assemble};
+use romsmith_tests::load_table;
+use romsmith_toolbox::{dis, read};
+use romsmith_vm::Program;
+
+use crate::bundle::{first_line, unpack};
+
+/// Small, so that a runaway costs little and uncharged work stands out as a timeout.
+const LIMITS: Limits = Limits { work: 100_000, size: 1 << 17 };
+/// Tape audio takes too long for more.
+const LARGEST_RECORDING: usize = 2;
+
+/// A parser to fuzz.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// Sources in one syntax, with any CPU. For axx, the pattern files too.
+    Source(Syntax),
+    /// `.cpu` tables, used to assemble and to disassemble.
+    Table,
+    /// The readers of images and the disassembler. The first line is a format and a CPU.
+    Image,
+    /// The loader and interpreter of the virtual machine.
+    Vm,
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "table" => Ok(Self::Table),
+            "image" => Ok(Self::Image),
+            "vm" => Ok(Self::Vm),
+            _ => name.parse().map(Self::Source),
+        }
+    }
+}
+
+impl Target {
+    /// Panics if the product does, or if its results disagree.
+    pub fn run(self, input: &[u8]) {
+        match self {
+            Self::Source(syntax) => source(input, syntax),
+            Self::Table => table(input),
+            Self::Image => image(input),
+            Self::Vm => vm(input),
+        }
+    }
+}
+
+/// Assembles a bundle.
+pub fn outcome(input: &[u8], syntax: Syntax, detail: Detail) -> Outcome {
+    let (cpu, mut files) = unpack(input);
+    let cpu = Some(cpu).filter(|it| !it.is_empty());
+    let auto_proc = syntax == Syntax::NATIVE && input.len().is_multiple_of(4);
+    let syntax = Some(syntax);
+    let options = Options { cpu, syntax, detail, auto_proc, limits: LIMITS, ..Options::default() };
+    assemble(&["main.asm".into()], &options, &mut files)
+}
+
+/// One output of an assembly, if the format can hold it.
+pub fn written(output: Output, assembly: &Assembly) -> Option<Vec<u8>> {
+    let options = OutputOptions { stem: "out".into(), debug: true, ..OutputOptions::default() };
+    romsmith_toolbox::render(output, assembly, &options).ok().map(|it| it.bytes)
+}
+
+fn source(input: &[u8], syntax: Syntax) {
+    let detailed = outcome(input, syntax, Detail::Lines);
+    let said = show(&detailed.diagnostics);
+    match detailed.product {
+        Product::Complete(assembly) => {
+            let raw = assembly.raw();
+            write_and_read_back(&assembly, &raw);
+            // Without a listing, the evaluator takes short cuts.
+            let plain = outcome(input, syntax, Detail::Image).into_result();
+            assert!(plain.is_ok_and(|it| it.raw() == raw), "a listing changes the image");
+            return;
+        }
+        Product::Faulty(assembly) => _ = written(Output::Lst, &assembly),
+        Product::Nothing => {}
+    }
+    assert!(said.contains("error"), "it failed without an error");
+}
+
+fn write_and_read_back(assembly: &Assembly, raw: &[u8]) {
+    let wanted = |it: &Output| *it != Output::Wav || raw.len() == LARGEST_RECORDING;
+    for output in Output::ALL.into_iter().filter(wanted) {
+        let Some(bytes) = written(output, assembly) else { continue };
+        if assembly.executable.is_some() {
+            vm(&bytes);
+        } else if output.is_image() && !raw.is_empty() {
+            read::read(&bytes, output).unwrap_or_else(|why| panic!("{output}: {why:?}"));
+        }
+    }
+}
+
+fn show(diagnostics: &[Diagnostic]) -> String {
+    render(diagnostics, MessageFormat::Json, false);
+    render(diagnostics, MessageFormat::Human, false)
+}
+
+fn table(input: &[u8]) {
+    source(input, Syntax::NATIVE);
+    let (cpu, mut files) = unpack(input);
+    if let Ok(mut table) = load_table(&cpu, &mut files) {
+        let noise: Vec<u8> = input.iter().take(32).map(|it| it.wrapping_mul(167)).collect();
+        let units = &noise[..noise.len() - noise.len() % table.description().unit_bytes()];
+        _ = dis::disassemble(&read::read(units, Output::Bin).unwrap(), &mut table, None);
+    }
+}
+
+fn image(input: &[u8]) {
+    let (line, bytes) = first_line(input);
+    let Some((format, cpu)) = line.split_once(' ') else { return };
+    let Ok(format) = format.parse() else { return };
+    let Ok(contents) = read::read(bytes, format) else { return };
+    _ = contents.to_string();
+    let Ok(mut table) = load_table(cpu, &mut Default::default()) else { return };
+    let Ok(source) = dis::disassemble(&contents, &mut table, None) else { return };
+    let again = romsmith::assemble_text(&source, &Options::for_cpu(cpu)).into_result();
+    if format == Output::Bin {
+        assert!(again.is_ok_and(|it| it.raw() == bytes), "other bytes come of:\n{source}");
+    }
+}
+
+fn vm(input: &[u8]) {
+    if let Ok(program) = Program::from_elf(input) {
+        let options = romsmith_vm::Options { step_limit: Some(2_000), ..Default::default() };
+        _ = program.run(options, &mut std::io::sink());
+    }
+}
