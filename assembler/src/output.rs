@@ -200,8 +200,10 @@ pub fn render(
     let name = options.load_name.clone().unwrap_or_else(|| options.stem.to_ascii_uppercase());
     let mut warnings = Vec::new();
     let bytes = match output {
+        Output::Bin | Output::Elf if assembly.executable.is_some() => {
+            own_executable(assembly, options)?
+        }
         Output::Bin => assembly.raw(),
-        Output::Elf if assembly.executable.is_some() => assembly.raw(),
         _ if assembly.executable.is_some() && output.is_image() => {
             let message = format!("`{output}` cannot hold `{}` programs", assembly.cpu.name);
             return Err(Diagnostic::error(message).help("write it as `elf`"));
@@ -229,4 +231,16 @@ pub fn render(
         _ => Vec::new(),
     };
     Ok(Rendered { bytes, parts, warnings })
+}
+
+/// The file that a CPU makes for itself, unless it would have to leave something out.
+fn own_executable(assembly: &Assembly, options: &OutputOptions) -> Result<Vec<u8>, Diagnostic> {
+    let refuse = |why| Err(Diagnostic::error(format!("`{}` programs {why}", assembly.cpu.name)));
+    if options.debug {
+        return refuse("hold no line tables, so `debug` cannot be set");
+    }
+    if assembly.entry_or_load() != assembly.range().start {
+        return refuse("start at their first instruction, and can have no other entry");
+    }
+    Ok(assembly.raw())
 }

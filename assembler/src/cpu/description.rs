@@ -36,6 +36,8 @@ pub struct Description {
     pub warnings: Vec<String>,
     /// The fill value that is the default with this CPU, if not the syntax's.
     pub fill: Option<u32>,
+    /// Whether a program can hold data among its instructions.
+    pub holds_data: bool,
 }
 
 impl Description {
@@ -53,6 +55,7 @@ impl Description {
             stateful: false,
             warnings: Vec::new(),
             fill: None,
+            holds_data: true,
         }
     }
 

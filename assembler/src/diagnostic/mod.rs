@@ -7,6 +7,7 @@ mod warning;
 
 pub(crate) use fault::{Fault, Result, counted, quoted};
 pub use render::{MessageFormat, render};
+pub(crate) use suggest::HintBudget;
 pub use suggest::nearest;
 pub use warning::{WARNINGS, WarningPolicy};
 

@@ -1,5 +1,28 @@
 //! "Did you mean".
 
+use std::cell::Cell;
+
+/// The steps of work that one walk has put into hints. A search for a cure takes far longer than the
+/// statement did, so only the first errors get one.
+#[derive(Default)]
+pub(crate) struct HintBudget(Cell<usize>);
+
+impl HintBudget {
+    const STEPS: usize = 5_000_000;
+
+    /// Whether to work out a hint that takes about so many steps.
+    pub fn affords(&self, steps: usize) -> bool {
+        let spent = self.0.get();
+        self.0.set(spent.saturating_add(steps).min(Self::STEPS));
+        spent < Self::STEPS && steps < 20 * Self::STEPS
+    }
+
+    /// Starts afresh, and gives the steps so far.
+    pub fn take_spent(&self) -> i64 {
+        self.0.take() as i64
+    }
+}
+
 /// The candidate that `word` is most likely a slip for, ignoring letter case. The first wins a tie.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Longer words are not typed by hand, and comparing them takes quadratic time.

@@ -38,7 +38,7 @@ impl Evaluator<'_, '_> {
         };
         let file = file.map(|id| self.context.sources.get(id).clone());
         let json = file.as_ref().map_or(text, |file| file.text());
-        self.spend(json.len() * 4)?;
+        self.spend(256 + json.len() * 4)?;
         if let Some(file) = file.as_ref().filter(|_| json.contains(char::REPLACEMENT_CHARACTER)) {
             let message = format!("`{}` is not valid {}", file.path().display(), file.encoding());
             return Err(

@@ -1,6 +1,9 @@
 //! `IF`, `ELIF`, `ELSE` and `ENDIF`.
 
+use std::collections::BTreeMap;
+
 use super::Evaluator;
+use super::frames::FrameKind;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, Name};
 use crate::source::Span;
@@ -13,12 +16,22 @@ pub(super) struct Conditions {
     pub open: Vec<Condition>,
     /// The statement that just ran starts a branch that is not taken.
     pub must_skip: bool,
-    /// The names that `$DEFINED` has found to have no value.
-    pub tested: Vec<Name>,
+    /// The names that `$DEFINED` has found to have no value, and for each the mark it did so at.
+    tested: Vec<Name>,
+    tested_at: BTreeMap<Name, Mark>,
+    /// Counts the statements that may place bytes in a later pass, even if in this one they did not.
+    pub placements: usize,
+    /// The definitions of such names in expansions that are running, with the number of frames.
+    pub watched: Vec<(Span, Name, usize)>,
+    /// Those whose expansion went on to emit bytes.
+    once_only: BTreeMap<Name, Span>,
     /// The branches that emit bytes and define a name that their condition found undefined, each
     /// with the last walk that took it.
-    self_defeating: Vec<(Span, Name, u32)>,
+    self_defeating: BTreeMap<Span, (Name, u32)>,
 }
+
+/// A number that grows with whatever adds to the image.
+type Mark = usize;
 
 #[derive(Clone, Copy)]
 pub(super) struct Condition {
@@ -32,14 +45,15 @@ pub(super) struct Condition {
 #[derive(Clone, Copy)]
 enum State {
     Seeking,
-    /// In the branch that starts with this statement, at this offset in the output.
-    Taking(Span, usize),
+    /// In the branch that starts with this statement, at this mark.
+    Taking(Span, Mark),
     Done,
 }
 
 impl Conditions {
     pub fn begin_walk(&mut self) {
         self.tested.clear();
+        self.tested_at.clear();
         self.must_skip = false;
     }
 }
@@ -84,19 +98,21 @@ impl Evaluator<'_, '_> {
             Some(condition) => self.holds(condition),
             None => Ok(true),
         };
-        let conditions = &mut self.conditions;
+        let (mark, conditions) = (self.mark(), &mut self.conditions);
         let last = conditions.open.len() - 1;
         let open = &mut conditions.open.as_mut_slice()[last];
         open.tested.1 = conditions.tested.len();
         open.state = match holds {
-            Ok(true) => State::Taking(branch, self.layout.offset()),
+            Ok(true) => State::Taking(branch, mark),
             Ok(false) => State::Seeking,
             Err(_) => State::Done,
         };
         conditions.must_skip = !matches!(holds, Ok(true));
-        if !conditions.must_skip && !conditions.self_defeating.is_empty() {
-            let taken = conditions.self_defeating.iter_mut().filter(|it| it.0 == branch);
-            taken.for_each(|it| it.2 = self.progress.walk);
+        if !conditions.must_skip
+            && !conditions.self_defeating.is_empty()
+            && let Some(taken) = conditions.self_defeating.get_mut(&branch)
+        {
+            taken.1 = self.progress.walk;
         }
         self.messages.is_incomplete |= holds.is_err();
         holds.map(drop)
@@ -110,14 +126,14 @@ impl Evaluator<'_, '_> {
             return Err(self.stray_branch());
         }
         let open = self.conditions.open.as_slice()[count - 1];
-        if let State::Taking(branch, offset) = open.state
+        if let State::Taking(branch, mark) = open.state
             && open.tested.0 < open.tested.1
-            && self.layout.offset() > offset
+            && self.mark() > mark
         {
             let (walk, table) = (self.progress.walk, &self.symbols.table);
             let tested = &self.conditions.tested[open.tested.0..open.tested.1];
             let defined = tested.iter().find(|name| table[name.0 as usize].walk == walk);
-            self.conditions.self_defeating.extend(defined.map(|&name| (branch, name, walk)));
+            self.conditions.self_defeating.extend(defined.map(|&name| (branch, (name, walk))));
         }
         Ok(open)
     }
@@ -176,9 +192,50 @@ impl Evaluator<'_, '_> {
         self.conditions.open.truncate(count);
     }
 
+    #[inline(always)]
+    fn mark(&self) -> Mark {
+        self.layout.offset() + self.conditions.placements
+    }
+
+    /// Notes that `$DEFINED` has found a name to have no value.
+    pub fn note_undefined(&mut self, name: Name) {
+        self.work -= 16;
+        self.conditions.tested.push(name);
+        self.conditions.tested_at.insert(name, self.mark());
+    }
+
+    /// Notes a definition that an `EXITM` or the count of a repeat may keep the next walk from.
+    pub fn watch_definition(&mut self, name: Name) {
+        if self.conditions.tested_at.contains_key(&name)
+            && let Some(frame) = self.frames.last()
+            && matches!(frame.kind, FrameKind::Macro(_) | FrameKind::Repeat(_))
+            && frame.conditions == self.conditions.open.len()
+            && self.dialect.visible_passes
+            && !self.is_hidden(name)
+        {
+            self.conditions.watched.push((self.statement, name, self.frames.len()));
+        }
+    }
+
+    /// Judges the watched definitions of the top frame, which is ending.
+    #[cold]
+    pub fn end_watches(&mut self) {
+        let (mark, conditions) = (self.mark(), &mut self.conditions);
+        while let Some((span, name, _)) = conditions.watched.pop_if(|it| it.2 >= self.frames.len())
+        {
+            if conditions.tested_at.get(&name).is_some_and(|&tested| mark > tested) {
+                conditions.once_only.insert(name, span);
+            }
+        }
+    }
+
     /// Reports code that an earlier walk emitted only because its own guard was still false.
     pub fn report_vanished_branches(&mut self) {
-        for (branch, name, walk) in self.conditions.self_defeating.clone() {
+        let branches = self.conditions.self_defeating.iter().map(|(&span, &it)| (span, it));
+        let expansions = self.conditions.once_only.iter();
+        let expansions = expansions
+            .map(|(&name, &span)| (span, (name, self.symbols.table[name.0 as usize].walk)));
+        for (branch, (name, walk)) in branches.chain(expansions).collect::<Vec<_>>() {
             if walk != self.progress.walk && !self.progress.is_stopped {
                 let name = self.context.names.text(name);
                 let message = format!(

@@ -16,8 +16,13 @@ impl Evaluator<'_, '_> {
         if self.records.is_on {
             self.records.set_kind(kind);
         }
-        if self.context.description().name.is_empty() {
+        let cpu = self.context.description();
+        if cpu.name.is_empty() {
             return Err(self.fatal(Context::no_cpu(self.statement)));
+        }
+        if !cpu.holds_data && self.layout.current.space == Space::Image {
+            let message = format!("`{}` programs hold only instructions, not {what}", cpu.name);
+            return Err(Fault::new(self.statement, message));
         }
         if let Space::Ram(_) | Space::Apart = self.layout.current.space {
             Err(self.not_in_image(what))
@@ -156,6 +161,9 @@ impl Evaluator<'_, '_> {
                 self.report_placement(fault, true)
             }
         }
+        let places = matches!(step, Move::Origin(_) | Move::Space { .. } | Move::Align { .. });
+        self.conditions.placements +=
+            usize::from(places && self.layout.current.space == Space::Image);
         self.work -= 64 + (self.layout.offset() - offset) as i64 / 16;
         self.tape.moves.push((step, numbers, span));
         self.record_step(offset, StepKind::Move(self.tape.moves.len() as u32 - 1));

@@ -178,15 +178,16 @@ impl Evaluator<'_, '_> {
     ) -> Result<Value> {
         let wants_value = matches!(usage, Usage::Value | Usage::Callee);
         let truth = Value::fixed(self.dialect.arithmetic.truth);
-        if suffix.is_empty() {
-            if let NameKind::Parameter(index) = reference.kind
-                && wants_value
-            {
-                return self.argument_value(index, span);
-            }
-            if let Some(value) = self.local_value(self.context.key(reference.name)) {
-                return Ok(if wants_value { value } else { truth });
-            }
+        if let NameKind::Parameter(index) = reference.kind
+            && suffix.is_empty()
+            && wants_value
+        {
+            return self.argument_value(index, span);
+        }
+        if self.frames.as_slice()[self.frame].locals.is_some()
+            && let Some(value) = self.local_value(reference.name, suffix)
+        {
+            return Ok(if wants_value { value } else { truth });
         }
         let (name, _) = self.resolve(reference, suffix, span, false)?;
         let is_defined = match usage {
@@ -212,6 +213,7 @@ impl Evaluator<'_, '_> {
             System::Fill => self.layout.fill,
             System::BytesRead => self.bytes_read,
             System::RoundCount | System::Round | System::Element => {
+                self.work -= self.calls.active as i64;
                 let wrong = |why| {
                     let span = self.token_span(within, at);
                     Err(Fault::new(span, format!("{} has a value only in {why}", self.quote(span))))

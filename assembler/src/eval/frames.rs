@@ -163,6 +163,9 @@ impl Evaluator<'_, '_> {
             );
             self.close_blocks(blocks, is_early);
         }
+        if !self.conditions.watched.is_empty() {
+            self.end_watches();
+        }
         while !self.scopes.open.is_empty()
             && self.scopes.open[self.scopes.open.len() - 1].frames > top
         {
@@ -372,6 +375,7 @@ impl Evaluator<'_, '_> {
             other => {
                 let number = self.as_number(&other, count.span)?;
                 let rounds = self.pin(number).unwrap_or(0);
+                self.conditions.placements += usize::from(!number.known);
                 let negative = || {
                     Fault::new(count.span, format!("the number of rounds is negative: {rounds}"))
                 };

@@ -97,7 +97,13 @@ impl Evaluator<'_, '_> {
             outer,
             walk: self.progress.walk,
         };
+        let is_register = |it: &Name| self.dialect.reserves_words && self.context.is_register(*it);
+        let register = function.parameters.iter().copied().find(is_register);
         self.define_value(label, Definition::Constant, Value::Function(Rc::new(function)))?;
+        if let Some(name) = register.map(|it| self.context.names.text(it)) {
+            let message = format!("the parameter `{name}` is a register or condition");
+            return Err(Fault::new(self.statement, message).help("choose another name for it"));
+        }
         self.need_outside_body("a function")
     }
 
@@ -220,13 +226,15 @@ impl Evaluator<'_, '_> {
 
     /// Gives `look` the entry for a name among the locals that the current frame sees.
     fn find_local<T>(
-        &self,
+        &mut self,
         name: Name,
         look: impl FnOnce(&mut (Name, Value, bool)) -> T,
     ) -> Option<T> {
         let mut locals = self.frames[self.frame].locals.as_ref();
         while let Some(inner) = locals {
-            if let Some(entry) = inner.entries.borrow_mut().iter_mut().find(|it| it.0 == name) {
+            let mut entries = inner.entries.borrow_mut();
+            self.work -= 1 + entries.len() as i64 / 4;
+            if let Some(entry) = entries.iter_mut().find(|it| it.0 == name) {
                 return Some(look(entry));
             }
             locals = inner.outer.as_ref();
@@ -234,19 +242,21 @@ impl Evaluator<'_, '_> {
         None
     }
 
-    pub fn local_value(&self, name: Name) -> Option<Value> {
+    /// The key of a local, given its name and what `##` appends.
+    fn local_name(&mut self, name: Name, suffix: &str) -> Name {
+        let name = if suffix.is_empty() { name } else { self.member(name, suffix, Name(0)) };
+        self.context.key(name)
+    }
+
+    pub fn local_value(&mut self, name: Name, suffix: &str) -> Option<Value> {
+        let name = self.local_name(name, suffix);
         self.find_local(name, |entry| entry.1.clone())
     }
 
     /// Defines or assigns a local, or answers false if the assignment is to a global.
     pub fn define_local(&mut self, target: Expr, how: Definition, value: &Value) -> Result<bool> {
         let (reference, suffix) = self.written_name(target)?;
-        let name = if suffix.is_empty() {
-            reference.name
-        } else {
-            self.member(reference.name, &suffix, Name(0))
-        };
-        let (name, span) = (self.context.key(name), target.span);
+        let (name, span) = (self.local_name(reference.name, &suffix), target.span);
         if matches!(how, Definition::Assignment | Definition::Set) {
             return match self.find_local(name, |entry| entry.2.then(|| entry.1 = value.clone())) {
                 Some(None) => Err(Fault::new(

@@ -1,5 +1,6 @@
 //! Symbols that are read above their definition, and how their values reach the next pass.
 
+use std::cell::LazyCell;
 use std::hash::{DefaultHasher, Hash};
 
 use super::Evaluator;
@@ -63,7 +64,7 @@ impl Evaluator<'_, '_> {
             }
             Value::Nothing | Value::Number(Number { known: false, .. }) => {
                 symbol.missed_in = walk;
-                self.conditions.tested.push(name);
+                self.note_undefined(name);
                 false
             }
             _ => true,
@@ -153,12 +154,13 @@ impl Evaluator<'_, '_> {
     pub fn end_look_ahead(&mut self) -> Verdict {
         let mut verdict = Verdict { changed: false, met_unknown: false, is_unresolved: false };
         let (ahead, mut index) = (self.symbols.ahead.as_slice(), 0);
+        let layout = LazyCell::new(|| self.hash_labels());
         while index < ahead.len() {
             let slot = self.tape.slot(ahead[index].cell);
             verdict.met_unknown |= !slot.known;
             if !slot.known || matches!(slot.formula, Formula::Fixed) {
-                verdict.is_unresolved |=
-                    !slot.known || self.has_vanished(ahead[index].name, self.progress.walk);
+                verdict.is_unresolved |= !slot.known
+                    || self.has_vanished(ahead[index].name, self.progress.walk, &|| *layout);
             }
             index += 1;
         }
@@ -188,20 +190,14 @@ impl Evaluator<'_, '_> {
     }
 
     /// Whether a value from before walk `since` must not be used: it is an address, or may rest on
-    /// addresses that have moved.
-    pub fn has_vanished(&self, name: Name, since: u32) -> bool {
+    /// addresses that have moved. `layout` gives the hash of that walk's labels.
+    pub fn has_vanished(&self, name: Name, since: u32, layout: &dyn Fn() -> u64) -> bool {
         let symbol = &self.symbols.table[name.0 as usize];
         if symbol.walk >= since || symbol.walk == 0 {
             return false;
         }
-        let layouts = &self.symbols.layouts;
-        let now = if since == self.progress.walk {
-            self.hash_labels()
-        } else {
-            layouts[since as usize - 1]
-        };
         symbol.kind == Kind::Label
-            || symbol.could_change && layouts[symbol.walk as usize - 1] != now
+            || symbol.could_change && self.symbols.layouts[symbol.walk as usize - 1] != layout()
     }
 
     fn hash_labels(&self) -> u64 {

@@ -4,6 +4,7 @@
 //! a [tape], with a guard for each value that it based a decision on. Later passes *replay* the
 //! tape; only a broken guard, or an error to be reported, makes the source be walked again.
 
+mod anonymous;
 mod attempt;
 mod blocks;
 mod charmaps;

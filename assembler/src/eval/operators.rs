@@ -19,6 +19,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn convert(&mut self, value: &Value, span: Span) -> Result<Number> {
+        self.work -= value.weight() as i64;
         let found = match value {
             Value::Text(text) | Value::Characters(text) => match self.dialect.characters {
                 Characters::One if text.chars().take(2).count() == 1 => {
@@ -78,6 +79,7 @@ impl Evaluator<'_, '_> {
         if text.is_ascii() {
             return Ok(text.into());
         }
+        self.spend(text.bytes().filter(|it| !it.is_ascii()).count() * 8)?;
         let own = self.context.sources.get(span.source).encoding();
         let charset = self.options.charset.or(self.dialect.charset).unwrap_or(own);
         let mut bytes = Vec::with_capacity(text.len());

@@ -93,6 +93,7 @@ impl Evaluator<'_, '_> {
     /// Answers a query for the pass that has just ended, and says whether there is an answer.
     pub fn answer(&mut self, index: u32) -> bool {
         let Asked { query, cell, arguments, .. } = self.queries.asked[index as usize];
+        self.work -= 256;
         let is_known = arguments.iter().all(|&it| self.tape.slot(it).known);
         let result = is_known.then(|| match query {
             Query::Bank => self
@@ -113,26 +114,30 @@ impl Evaluator<'_, '_> {
         is_known && self.queries.asked[index as usize].error.is_none()
     }
 
-    /// The run of the label that a cell holds, with or without an offset.
-    pub fn run_of(&self, mut cell: Cell) -> Option<&Run> {
-        for _ in 0..self.tape.slots.len() {
-            cell = match self.tape.slot(cell).formula {
-                Formula::Address(run) => return self.layout.runs.get(run as usize),
-                Formula::Ahead(of) => of,
-                Formula::Binary(Binary::Add, left, right)
-                    if matches!(self.tape.slot(left).formula, Formula::Fixed) =>
-                {
-                    right
+    /// The run of the label that a cell holds, with or without an offset. The distance between two
+    /// labels is an offset.
+    pub fn run_of(&self, cell: Cell) -> Option<&Run> {
+        /// Far more than anyone writes in one address.
+        const MOST_TERMS: usize = 1_000;
+        let (mut terms, mut first, mut labels) = (vec![(cell, 1)], None, 0);
+        for _ in 0..MOST_TERMS {
+            let Some((cell, sign)) = terms.pop() else { break };
+            match self.tape.slot(cell).formula {
+                Formula::Address(run) => {
+                    labels += sign;
+                    first = first.or((sign > 0).then_some(run)).filter(|_| labels > 0);
                 }
-                Formula::Binary(Binary::Add | Binary::Subtract, left, right)
-                    if !matches!(self.tape.slot(right).formula, Formula::Address(_)) =>
-                {
-                    left
+                Formula::Ahead(of) => terms.push((of, sign)),
+                Formula::Binary(Binary::Add, left, right) => {
+                    terms.extend([(right, sign), (left, sign)])
                 }
-                _ => return None,
-            };
+                Formula::Binary(Binary::Subtract, left, right) => {
+                    terms.extend([(right, -sign), (left, sign)])
+                }
+                _ => {}
+            }
         }
-        None
+        self.layout.runs.get(first.filter(|_| labels == 1)? as usize)
     }
 
     /// Labels stand for where they are stored, and plain numbers are load addresses.

@@ -224,7 +224,7 @@ impl Evaluator<'_, '_> {
                 let calls = |span| self.context.sources.text(span).contains('(');
                 atom != mention.span && self.argument(index).is_some_and(|it| !calls(it.1.span))
             }
-            Named::Symbol(Reference { kind: NameKind::Temporary(_), .. }) => false,
+            Named::Symbol(Reference { kind: NameKind::Anonymous(_), .. }) => false,
             Named::Symbol(reference) => match self.resolve(reference, "", atom, false) {
                 Ok((name, _)) => holds_register(&self.symbols.get(name).value),
                 Err(_) => false,

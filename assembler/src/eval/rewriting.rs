@@ -50,7 +50,7 @@ impl Evaluator<'_, '_> {
             let (rest, rewritten) = self.rewrite(hooks, top)?;
             let Some(text) = rewritten else {
                 let statement = self.with_parser(top, rest, |parser| parser.statement());
-                self.work -= i64::from(statement.next - rest.start) / 4;
+                self.work -= i64::from(statement.next - rest.start) / 2;
                 return Some(statement);
             };
             let parsed = self.with_parser(top, text, |parser| {
@@ -65,7 +65,7 @@ impl Evaluator<'_, '_> {
                 let after = Span { start: statement.next, ..rest };
                 let (body, next) = self
                     .with_parser(top, after, |it| (it.body(kind, statement.span), it.at as u32));
-                self.work -= i64::from(next - after.start) / 4;
+                self.work -= i64::from(next - after.start) / 2;
                 (self.frames[top].at, statement.next) = (next, next);
                 match body {
                     Ok(body) => statement.body = body,

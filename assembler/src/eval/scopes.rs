@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::Evaluator;
+use super::anonymous::Series;
 use super::frames::FrameKind;
 use super::symbols::Kind;
 use crate::diagnostic::{Fault, Result, quoted};
@@ -32,8 +33,7 @@ pub(super) struct Scopes {
     has_stray_local: bool,
     /// The number of hidden scopes so far in this walk.
     pub serial: u32,
-    /// For each temporary label, the tick of each of its definitions.
-    temporaries: HashMap<Name, Vec<u64>>,
+    pub anonymous: HashMap<Name, Series>,
     /// In a macro's argument, the tick of the call.
     pub call_tick: Option<u64>,
     spelling: String,
@@ -160,8 +160,13 @@ impl Evaluator<'_, '_> {
             },
             NameKind::Tagged(kind) => (self.dialect.own_name)(self, name, kind, defines, span)?,
             NameKind::Private => self.resolve_private(name, defines),
-            NameKind::Temporary(distance) => {
-                self.resolve_temporary(reference, distance, span, defines)?
+            NameKind::Anonymous(direction) => {
+                let owner = match (self.dialect.local_owner, self.scopes.owner) {
+                    (LocalOwner::Procedure, None) => Some(self.outside_procedure(reference, span)),
+                    (LocalOwner::Procedure, owner) => owner,
+                    _ => None,
+                };
+                self.resolve_anonymous(owner, (reference, direction), span, defines)?
             }
         };
         Ok((full, false))
@@ -253,47 +258,6 @@ impl Evaluator<'_, '_> {
             }
             index = parent;
         }
-    }
-
-    fn resolve_temporary(
-        &mut self,
-        reference: Reference,
-        distance: i8,
-        span: Span,
-        defines: bool,
-    ) -> Result<Name> {
-        let token = self.token_span(span, reference.at);
-        let owner = match (self.dialect.local_owner, self.scopes.owner) {
-            (LocalOwner::Procedure, None) => self.outside_procedure(reference, span),
-            (LocalOwner::Procedure, Some(owner)) => owner,
-            _ => Name(0),
-        };
-        if defines != (distance == 0) {
-            let message = if defines {
-                "can only refer to a label, not be one"
-            } else {
-                "may be defined many times, so a reference must say which way to look"
-            };
-            let fault = Fault::new(token, format!("{} {message}", self.quote(token)));
-            return Err(fault.help(
-                "define `@@` or `@1`, and refer to it as `@F` and `@B`, or `@1F` and `@1B`",
-            ));
-        }
-        let series = self.member(owner, "#", reference.name);
-        let ticks = self.scopes.temporaries.entry(series).or_default();
-        if defines {
-            ticks.push(self.tick);
-        }
-        let now = self.scopes.call_tick.filter(|_| !defines).unwrap_or(u64::MAX);
-        let before = ticks.partition_point(|&tick| tick <= now) as i64;
-        let ordinal = before + i64::from(distance) + i64::from(distance < 0);
-        if ordinal < 1 {
-            return Err(Fault::new(
-                token,
-                format!("no label comes before this line for {} to refer to", self.quote(token)),
-            ));
-        }
-        Ok(self.join(format_args!(" {ordinal}#"), series))
     }
 
     /// Notes that a plain label has been defined.

@@ -153,7 +153,10 @@ impl Evaluator<'_, '_> {
         if is_plain && kind == Kind::Constant {
             self.pass_constant(name);
         }
-        self.records.set_value(&value, &self.context.names, self.calls.active);
+        if self.records.is_on {
+            self.records.set_value(&value, &self.context.names, self.calls.active);
+            self.work -= value.weight().min(16) as i64 * 16;
+        }
         let is_known = kind != Kind::Variable || self.need_now(&value, "the value of a variable");
         if is_variable && matches!(how, Definition::Assignment | Definition::Set) {
             self.symbols.get(name).value = value;
@@ -229,6 +232,7 @@ impl Evaluator<'_, '_> {
                 }
                 _ => self.progress.is_stale = true,
             }
+            self.watch_definition(defined.name);
         }
         self.symbols.defined.push(defined);
         self.work -= super::tape::STEP_COST;

@@ -6,18 +6,16 @@ use crate::diagnostic::{Fault, nearest, quoted};
 use crate::expr::{Name, Value};
 use crate::source::Span;
 
-/// Each suggestion goes through all symbols, so only the first errors get one.
-const MOST_SUGGESTIONS: usize = 30;
-
 impl Evaluator<'_, '_> {
     /// In a walk after values have settled, reports a symbol that the walk before did not define.
     #[cold]
     pub fn report_if_undefined(&mut self, name: Name, span: Span) {
         let symbol = self.symbols.get(name);
         let (has_none, kind) = (matches!(symbol.value, Value::Nothing), symbol.kind);
+        let (before, layouts) = (self.progress.walk - 1, &self.symbols.layouts);
         let fault = if has_none {
             self.undefined(name, span)
-        } else if !self.has_vanished(name, self.progress.walk - 1) {
+        } else if !self.has_vanished(name, before, &|| layouts[before as usize - 1]) {
             return;
         } else if kind == Kind::Label {
             let message = format!(
@@ -62,7 +60,11 @@ impl Evaluator<'_, '_> {
                 "it is also a word of the CPU, but no form of the instruction takes it here",
             );
         }
-        if self.messages.count() > MOST_SUGGESTIONS {
+        if !self
+            .context
+            .hints
+            .affords(self.symbols.table.len() * (8 + full.len().min(64).pow(2) / 4))
+        {
             return fault;
         }
         if lower

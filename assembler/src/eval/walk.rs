@@ -72,6 +72,7 @@ impl Evaluator<'_, '_> {
             self.end_frame(true);
         }
         self.layout.close_run();
+        self.work -= self.context.hints.take_spent();
         self.report_vanished_branches();
         self.link_look_ahead();
         if let Some(hooks) = self.dialect.hooks {
@@ -130,7 +131,7 @@ impl Evaluator<'_, '_> {
                     Span { start: start as u32, end: (start + length) as u32, ..rest },
                 )
             {
-                self.work -= (next - rest.start) as i64 / 4;
+                self.work -= (next - rest.start) as i64 / 2;
                 self.frames.as_mut_slice()[top].at = next;
                 return;
             }
@@ -141,7 +142,7 @@ impl Evaluator<'_, '_> {
             );
         }
         let statement = parser.statement();
-        self.work -= (statement.next - rest.start) as i64 / 4;
+        self.work -= (statement.next - rest.start) as i64 / 2;
         let offset = self.layout.offset();
         if self.run_statement(&statement, top, 0)
             && let Some(encoded) = self.encoded(&statement, offset)
@@ -271,7 +272,7 @@ impl Evaluator<'_, '_> {
                     self.with_parser(top, Span { start: at, ..body }, |parser| {
                         (parser.find_statement().then(|| parser.statement()), parser.at)
                     });
-                self.work -= (end as i64 - i64::from(at)) / 4;
+                self.work -= (end as i64 - i64::from(at)) / 2;
                 statement
             }
         };

@@ -92,8 +92,8 @@ pub(crate) enum NameKind {
     Local,
     /// `@x`: belongs to a macro call or a round, and outside them to the label before it.
     Private,
-    /// A label that may be defined many times. 1 is the next definition and -1 the last.
-    Temporary(i8),
+    /// A label that may be defined many times. A reference to one has a direction.
+    Anonymous(Option<Direction>),
     /// The dialect's hook knows what it means.
     #[allow(dead_code)]
     Own,
@@ -101,6 +101,13 @@ pub(crate) enum NameKind {
     Tagged(u8),
     /// The macro argument with this number.
     Parameter(u8),
+}
+
+/// Which way a reference to an anonymous label looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Forward,
+    Backward,
 }
 
 /// What an expression wants of a name.

@@ -74,7 +74,7 @@ pub(crate) fn raw_byte(byte: u8) -> char {
 impl Value {
     pub const UNKNOWN: Self = Self::Number(Number::UNKNOWN);
     pub const RAW_BYTES: u32 = 0x10_FF00;
-    /// The most bytes in a string, and the most values in an array with all those nested in it.
+    /// The most bytes in a string, and the most [weight](Self::weight) of an array.
     pub const LARGEST: usize = 1 << 22;
     /// How deep arrays may nest.
     pub const DEEPEST: u32 = 64;
@@ -100,8 +100,8 @@ impl Value {
         let mut array = Array { weight: items.len(), depth: 1, can_change: false, items };
         for item in &array.items {
             array.can_change |= item.can_change();
+            array.weight += item.weight();
             if let Self::Array(inner) = item {
-                array.weight += inner.weight;
                 array.depth = array.depth.max(inner.depth + 1);
             }
         }
@@ -146,7 +146,7 @@ impl Value {
     /// About how many steps it takes to go through it.
     pub fn weight(&self) -> usize {
         match self {
-            Self::Text(text) => text.len() / 8,
+            Self::Text(text) | Self::Characters(text) => text.len() / 4,
             Self::Array(array) => array.weight,
             _ => 0,
         }
@@ -191,19 +191,24 @@ impl Value {
     /// The value as a listing shows it. Long ones are cut.
     pub fn show(&self, names: &Names) -> String {
         const ITEMS: usize = 16;
+        const BYTES: usize = 256;
         match self {
             Self::Number(number) => number.get().map_or("?".into(), |value| value.to_string()),
             Self::Text(text) | Self::Characters(text) => {
-                format!("\"{}\"", text.chars().take(256).collect::<String>())
+                format!("\"{}\"", text.chars().take(BYTES).collect::<String>())
             }
             Self::Real(real) => format!("{real:?}"),
             Self::Word(name) => names.text(*name).to_uppercase(),
             Self::Indexed(it) => format!("{}{:+}", names.text(it.0).to_uppercase(), it.1.value),
             Self::Array(array) if array.depth > 2 => "[...]".into(),
             Self::Array(array) => {
-                let shown: Vec<_> =
-                    array.items.iter().take(ITEMS).map(|it| it.show(names)).collect();
-                let rest = if array.items.len() > ITEMS { ", ..." } else { "" };
+                let (mut shown, mut bytes) = (Vec::new(), 0);
+                while shown.len() < array.items.len().min(ITEMS) && bytes < BYTES {
+                    let item = array.items[shown.len()].show(names);
+                    bytes += item.len();
+                    shown.push(item);
+                }
+                let rest = if shown.len() < array.items.len() { ", ..." } else { "" };
                 format!("[{}{rest}]", shown.join(", "))
             }
             _ => self.kind().into(),

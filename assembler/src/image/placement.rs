@@ -8,6 +8,9 @@ use crate::diagnostic::Fault;
 use crate::expr::Names;
 use crate::syntax::Overlap;
 
+/// More than can be reported.
+const MOST_COLLISIONS: usize = 20_000;
+
 /// The written segments in order of load address, and what is wrong with them.
 pub(crate) fn segments(layout: &Layout, overlap: Overlap) -> (Vec<Segment>, Vec<Fault>) {
     let mut placed: BTreeMap<i64, Run> = BTreeMap::new();
@@ -23,7 +26,7 @@ pub(crate) fn segments(layout: &Layout, overlap: Overlap) -> (Vec<Segment>, Vec<
         let end = run.load + run.size;
         let below = placed.range(..end).rev().map(|(_, earlier)| *earlier);
         let covered: Vec<Run> = below.take_while(|it| it.load + it.size > run.load).collect();
-        if let Some(earlier) = covered.last() {
+        if let Some(earlier) = covered.last().filter(|_| faults.len() < MOST_COLLISIONS) {
             faults.extend(collision(earlier, run, overlap));
         }
         for earlier in covered {
@@ -80,8 +83,9 @@ pub(crate) fn reservations(layout: &Layout, names: &Names) -> (Vec<Reservation>,
     sections.sort_by_key(|section| section.start);
     // Relative runs are left out: code that is copied to RAM may well run in a buffer.
     let is_fixed = |run: &&Run| run.is_written && run.size > 0 && run.run == run.load;
-    let fixed: Vec<&Run> =
+    let mut fixed: Vec<&Run> =
         layout.runs.iter().filter(|_| !sections.is_empty()).filter(is_fixed).collect();
+    fixed.sort_by_key(|run| run.run + run.size);
     for (index, section) in sections.iter().enumerate() {
         let (name, size) = (names.text(section.name), section.next - section.start);
         let fault = |what: String| Fault::new(section.span, format!("the section `{name}` {what}"));
@@ -95,8 +99,9 @@ pub(crate) fn reservations(layout: &Layout, names: &Names) -> (Vec<Reservation>,
             let overlap =
                 fault(format!("overlaps the section `{}` at {shared}", names.text(next.name)));
             faults.push(overlap.related(next.span, "the other section starts here"));
-        } else if let Some(run) =
-            fixed.iter().find(|it| it.run < section.next && section.start < it.run + it.size)
+        } else if let Some(run) = fixed
+            .get(fixed.partition_point(|it| it.run + it.size <= section.start))
+            .filter(|it| it.run < section.next)
         {
             let shared = shared_range((section.start, size), (run.run, run.size));
             let overlap = fault(format!("overlaps the image at {shared}"));

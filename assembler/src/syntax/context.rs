@@ -7,6 +7,7 @@ use super::dialect::{Directive, Naming};
 use super::numbers::NumberRules;
 use super::{Code, Dialect, Part};
 use crate::cpu::{Cpu, Description, WordKind};
+use crate::diagnostic::HintBudget;
 use crate::expr::{Name, Names};
 use crate::source::{Sources, Span};
 
@@ -75,6 +76,7 @@ pub(crate) struct Context {
     pub keeps_definitions: bool,
     /// The setting that [`date`](Self::date) is made from.
     pub timestamp: i64,
+    pub hints: HintBudget,
     /// What the dialect keeps for itself during one walk.
     state: Option<Box<dyn Any>>,
     /// What it carries from each walk to the next.
@@ -131,6 +133,7 @@ impl Context {
             translation: None,
             keeps_definitions: false,
             timestamp: 0,
+            hints: HintBudget::default(),
             state: None,
             lasting: None,
             meanings: Vec::new(),

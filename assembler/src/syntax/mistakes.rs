@@ -10,6 +10,9 @@ use crate::source::Span;
 const LOOKALIKES: &[(&str, char)] =
     &[("“”„‟″«»", '"'), ("‘’‚‛′´", '\''), ("‐‑‒–—−", '-'), ("×∗", '*'), ("、", ',')];
 
+/// The work of loading a CPU's sisters and going through their mnemonics.
+const HINT_STEPS: usize = 30_000;
+
 impl Parser<'_> {
     /// The error for finding something other than `what` next.
     #[cold]
@@ -138,6 +141,9 @@ impl Parser<'_> {
         /// Bounds the search, so that many errors do not take quadratic time.
         const REACH: usize = 1 << 16;
         let rest = &self.text[self.at..self.text.len().min(self.at + REACH)];
+        if !self.context.hints.affords(rest.len() / 8) {
+            return None;
+        }
         let keywords = ["macro", "MACRO"].into_iter();
         keywords.flat_map(|it| memchr::memmem::find_iter(rest, it)).find_map(|keyword| {
             let before = rest[..keyword].trim_ascii_end();
@@ -158,12 +164,15 @@ impl Context {
         if cpu_name.is_empty() {
             return Self::no_cpu(span);
         }
+        let fault = Fault::new(span, format!("unknown instruction, directive or macro {written}"));
+        if !self.hints.affords(HINT_STEPS) {
+            return fault;
+        }
         let sisters = cpu::sisters(cpu_name, name, None);
         if !sisters.is_empty() {
             return Fault::new(span, format!("the {cpu_name} has no instruction {written}"))
                 .help(has_it(&sisters));
         }
-        let fault = Fault::new(span, format!("unknown instruction, directive or macro {written}"));
         let bare = name.trim_start_matches('.');
         let knows = |it: &&super::Dialect| it.directive(name).or(it.directive(bare)).is_some();
         let others: Vec<_> =
@@ -210,6 +219,9 @@ impl Context {
             _ => format!("the {cpu} has no form of `{mnemonic}` with these operands"),
         };
         let mut fault = Fault::new(span, message);
+        if !self.hints.affords(HINT_STEPS) {
+            return fault;
+        }
         let mut forms = core.cpu.forms(mnemonic);
         if forms.len() > MOST_FORMS {
             let rest = forms.len() - MOST_FORMS;

@@ -108,7 +108,13 @@ impl<'a> Parser<'a> {
                 |c: char| c.is_whitespace() && !matches!(c, '\n' | '\r') || c == '\u{FEFF}';
             let after = rest.trim_start_matches(is_blank);
             let joined = after.strip_prefix('\\').filter(|_| self.is(b'\\', Classes::MAYBE_BLANK));
-            let joined = joined.map(|line| line.trim_start_matches(is_blank)).and_then(|line| {
+            // A separator with blanks after it joins lines only where no statement could end.
+            let may_trail = || {
+                self.dialect.separator != Some(b'\\')
+                    || matches!(self.text[..self.at].trim_ascii_end(), [.., b',' | b'(' | b'['])
+            };
+            let joined = joined.and_then(|line| {
+                let line = if may_trail() { line.trim_start_matches(is_blank) } else { line };
                 line.strip_prefix("\r\n").or_else(|| line.strip_prefix(['\n', '\r']))
             });
             let joined = joined.filter(|next| !next.is_empty());

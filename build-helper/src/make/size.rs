@@ -21,6 +21,10 @@ pub(super) fn check(
     let Some(size) = job.settings.size else { return Ok(()) };
     let (range, place) = (assembly.range(), job.settings.place("size"));
     let limit = job.settings.options.limits.size;
+    if job.settings.pad && assembly.executable.is_some() {
+        let message = format!("`{}` programs cannot be padded", assembly.cpu.name);
+        return Err(job.settings.place("pad").error(message).into());
+    }
     if job.settings.pad && size.saturating_mul(assembly.cpu.unit_bytes() as u64) > limit {
         let message =
             format!("the padded image would pass the limit of {limit} bytes (`max-size`)");

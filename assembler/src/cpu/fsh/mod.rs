@@ -87,6 +87,7 @@ impl Cpu for Fsh {
         description.address_limit = i32::MAX as u64;
         description.notation.raw_text = true;
         description.stateful = true;
+        description.holds_data = false;
         description
     }
 

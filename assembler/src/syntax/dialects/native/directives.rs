@@ -29,7 +29,9 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("cpu", CPU),
     ("end", END),
     ("entry", ENTRY),
-    ("if", IF), ("ifdef", IFDEF), ("ifndef", IFNDEF), ("elif", ELIF), ("else", ELSE), ("endif", ENDIF),
+    ("if", IF), ("ifdef", IFDEF), ("ifndef", IFNDEF), ("elif elseif", ELIF), ("else", ELSE), ("endif", ENDIF),
+    // Unknown words would be skipped with a false branch, and the code after them too.
+    ("elsif elifdef elifndef elseifdef elseifndef", REFUSED.role(Role::Else)),
     ("include", INCLUDE),
     ("incbin binclude", Directive::new(binary)),
     ("macro", MACRO), ("endm", closes(Body::Macro.bit())),

@@ -20,6 +20,7 @@ pub fn format(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Va
     let wrong = |message: String| Fault::new(span, message);
     let (mut out, mut values) = (String::new(), arguments[1..].iter());
     while let Some((plain, after)) = rest.split_once('%') {
+        host.charge(8)?;
         out.push_str(plain);
         let (layout, after) = Layout::read(after)
             .ok_or_else(|| wrong("a width in the format is too large".into()))?;
@@ -47,7 +48,7 @@ pub fn format(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Va
             wrong(format!("`%{verb}` cannot show {}", value.kind()))
                 .help("numbers take %d %x %X %o %b %c %v, and strings %s %v %q")
         })?;
-        host.charge(text.len() / 8 + 8)?;
+        host.charge(text.len() / 2)?;
         out.push_str(&text);
         if out.len() > Value::LARGEST {
             break;

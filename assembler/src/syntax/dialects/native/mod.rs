@@ -5,7 +5,7 @@ mod directives;
 mod format;
 
 use crate::diagnostic::{Fault, Result, nearest};
-use crate::expr::{Binary::*, NameKind, Op, Query, Reference, System, Unary, Usage};
+use crate::expr::{Binary::*, Direction, NameKind, Op, Query, Reference, System, Unary, Usage};
 use crate::source::Encoding;
 use crate::syntax::Parser;
 use crate::syntax::dialect::{Classes, Dialect, LocalOwner};
@@ -146,31 +146,15 @@ fn unknown(parser: &Parser, start: usize) -> Fault {
 }
 
 fn prefixed_name(parser: &mut Parser, reference: Reference) -> Reference {
-    let at = reference.at as usize;
     let written = parser.context.names.text(parser.context.names.folded(reference.name));
-    let (label, direction) = match written.as_bytes() {
+    let direction = |way| Some(if way == b'f' { Direction::Forward } else { Direction::Backward });
+    let (label, direction) = match *written.as_bytes() {
         [b'.', ..] => return Reference { kind: NameKind::Local, ..reference },
-        [b'@', label @ (b'@' | b'0'..=b'9')] => (*label, 0),
-        [b'@', label @ b'0'..=b'9', way @ (b'f' | b'b')] => {
-            (*label, if *way == b'f' { 1 } else { -1 })
-        }
-        [b'@', way @ (b'f' | b'b')] => (b'@', if *way == b'f' { 1 } else { -1 }),
+        [b'@', label @ (b'@' | b'0'..=b'9')] => (label, None),
+        [b'@', label @ b'0'..=b'9', way @ (b'f' | b'b')] => (label, direction(way)),
+        [b'@', way @ (b'f' | b'b')] => (b'@', direction(way)),
         _ => return Reference { kind: NameKind::Private, ..reference },
     };
-    // A definition on the same physical line never counts, so it is stepped over.
-    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
-    let side = match direction {
-        1 => parser.text[at..].split(is_line_end).next(),
-        _ => parser.text[..at].rsplit(is_line_end).next(),
-    };
-    let code = side.unwrap_or_default().split(|&byte| byte == b';').next().unwrap_or_default();
-    let defines_it = |statement: &&[u8]| match statement.trim_ascii_start() {
-        [b'@', name, rest @ ..] => {
-            *name == label && !rest.first().is_some_and(u8::is_ascii_alphanumeric)
-        }
-        _ => false,
-    };
-    let on_this_line = code.split(|&byte| byte == b'\\').filter(defines_it).take(100).count() as i8;
     let name = parser.context.names.intern(&format!("@{}", label as char));
-    Reference { kind: NameKind::Temporary(direction * (1 + on_this_line)), name, ..reference }
+    Reference { kind: NameKind::Anonymous(direction), name, ..reference }
 }

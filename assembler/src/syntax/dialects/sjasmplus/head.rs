@@ -2,7 +2,7 @@
 
 use super::{State, custom, instructions, keep, macros, names, structs, unsupported};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Name, NameKind, Op, Reference, Usage};
+use crate::expr::{Direction, Expr, Name, NameKind, Op, Reference, Usage};
 use crate::syntax::dialect::{Classes, Directive, Head};
 use crate::syntax::directives::SET;
 use crate::syntax::parser::Word;
@@ -85,15 +85,15 @@ fn label(parser: &mut Parser) -> Result<Expr> {
         if parser.is(parser.peek_at(digits), Classes::NAME_PART) {
             return Err(parser.expected("a name or a number"));
         }
-        emit_temporary(parser, digits, 0, 0);
+        emit_temporary(parser, digits, 0, None);
         Ok(())
     })
 }
 
 /// Emits the temporary label whose digits and suffix are next.
-pub fn emit_temporary(parser: &mut Parser, digits: usize, suffix: usize, distance: i8) {
+pub fn emit_temporary(parser: &mut Parser, digits: usize, suffix: usize, way: Option<Direction>) {
     let name = parser.context.names.intern(parser.rest()[..digits].trim_start_matches('0'));
-    let reference = Reference { kind: NameKind::Temporary(distance), name, at: parser.at as u32 };
+    let reference = Reference { kind: NameKind::Anonymous(way), name, at: parser.at as u32 };
     parser.emit(Op::Name { reference, usage: Usage::Value, joined: false });
     parser.advance(digits + suffix);
 }

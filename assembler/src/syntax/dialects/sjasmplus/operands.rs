@@ -2,7 +2,7 @@
 
 use super::{State, TIGHTEST, device, head, machine, names};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Op, Unary, Value, raw_byte};
+use crate::expr::{Direction, Expr, Op, Unary, Value, raw_byte};
 use crate::source::Span;
 use crate::syntax::dialect::{Builtin, Classes};
 use crate::syntax::parser::Word;
@@ -85,9 +85,9 @@ fn temporary_label(parser: &mut Parser) -> bool {
         digits += 1;
     }
     let suffix = 1 + usize::from(parser.peek_at(digits) == b'_');
-    let distance = match parser.peek_at(digits + suffix - 1) {
-        b'b' | b'B' => -1,
-        b'f' | b'F' => 1,
+    let way = match parser.peek_at(digits + suffix - 1) {
+        b'b' | b'B' => Direction::Backward,
+        b'f' | b'F' => Direction::Forward,
         _ => return false,
     };
     let mnemonic = parser.context.state::<State>().mnemonic;
@@ -99,7 +99,7 @@ fn temporary_label(parser: &mut Parser) -> bool {
     let is_label = !parser.is(parser.peek_at(digits + suffix), Classes::NAME_PART)
         && (suffix == 2 || is_jump && opens_operand());
     if is_label {
-        head::emit_temporary(parser, digits, suffix, distance);
+        head::emit_temporary(parser, digits, suffix, Some(way));
     }
     is_label
 }
