@@ -176,7 +176,8 @@ fn every_case_is_listed_line_by_line_with_all_its_bytes() {
         // Some syntaxes let later bytes replace earlier ones.
         let stored: usize = assembly.segments.iter().map(|segment| segment.bytes.len()).sum();
         assert!(bytes >= stored, "{}: {bytes} of {stored} bytes are listed", case.name);
-        let debug = OutputOptions { debug: true, ..OutputOptions::default() };
+        let debug = assembly.executable.is_none();
+        let debug = OutputOptions { debug, ..OutputOptions::default() };
         let is_good = matches!(outcome.product, Product::Complete(_));
         let outputs = [Output::Lst, Output::Json, Output::Html, Output::Elf];
         for &output in &outputs[..if is_good { outputs.len() } else { 1 }] {

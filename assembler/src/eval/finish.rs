@@ -162,7 +162,9 @@ impl Evaluator<'_, '_> {
                 size: 0,
                 span: defined.span,
             };
-            if let Some(run) = self.run_of(number.cell).filter(|_| symbol.kind == Kind::Label) {
+            if symbol.kind == Kind::Label
+                && let Some(run) = self.run_of(number.cell)
+            {
                 exported.kind = if defined.is_code { SymbolKind::Code } else { SymbolKind::Data };
                 let load = (value - run.run + run.load) as u64;
                 let after = segments.partition_point(|it| it.load <= load);
