@@ -44,7 +44,6 @@ pub(crate) fn as_real(host: &mut dyn Host, value: &Value, span: Span) -> Result<
 }
 
 /// The body of a built-in function of one real number.
-#[allow(dead_code)]
 pub(crate) fn real_function(
     host: &mut dyn Host,
     arguments: &[Value],

@@ -15,7 +15,6 @@ struct Items {
 
 impl Parser<'_> {
     /// Reads the operands of a data directive whose items have so many bits.
-    #[allow(dead_code)]
     pub fn repeated_data(&mut self, bits: u8, strings: Strings, item: Item) -> Result<Action> {
         let (first, first_op, start) =
             (self.context.code.exprs.len(), self.context.code.ops.len(), self.at);

@@ -72,6 +72,10 @@ impl Parser<'_> {
     /// ends a name, as in `af'`, starts none.
     pub fn string_end(&self, at: usize) -> Option<usize> {
         let quote = self.quote_at(at)?;
+        // It is inside a string that never closes, which must not be scanned again for each one.
+        if at > 0 && self.text[at - 1] == b'\\' && quote.escape.is_some() {
+            return None;
+        }
         if quote.mark == b'\'' && at > 0 && self.text[at - 1].is_ascii_alphanumeric() {
             let start =
                 (0..at).rev().take(8).take_while(|&it| self.text[it].is_ascii_alphanumeric());

@@ -6,7 +6,7 @@ use crate::cpu::{ByteOrder, Encoder};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Op, Value};
 use crate::source::Span;
-use crate::syntax::{Action, DataSize, Host, List, Parser, Strings, as_real};
+use crate::syntax::{Action, DataSize, Hook, Host, List, Parser, Strings, as_real};
 
 /// The forms of items. These are integers or real numbers as each value is, in the target's order.
 pub const PLAIN: u8 = 0;
@@ -20,7 +20,7 @@ pub fn data<const BITS: u8, const FORM: u8>(parser: &mut Parser) -> Result<Actio
     read(parser, BITS, |host, items, _, _| store(host, items, BITS, FORM))
 }
 
-fn read(parser: &mut Parser, bits: u8, run: crate::syntax::Hook) -> Result<Action> {
+fn read(parser: &mut Parser, bits: u8, run: Hook) -> Result<Action> {
     let start = parser.at;
     match parser.repeated_data(bits, Strings::Bytes, |it| it.emit_expression())? {
         Action::Space { count, .. } => reserve(parser, count, bits),
@@ -79,13 +79,19 @@ fn reserve(parser: &mut Parser, count: Expr, bits: u8) -> Result<Action> {
 /// With a size, a count of 0 aligns to it.
 pub fn space<const BITS: u8>(parser: &mut Parser) -> Result<Action> {
     let count = tools::value(parser)?;
-    match &mut parser.context.code.ops[count.start as usize..] {
-        [Op::Number(size @ 0)] if BITS > 8 => {
-            *size = i64::from(BITS / 8);
-            Ok(Action::Align { to: count, value: None })
-        }
-        _ => reserve(parser, count, BITS),
+    if BITS == 8 {
+        return reserve(parser, count, BITS);
     }
+    let run: Hook = |host, counts, _, statement| {
+        let (count, size) = (tools::integer(host, counts[0])?, i64::from(BITS / 8));
+        let bytes = if count == Some(0) { size } else { count.unwrap_or(0).saturating_mul(size) };
+        let bytes = tools::constant(host.context(), Value::fixed(bytes), counts[0].span);
+        match count {
+            Some(0) => host.run(Action::Align { to: bytes, value: None }, None, statement),
+            _ => structures::reserve(host, bytes),
+        }
+    };
+    tools::finished(parser, run, &[count])
 }
 
 fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> {

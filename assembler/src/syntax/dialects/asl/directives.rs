@@ -3,7 +3,9 @@
 use super::conditions::{self, BLANK, DEFINED, EXISTS, USED, condition};
 use super::data::{APPLE, BIG, PLAIN, REAL, constants, data, space};
 use super::tools::{self, custom, with_values};
-use super::{addresses, charsets, macros, numbers, sections, structures, symbols, targets};
+use super::{
+    addresses, charsets, macros, numbers, repeats, sections, structures, symbols, targets,
+};
 use crate::diagnostic::{Fault, Result, Severity};
 use crate::expr::{Expr, Value};
 use crate::source::Span;
@@ -76,10 +78,10 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
 
     ("macro", of(macros::define).role(Role::Open(Body::Macro)).naming(Naming::Always)),
     ("endm endr", closes(Body::Macro.bit() | Body::Repeat.bit())),
-    ("rept", of(|p| custom(p, macros::repeat, &[])).role(REPEAT)),
-    ("while", of(|p| custom(p, macros::repeat_while, &[])).role(REPEAT)),
-    ("irp", of(|p| custom(p, macros::over_arguments, &[])).role(REPEAT)),
-    ("irpc", of(|p| custom(p, macros::over_characters, &[])).role(REPEAT)),
+    ("rept", of(|p| custom(p, repeats::repeat, &[])).role(REPEAT)),
+    ("while", of(|p| custom(p, repeats::repeat_while, &[])).role(REPEAT)),
+    ("irp", of(|p| custom(p, repeats::over_arguments, &[])).role(REPEAT)),
+    ("irpc", of(|p| custom(p, repeats::over_characters, &[])).role(REPEAT)),
     ("exitm", of(|_| Ok(Action::Exit { condition: None, whole: true }))),
     ("shift shft", of(|p| with_values(p, macros::shift, 0, 0))),
     ("expect", of(|p| with_values(p, conditions::expect, 1, usize::MAX)).role(REPEAT)),

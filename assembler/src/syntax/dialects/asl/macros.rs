@@ -1,11 +1,12 @@
-//! Textual macros and repeats, and the labels that are private to them.
+//! Textual macros: their parameters, their arguments and the text of a call.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{names, state, tools};
+use super::expansions::{begin, forget_labels};
+use super::{state, tools};
 use crate::diagnostic::{Fault, Result, quoted};
-use crate::expr::{Expr, Name, Value};
+use crate::expr::{Expr, Name};
 use crate::source::Span;
 use crate::syntax::substitute::check_growth;
 use crate::syntax::{Action, Context, Host, List, Macro, Parser};
@@ -14,8 +15,6 @@ use crate::syntax::{Action, Context, Host, List, Macro, Parser};
 pub struct Macros {
     /// By the span of the macro's parameters.
     signatures: HashMap<Span, Rc<Signature>>,
-    /// By the depth of its frame, the expansion that was last started there.
-    expansions: Vec<Expansion>,
     /// The text of the call that `SHIFT` is having expanded again.
     shifted: Option<String>,
 }
@@ -29,29 +28,13 @@ struct Signature {
 
 /// What the arguments in braces ask for.
 #[derive(Clone, Copy, Default)]
-struct Options {
-    global_symbols: bool,
+pub struct Options {
+    pub global_symbols: bool,
     takes_label: bool,
     is_public: bool,
 }
 
-#[derive(Default)]
-struct Expansion {
-    is_private: bool,
-    /// Nothing if its text does not tell.
-    labels: Option<Labels>,
-    call: Option<Call>,
-}
-
-/// The labels that a text may define. Other names are not sought in its expansion.
-#[derive(Default)]
-struct Labels {
-    /// Sorted.
-    plain: Vec<Name>,
-    has_temporaries: bool,
-}
-
-struct Call {
+pub struct Call {
     body: Span,
     signature: Rc<Signature>,
     /// One for each parameter, and then any others.
@@ -63,7 +46,7 @@ struct Call {
 const IMPLICIT: [&str; 4] = ["allargs", "argcount", "attribute", "__label__"];
 
 /// Passes over all arguments, and gives those that are not in braces.
-fn split_options(parser: &mut Parser) -> Result<(Vec<Span>, Options)> {
+pub fn split_options(parser: &mut Parser) -> Result<(Vec<Span>, Options)> {
     let (mut rest, mut options) = (Vec::new(), Options::default());
     for span in tools::arguments(parser) {
         let braced = parser.slice(span).strip_prefix('{').and_then(|it| it.strip_suffix('}'));
@@ -84,7 +67,7 @@ fn split_options(parser: &mut Parser) -> Result<(Vec<Span>, Options)> {
 }
 
 /// An argument as it is inserted: on one line, and in capitals outside its strings.
-fn inserted(parser: &mut Parser, span: Span) -> String {
+pub fn inserted(parser: &mut Parser, span: Span) -> String {
     let mut text = String::with_capacity(span.range().len());
     parser.at = span.start as usize;
     while parser.at < span.end as usize {
@@ -101,7 +84,7 @@ fn inserted(parser: &mut Parser, span: Span) -> String {
     text
 }
 
-fn parameter_name(written: &str, span: Span) -> Result<String> {
+pub fn parameter_name(written: &str, span: Span) -> Result<String> {
     let is_name = written.starts_with(|c: char| c.is_ascii_alphabetic())
         && written.bytes().all(|it| it.is_ascii_alphanumeric());
     let message = || {
@@ -167,6 +150,7 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Str
     let signature = signature(host.context(), definition.header);
     let body = definition.body.unwrap_or(definition.header);
     let call = tools::reread(host, text, |parser| bind(parser, signature, body))?;
+    host.charge(call.arguments.len() * 32 + text.range().len())?;
     let expanded = expand_call(host, &call)?;
     begin(host, call.signature.options, &[&expanded], Some(call));
     Ok(expanded)
@@ -229,7 +213,7 @@ fn expand_call(host: &mut dyn Host, call: &Call) -> Result<String> {
 }
 
 /// Replaces names wherever no letter or digit adjoins them, even in strings and other names.
-fn substitute(host: &mut dyn Host, body: Span, pairs: &[(&str, &str)]) -> Result<String> {
+pub fn substitute(host: &mut dyn Host, body: Span, pairs: &[(&str, &str)]) -> Result<String> {
     host.charge(body.range().len() * pairs.len() / 32)?;
     let text = host.context().sources.text(body);
     let (bytes, mut out) = (text.as_bytes(), String::with_capacity(text.len() + 32));
@@ -260,116 +244,11 @@ fn substitute(host: &mut dyn Host, body: Span, pairs: &[(&str, &str)]) -> Result
     Ok(out)
 }
 
-/// Takes note of the expansion of these texts that is about to start.
-fn begin(host: &mut dyn Host, options: Options, texts: &[&str], call: Option<Call>) {
-    let (depth, is_private) = (host.depth(), !options.global_symbols);
-    let context = host.context();
-    let labels = labels_in(context, if is_private { texts } else { &[] });
-    let is_unknown = labels.is_none();
-    let expansions = &mut state(context).macros.expansions;
-    expansions.resize_with(depth, Default::default);
-    expansions.push(Expansion { is_private, labels, call });
-    if is_unknown {
-        forget_labels(context, depth);
-    }
-}
-
-fn labels_in(context: &mut Context, texts: &[&str]) -> Option<Labels> {
-    let mut labels = Labels::default();
-    for line in texts.iter().flat_map(|text| text.split(['\n', '\r'])) {
-        let code = line.trim_start();
-        let end = code.bytes().position(|it| matches!(it, b' ' | b'\t' | b':' | b';' | b'='));
-        let (first, rest) = code.split_at(end.unwrap_or(code.len()));
-        if first.eq_ignore_ascii_case("include") {
-            return None;
-        }
-        if first.is_empty() || code.len() < line.len() && !rest.starts_with(':') {
-            continue;
-        }
-        let operation =
-            rest.trim_start_matches([' ', '\t', ':']).split([' ', '\t']).next().unwrap_or_default();
-        let is_named = |it: &&str| it.eq_ignore_ascii_case(operation);
-        let is_set = is_named(&"set") && !rest.contains(',');
-        if is_set || operation.starts_with('=') || ["equ", "eval", "label"].iter().any(is_named) {
-            continue;
-        }
-        if first.contains('{') {
-            return None;
-        }
-        if !first.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') {
-            labels.has_temporaries = true;
-            continue;
-        }
-        let name = context.names.intern(first);
-        let name = context.names.folded(name);
-        if !std::mem::replace(&mut state(context).names.facts(name).may_be_private, true) {
-            context.epoch += 1;
-        }
-        labels.plain.push(name);
-    }
-    labels.plain.sort_unstable();
-    Some(labels)
-}
-
-fn may_hold(context: &mut Context, depth: usize, name: Name) -> bool {
-    let is_temporary = context.names.text(name).contains([' ', '.']);
-    let Expansion { is_private, labels, .. } = &state(context).macros.expansions[depth];
-    let holds = |labels: &Labels| {
-        if is_temporary {
-            labels.has_temporaries
-        } else {
-            labels.plain.binary_search(&name).is_ok()
-        }
-    };
-    *is_private && labels.as_ref().is_none_or(holds)
-}
-
-/// Has every name sought in an expansion.
-fn forget_labels(context: &mut Context, depth: usize) {
-    let state = state(context);
-    state.macros.expansions[depth].labels = None;
-    if !std::mem::replace(&mut state.names.any_may_be_private, true) {
-        context.epoch += 1;
-    }
-}
-
-/// How many of the noted expansions may still be running.
-fn running(host: &mut dyn Host) -> usize {
-    host.depth().min(state(host.context()).macros.expansions.len())
-}
-
-/// The labels of running expansions that a name may mean, the innermost first.
-pub fn private_candidates(host: &mut dyn Host, name: Name) -> Result<Vec<Name>> {
-    let (mut candidates, count) = (Vec::new(), running(host));
-    for depth in (1..count).rev() {
-        if let Some(serial) = host.expansion(depth)
-            && may_hold(host.context(), depth, name)
-        {
-            candidates.push(names::private(host.context(), serial, name));
-        }
-        host.charge(2)?;
-    }
-    Ok(candidates)
-}
-
-/// The expansion that a label defined here is private to, if any.
-pub fn hold_label(host: &mut dyn Host, name: Name) -> Option<u32> {
-    (1..running(host)).rev().find_map(|depth| {
-        let serial = host.expansion(depth)?;
-        let context = host.context();
-        let is_private = state(context).macros.expansions[depth].is_private;
-        if is_private && !may_hold(context, depth, name) {
-            forget_labels(context, depth);
-        }
-        is_private.then_some(serial)
-    })
-}
-
 /// Drops the first argument, for the lines of the macro that remain.
 pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Result<()> {
     let depth = host.depth() - 1;
     let arguments = host.expansion(depth).and(host.macro_arguments());
-    let call = state(host.context()).macros.expansions.get_mut(depth).and_then(|it| it.call.take());
+    let call = state(host.context()).expansions.get_mut(depth).and_then(|it| it.call.take());
     let (Some(arguments), Some(mut call)) = (arguments, call) else {
         return Err(Fault::new(statement, "`SHIFT` belongs in a macro, outside any repeat"));
     };
@@ -379,93 +258,7 @@ pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Resul
     host.charge(call.arguments.len())?;
     let text = expand_call(host, &call)?;
     forget_labels(host.context(), depth);
-    let macros = &mut state(host.context()).macros;
-    macros.expansions[depth].call = Some(call);
-    macros.shifted = Some(text);
+    let state = state(host.context());
+    (state.expansions[depth].call, state.macros.shifted) = (Some(call), Some(text));
     host.expand_again(arguments)
-}
-
-/// Reads the one expression of a `REPT` or a `WHILE`, and takes note of the repeat.
-fn begin_repeat(host: &mut dyn Host, text: Span, body: Span) -> Result<Expr> {
-    let (expr, options) = tools::parse(host, text, |parser| {
-        let (spans, options) = split_options(parser)?;
-        let ([span], end) = (&spans[..], parser.at) else {
-            return Err(Fault::new(text, "expected one expression"));
-        };
-        parser.at = span.start as usize;
-        let expr = tools::value(parser)?;
-        if expr.span.end < span.end {
-            return Err(parser.expected("the end of the statement"));
-        }
-        parser.at = end;
-        Ok((expr, options))
-    })?;
-    let source = host.context().sources.get(body.source).clone();
-    begin(host, options, &[&source.text()[body.range()]], None);
-    host.charge(body.range().len() / 8).map(|()| expr)
-}
-
-pub fn repeat(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let count = begin_repeat(host, text, body)?;
-    let rounds = Value::fixed(tools::integer(host, count)?.unwrap_or(0).max(0));
-    let rounds = tools::constant(host.context(), rounds, count.span);
-    host.run(Action::Repeat(rounds), None, body)
-}
-
-pub fn repeat_while(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let condition = begin_repeat(host, text, body)?;
-    host.run(Action::While(condition), None, body)
-}
-
-/// Reads the parameter of an `IRP` or an `IRPC`, and passes over the other arguments.
-fn read_loop(parser: &mut Parser) -> Result<(String, Vec<Span>, Options)> {
-    let (mut spans, options) = split_options(parser)?;
-    if spans.len() < 2 {
-        return Err(parser.expected("a parameter, and what it is to stand for"));
-    }
-    let first = spans.remove(0);
-    Ok((parameter_name(parser.slice(first), first)?, spans, options))
-}
-
-fn repeat_over(
-    host: &mut dyn Host,
-    name: &str,
-    items: &[String],
-    options: Options,
-    body: Span,
-) -> Result<()> {
-    let mut texts = Vec::new();
-    for item in items {
-        let text = substitute(host, body, &[(name, item)])?;
-        host.charge(16 + text.len() / 4)?;
-        texts.push(text);
-    }
-    begin(host, options, &texts.iter().map(String::as_str).collect::<Vec<_>>(), None);
-    host.repeat_texts(texts, body)
-}
-
-pub fn over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (name, spans, options) = tools::parse(host, text, read_loop)?;
-    let items: Vec<_> =
-        tools::reread(host, text, |parser| spans.iter().map(|&it| inserted(parser, it)).collect());
-    repeat_over(host, &name, &items, options, body)
-}
-
-pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (name, spans, options) = tools::parse(host, text, read_loop)?;
-    let expr = tools::reread(host, spans[0], |parser| parser.expression())?;
-    if expr.span.end < spans[spans.len() - 1].end {
-        return Err(Fault::new(text, "`IRPC` takes a parameter and one string"));
-    }
-    let value = host.evaluate(expr)?;
-    if value.is_unknown() {
-        return host.integer(&value, text).map(drop);
-    }
-    // The character will stand between quotes, where it must not end the string or the line.
-    let spelt = |c: char| match c {
-        '\\' | '\'' | '"' | '\0'..='\x1F' => format!("\\x{:02x}", c as u8),
-        _ => c.into(),
-    };
-    let items: Vec<_> = host.string(&value, expr.span)?.chars().map(spelt).collect();
-    repeat_over(host, &name, &items, options, body)
 }

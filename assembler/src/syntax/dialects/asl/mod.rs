@@ -6,6 +6,7 @@ mod charsets;
 mod conditions;
 mod data;
 mod directives;
+mod expansions;
 mod floats;
 mod head;
 mod instructions;
@@ -14,6 +15,7 @@ mod names;
 mod numbers;
 mod operand;
 mod predefined;
+mod repeats;
 mod sections;
 mod structures;
 mod symbols;
@@ -78,6 +80,8 @@ struct State {
     names: names::Names,
     sections: Vec<sections::Section>,
     macros: macros::Macros,
+    /// By the depth of its frame, the expansion that was last started there.
+    expansions: Vec<expansions::Expansion>,
     structures: structures::Structures,
     addresses: addresses::Addresses,
     switches: Vec<conditions::Switch>,

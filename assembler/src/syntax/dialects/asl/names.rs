@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use super::{addresses, instructions, macros, predefined, sections, state, structures, tools};
+use super::{addresses, expansions, instructions, predefined, sections, state, structures, tools};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::Name;
 use crate::source::Span;
@@ -100,7 +100,8 @@ pub fn resolve(
     } else if kind != MEMBER {
         name = define_temporary(host, name)?;
     }
-    let expansion = if kind == VALUE { None } else { macros::hold_label(host, name) };
+    let expansion = if kind == VALUE { None } else { expansions::hold_label(host, name) };
+    host.charge(if expansion.is_some() { 64 } else { 0 })?;
     let context = host.context();
     if let Facts { predefined: Some(_), is_used: true, .. } = state(context).names.facts(name) {
         return Err(Fault::new(span, "this symbol is predefined, and that value has been used"));
@@ -123,7 +124,7 @@ pub fn private(context: &mut Context, serial: u32, name: Name) -> Name {
 /// The symbol that a name refers to.
 pub fn find(host: &mut dyn Host, written: Name, span: Span) -> Result<Name> {
     let name = refer_to_temporary(host, written, span)?;
-    let mut candidates = macros::private_candidates(host, name)?;
+    let mut candidates = expansions::private_candidates(host, name)?;
     if candidates.is_empty() && state(host.context()).sections.is_empty() {
         return Ok(name);
     }
