@@ -105,6 +105,9 @@ impl Evaluator<'_, '_> {
             }
             Value::Number(number) => return Ok(*number),
             Value::Real(real) => return self.cut_real(*real, span),
+            Value::Text(_) | Value::Characters(_) if !self.dialect.compound_values => {
+                return self.convert(value, span);
+            }
             Value::Text(text) => !text.is_empty(),
             Value::Array(array) => !array.items.is_empty(),
             Value::Nothing => return self.convert(value, span),

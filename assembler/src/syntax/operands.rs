@@ -188,6 +188,7 @@ impl Parser<'_> {
             return Ok(());
         }
         if code != 0
+            && !(self.peek() == b'(' && self.may_call_word())
             && (self.parameters.is_empty() || !self.parameters.contains(&word.folded))
             && !(self.dialect.words_in_one_case && self.is_mixed_case(word))
         {
@@ -233,6 +234,15 @@ impl Parser<'_> {
     pub(super) fn is_mixed_case(&self, word: Word) -> bool {
         word.name != word.folded
             && self.context.names.text(word.name).bytes().any(|it| it.is_ascii_lowercase())
+    }
+
+    /// Whether a function may have the name of a register, as `l(x)` does.
+    #[cold]
+    fn may_call_word(&self) -> bool {
+        let notation = self.context.notation;
+        !(self.dialect.reserves_words
+            || notation.blanks_separate
+            || notation.offset_before_parentheses)
     }
 
     /// Reads the `'` of a word such as `af'`.

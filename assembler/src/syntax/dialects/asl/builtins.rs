@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::{charsets, conditions, directives, predefined, state, targets};
+use super::{charsets, conditions, directives, operand, predefined, state, targets};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Op, Value, raw_byte};
 use crate::source::Span;
@@ -206,17 +206,27 @@ pub fn text_operator(
     span: Span,
 ) -> Result<Option<Value>> {
     use Binary::*;
-    Ok(Some(match (op, text_of(right)) {
-        (Add, Some(right)) => text(host, format!("{left}{right}"), span)?,
+    let sum = match (op, text_of(right)) {
+        (Add, Some(right)) => format!("{left}{right}"),
         (Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, Some(right)) => {
-            host.apply(op, &Value::fixed(left.cmp(right) as i64), &Value::fixed(0), span)?
+            return host
+                .apply(op, &Value::fixed(left.cmp(right) as i64), &Value::fixed(0), span)
+                .map(Some);
         }
         (Add, None) => {
             let left = host.integer(&Value::Text(String::from(left).into()), span)?;
             let sum = left.unwrap_or(0).wrapping_add(host.integer(right, span)?.unwrap_or(0));
-            charsets::spell(host.context(), sum)
-                .map_or(Value::fixed(sum), |it| Value::Text(it.into()))
+            let Some(spelt) = charsets::spell(host.context(), sum) else {
+                return Ok(Some(Value::fixed(sum)));
+            };
+            spelt
         }
         _ => return Ok(None),
-    }))
+    };
+    // AS takes an expression that starts and ends with `'` for one that is in single quotes.
+    let written = host.context().sources.text(span).trim_start_matches('(').trim_end_matches(')');
+    if written.starts_with('\'') && written.ends_with('\'') && operand::is_short(&sum) {
+        return Ok(Some(Value::Characters(sum.into())));
+    }
+    text(host, sum, span).map(Some)
 }

@@ -189,6 +189,11 @@ pub fn escape(text: &str, out: &mut String) -> usize {
     skip + count
 }
 
+/// Whether single quotes make a difference to a string.
+pub fn is_short(text: &str) -> bool {
+    (2..=4).contains(&text.chars().take(5).count())
+}
+
 /// Emits a string, in which `\{x}` stands for the value of `x`.
 fn emit_string(parser: &mut Parser) -> Result<()> {
     let (start, mark) = (parser.at, parser.peek());
@@ -222,7 +227,7 @@ fn emit_string(parser: &mut Parser) -> Result<()> {
         }
     }
     parser.advance(1);
-    if mark == b'\'' && count == 0 && (2..=4).contains(&text.chars().count()) {
+    if mark == b'\'' && count == 0 && is_short(&text) {
         parser.emit_constant(Value::Characters(Rc::new(text)));
         return Ok(());
     }
