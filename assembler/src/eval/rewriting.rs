@@ -1,6 +1,7 @@
 //! Reading for a syntax that has [`Hooks`]: each statement is rewritten before it is parsed.
 
 use super::Evaluator;
+use super::frames::FrameKind;
 use crate::diagnostic::Result;
 use crate::source::Span;
 use crate::syntax::{Hooks, Role, Statement};
@@ -14,11 +15,16 @@ impl Evaluator<'_, '_> {
             let (is_found, start) =
                 self.with_parser(top, rest, |parser| (parser.find_statement(), parser.at as u32));
             self.work -= i64::from(start - rest.start) / 4;
+            let start = start.min(rest.end).max(rest.start);
+            let (gap, rest) = (Span { end: start, ..rest }, Span { start, ..rest });
+            (self.statement, self.frame) = (Span { end: start, ..rest }, top);
+            let ends = !is_found && !matches!(self.frames[top].kind, FrameKind::Repeat(_));
+            if let Err(fault) = (hooks.between)(self, gap, ends) {
+                self.fail(fault, true);
+            }
             if !is_found || self.progress.is_stopped {
                 return None;
             }
-            let rest = Span { start, ..rest };
-            (self.statement, self.frame) = (Span { end: start, ..rest }, top);
             self.frames[top].at = start;
             let rewritten = match (hooks.rewrite)(self, rest) {
                 Ok(None) => return Some((rest, None)),

@@ -10,6 +10,9 @@ use crate::source::Span;
 /// With these, no statement is kept: each is parsed just before it runs, so the parser may rely on
 /// the dialect's state.
 pub(crate) struct Hooks {
+    /// Runs between statements. It is given the text between them, and told whether a file or a
+    /// macro ends there.
+    pub between: fn(&mut dyn Host, Span, bool) -> Result<()>,
     /// Gives the text to read instead of the statement that starts the span, if there is any.
     pub rewrite: fn(&mut dyn Host, Span) -> Result<Option<Rewritten>>,
     /// Reads the label and the operation. It also sees statements that are skipped.

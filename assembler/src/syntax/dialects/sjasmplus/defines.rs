@@ -144,12 +144,7 @@ fn statement_text(parser: &mut Parser) -> (String, bool, u32) {
 }
 
 /// The text after all substitution, if there is any.
-pub fn substitute(
-    host: &mut dyn Host,
-    text: &str,
-    span: Span,
-    depth: u32,
-) -> Result<Option<String>> {
+fn substitute(host: &mut dyn Host, text: &str, span: Span, depth: u32) -> Result<Option<String>> {
     let mut result: Option<String> = None;
     for _ in depth..MOST_ROUNDS {
         let mut round = Round { host, span, depth, out: String::new(), replaced: false };
@@ -220,10 +215,6 @@ impl Round<'_> {
             let (start, end) =
                 (at, at + bytes[at..].iter().take_while(|it| is_name_part(it)).count());
             let is = |word: &str| text[start..end].eq_ignore_ascii_case(word);
-            // The condition of a loop is substituted before each round.
-            if is("while") && start > 0 && !text[..start].trim_end().contains([' ', '\t']) {
-                break;
-            }
             only_arguments |=
                 ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
             while at < end {
@@ -316,10 +307,8 @@ impl Round<'_> {
             return Err(Fault::new(self.span, message));
         };
         let (length, index) = (text.len() - after.len() + close + 1, &after[1..close]);
-        let index = (index != "#").then(|| {
-            let expr = expression(self.host, index, self.span, self.depth + 1, |_| Ok(()))?;
-            integer(self.host, expr)
-        });
+        let index =
+            (index != "#").then(|| index_value(self.host, index, self.span, self.depth + 1));
         let index = index.transpose()?;
         let Some(Meaning::Array(items)) = state(self.host).defines.table.get(array) else {
             return Ok((length, String::new()));
@@ -341,23 +330,17 @@ fn part_length(name: &[u8]) -> usize {
     name.iter().take_while(|&&it| (it == b'_') == (name[0] == b'_')).count()
 }
 
-/// Parses a text, made from `origin`, after substitution: an expression, and what `more` reads.
-pub fn expression(
-    host: &mut dyn Host,
-    text: &str,
-    origin: Span,
-    depth: u32,
-    more: impl FnOnce(&mut Parser) -> Result<()>,
-) -> Result<Expr> {
+/// The value of an array's index, which is text made from `origin`.
+fn index_value(host: &mut dyn Host, text: &str, origin: Span, depth: u32) -> Result<Option<i64>> {
     let text = substitute(host, text, origin, depth)?.unwrap_or_else(|| text.into());
     host.charge(64)?;
     let end = text.len() as u32;
     let source = host.context().sources.add_substituted(text, origin);
-    parse(host, Span { source, start: 0, end }, |parser| {
-        let expr = parser.expression()?;
-        more(parser)?;
-        if parser.at_end() { Ok(expr) } else { Err(parser.expected("the end of the expression")) }
-    })
+    let index = parse(host, Span { source, start: 0, end }, |parser| {
+        let index = parser.expression()?;
+        if parser.at_end() { Ok(index) } else { Err(parser.expected("`]`")) }
+    })?;
+    integer(host, index)
 }
 
 /// Reads the name after `IFDEF`.

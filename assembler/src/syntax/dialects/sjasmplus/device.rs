@@ -97,7 +97,7 @@ pub struct Memory {
     /// Whether anything before the first `DEVICE` would be different with one.
     pub lacked_device: bool,
     /// Whether any slot has had [`Guard::NextPage`], and the slot that the last statement began in.
-    wraps: bool,
+    pub wraps: bool,
     last_slot: Option<usize>,
 }
 
@@ -281,7 +281,6 @@ fn wrapping(host: &mut dyn Host, span: Span) -> Result<Option<(Rc<Mapping>, i64)
 
 /// Goes on in the next page if the slot wraps and has just been filled.
 pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
-    let span = Span { end: span.start, ..span };
     let Some((mapping, address)) = wrapping(host, span)? else { return Ok(()) };
     let (memory, size) = (&mut state(host).memory, mapping.device.page_size);
     let last = std::mem::replace(&mut memory.last_slot, mapping.slot_at(address));

@@ -58,7 +58,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("ifnused", Directive::new(|p| decided(p, names::is_used, false)).role(Role::If)),
     ("macro", MACRO),
     ("dup rept", Directive::new(macros::dup).role(Role::Open(Body::Repeat))),
-    ("while", hook!(macros::repeat_while, rest).role(Role::Open(Body::Repeat))),
+    ("while", hook!(macros::repeat_while, |p| keep_some(p, 1)).role(Role::Open(Body::Repeat))),
     ("edup endr endw", closes(Body::Repeat.bit())),
     ("endm", closes(Body::Macro.bit() | Body::Repeat.bit())),
     ("define", hook!(defines::define, rest)),

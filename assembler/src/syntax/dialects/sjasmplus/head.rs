@@ -4,9 +4,9 @@ use super::{State, custom, instructions, keep, macros, names, structs, unsupport
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Direction, Expr, Name, NameKind, Op, Reference, Usage};
 use crate::syntax::dialect::{Classes, Directive, Head};
-use crate::syntax::directives::SET;
+use crate::syntax::directives::{ELIF, ELSE, ENDIF, SET};
 use crate::syntax::parser::Word;
-use crate::syntax::{Operation, Parser};
+use crate::syntax::{Host, Operation, Parser, Role};
 
 /// Steps over the `>` that may indent a label, and says whether a label may stand here.
 pub fn at_margin(parser: &mut Parser) -> bool {
@@ -21,8 +21,12 @@ pub fn at_margin(parser: &mut Parser) -> bool {
 
 pub fn head(parser: &mut Parser) -> Result<Head> {
     parser.context.state::<State>().mnemonic = Name(0);
-    if !at_margin(parser) || ends_block(parser) || is_directive_at_margin(parser) {
+    if !at_margin(parser) || is_directive_at_margin(parser) {
         return operation(parser, None);
+    }
+    let at = parser.at;
+    if let Some(directive) = block_end(parser) {
+        return Ok(Head { label: None, operation: Operation::Directive(directive), at });
     }
     let label = label(parser)?;
     if parser.at == parser.token_end && parser.peek() == b'+' {
@@ -39,22 +43,29 @@ pub fn eat_colon(parser: &mut Parser) {
     }
 }
 
-/// The words that end a macro or a branch need no blank before them.
-fn ends_block(parser: &mut Parser) -> bool {
-    let initial = parser.peek_at(usize::from(parser.peek() == b'.'));
-    if !matches!(initial, b'e' | b'E') {
-        return false;
+/// Reads a word that ends a macro or a branch, which needs no blank before it. In a branch that is
+/// skipped sjasmplus takes it for a label, so it has no role there.
+fn block_end(parser: &mut Parser) -> Option<&'static Directive> {
+    static BRANCHES: [Directive; 3] =
+        [ELSE.role(Role::None), ELIF.role(Role::None), ENDIF.role(Role::None)];
+    if !matches!(parser.peek_at(usize::from(parser.peek() == b'.')), b'e' | b'E') {
+        return None;
     }
     let before = (parser.at, parser.token_end);
     let word = parser.word();
     let is_alone = parser.at_end() && (parser.peek() != b':' || parser.at > parser.token_end);
-    let is_closer = match parser.context.names.text(word.folded).trim_start_matches('.') {
-        "endm" | "endif" | "else" => is_alone,
-        "elseif" => !parser.at_end(),
-        _ => false,
+    let directive = match parser.context.names.text(word.folded).trim_start_matches('.') {
+        _ if parser.is_mixed_case(word) => None,
+        "endm" if is_alone => parser.dialect.directive("endm"),
+        "else" if is_alone => Some(&BRANCHES[0]),
+        "elseif" if !parser.at_end() => Some(&BRANCHES[1]),
+        "endif" if is_alone => Some(&BRANCHES[2]),
+        _ => None,
     };
-    (parser.at, parser.token_end) = before;
-    is_closer && !parser.is_mixed_case(word)
+    if directive.is_none() {
+        (parser.at, parser.token_end) = before;
+    }
+    directive
 }
 
 /// With `--dirbol`, a directive other than `END` may stand where a label does.
@@ -147,7 +158,7 @@ fn named_operation(parser: &mut Parser, word: Word, is_escaped: bool) -> Operati
 
 /// `:.:`, which ends what `SIZEOF` measures of a local label.
 static LOCAL_BOUNDARY: Directive = Directive::new(|parser| {
-    let end = |host: &mut dyn crate::syntax::Host, _: &[Expr], text, _| {
+    let end = |host: &mut dyn Host, _: &[Expr], text, _| {
         names::end_sizes(host, names::Boundary::Local, text)
     };
     custom(parser, end, |parser| parser.expect(b'.'))

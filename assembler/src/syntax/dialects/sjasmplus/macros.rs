@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::defines::{self, string_length};
+use super::defines::string_length;
 use super::{State, custom, integer, integer_in, keep, names, state};
 use crate::diagnostic::{Fault, Result, counted, quoted};
 use crate::expr::{Expr, Op, Value};
@@ -26,9 +26,6 @@ pub struct Call {
 }
 
 pub fn forget_ended_calls(host: &mut dyn Host) {
-    if state(host).calls.open.is_empty() {
-        return;
-    }
     let depth = host.depths().0;
     let calls = &mut state(host).calls;
     if let Some(ended) = calls.open.get(depth) {
@@ -145,17 +142,13 @@ fn repeat_with_index(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Spa
 }
 
 /// `WHILE condition` or `WHILE condition, most`.
-pub fn repeat_while(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
+pub fn repeat_while(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
     const MOST_ROUNDS: i64 = 100_000;
-    let written = host.context().sources.text(text).to_owned();
+    let most = arguments.get(1).map(|&it| integer(host, it)).transpose()?;
+    let (condition, most) = (arguments[0], most.flatten().unwrap_or(MOST_ROUNDS));
     let goes_on = move |host: &mut dyn Host, round: u64| {
         forget_ended_calls(host);
-        let mut guard = None;
-        let condition = defines::expression(host, &written, text, 0, |parser| {
-            parser.next_expression().map(|it| guard = it)
-        })?;
         let holds = integer(host, condition)?.is_some_and(|it| it != 0);
-        let most = guard.map(|it| integer(host, it)).transpose()?.flatten().unwrap_or(MOST_ROUNDS);
         if holds && round as i64 >= most {
             let message = format!("the condition still holds after the limit of {most} rounds");
             return Err(

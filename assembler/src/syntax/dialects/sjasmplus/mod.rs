@@ -71,7 +71,8 @@ pub static SJASMPLUS: Dialect = Dialect {
     searches_main_folder: true,
     macros: Macros::Noted(macros::note_arguments),
     hooks: Some(&Hooks {
-        rewrite,
+        between,
+        rewrite: defines::rewrite,
         head: head::head,
         resolve: names::resolve,
         no_form: instructions::no_form,
@@ -120,17 +121,22 @@ fn state(host: &mut dyn Host) -> &mut State {
     host.context().state()
 }
 
-/// Does what is due before each statement.
-fn rewrite(host: &mut dyn Host, rest: Span) -> Result<Option<super::super::hooks::Rewritten>> {
-    if !std::mem::replace(&mut state(host).has_begun, true) {
-        state(host).outputs.main = rest.source;
+fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
+    let State { has_begun, calls, names, memory, outputs, .. } = state(host);
+    let (is_in_call, measures, wraps) = (!calls.open.is_empty(), names.measures(), memory.wraps);
+    let here = Span { start: gap.end, ..gap };
+    if !std::mem::replace(has_begun, true) {
+        outputs.main = gap.source;
         defines::begin(host);
-        device::begin(host, Span { end: rest.start, ..rest })?;
+        device::begin(host, here)?;
     }
-    macros::forget_ended_calls(host);
-    names::end_nested_sizes(host, rest)?;
-    device::wrap_slot(host, rest)?;
-    defines::rewrite(host, rest)
+    if is_in_call {
+        macros::forget_ended_calls(host);
+    }
+    if measures && (text_ends || names::has_boundary(host.context().sources.text(gap))) {
+        names::end_sizes(host, names::Boundary::Main, here)?;
+    }
+    if wraps && !text_ends { device::wrap_slot(host, here) } else { Ok(()) }
 }
 
 /// Parses text while a statement runs.

@@ -27,6 +27,12 @@ pub struct Names {
     has_new_wish: bool,
 }
 
+impl Names {
+    pub fn measures(&self) -> bool {
+        !self.measured.is_empty()
+    }
+}
+
 /// What is known of labels, from this walk or an earlier one. The vectors go by the full name.
 #[derive(Default)]
 pub struct Facts {
@@ -57,8 +63,6 @@ struct Measured {
 /// Whose sizes end at a place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Boundary {
-    /// Those of labels in files and macros that have ended.
-    Nested,
     Local,
     Main,
     /// Those of labels around the current file or macro too.
@@ -213,12 +217,9 @@ fn begin_size(host: &mut dyn Host, name: Name, is_local: bool) -> Result<()> {
     Ok(())
 }
 
-/// Ends the sizes that a file or a macro ending before `rest`, or a `::` there, ends.
-pub fn end_nested_sizes(host: &mut dyn Host, rest: Span) -> Result<()> {
-    if state(host).names.measured.is_empty() {
-        return Ok(());
-    }
-    end_sizes(host, Boundary::Nested, Span { end: rest.start, ..rest })
+/// Whether the text between two statements holds a `::` outside its comments.
+pub fn has_boundary(gap: &str) -> bool {
+    gap.lines().any(|line| line.split([';', '/']).next().is_some_and(|it| it.contains("::")))
 }
 
 pub fn end_sizes(host: &mut dyn Host, boundary: Boundary, span: Span) -> Result<()> {
@@ -228,7 +229,6 @@ pub fn end_sizes(host: &mut dyn Host, boundary: Boundary, span: Span) -> Result<
     let (calls, files) = host.depths();
     let ends = |it: &mut Measured| match boundary {
         _ if it.level != calls + files => it.level > calls + files || boundary == Boundary::All,
-        Boundary::Nested => false,
         Boundary::Local => it.is_local,
         Boundary::Main | Boundary::All => true,
     };
