@@ -38,6 +38,7 @@ pub(super) struct Condition {
     span: Span,
     state: State,
     has_else: bool,
+    asks_for_pass: bool,
     /// Its names in [`Conditions::tested`].
     tested: (usize, usize),
 }
@@ -51,6 +52,17 @@ enum State {
 }
 
 impl Conditions {
+    /// Notes that the condition which is being evaluated, if one is, asks which pass this is.
+    pub fn note_question_of_pass(&mut self) {
+        if let Some(open) = self.open.last_mut() {
+            open.asks_for_pass |= !matches!(open.state, State::Taking(..));
+        }
+    }
+
+    pub fn depend_on_pass(&self) -> bool {
+        self.open.iter().any(|it| it.asks_for_pass)
+    }
+
     pub fn begin_walk(&mut self) {
         self.tested.clear();
         self.tested_at.clear();
@@ -79,6 +91,7 @@ impl Evaluator<'_, '_> {
             span: self.statement,
             state: State::Done,
             has_else: false,
+            asks_for_pass: false,
             tested: (tested, tested),
         };
         self.conditions.open.push(open);

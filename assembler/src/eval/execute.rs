@@ -188,9 +188,10 @@ impl Evaluator<'_, '_> {
         let fault =
             Fault::from(self.statement, Diagnostic { name, ..Diagnostic::new(severity, text) });
         self.spend(64)?;
-        let is_for_first_pass = self.context.keeps_definitions
-            && self.progress.walk == 1
-            && severity == Severity::Error;
+        // No later pass would raise it again.
+        let is_for_first_pass = self.progress.walk == 1
+            && severity == Severity::Error
+            && self.conditions.depend_on_pass();
         self.post(fault, Sameness::Text, self.dialect.visible_passes || is_for_first_pass);
         Ok(())
     }

@@ -168,6 +168,7 @@ impl Host for Evaluator<'_, '_> {
 
     fn is_first_pass(&mut self) -> bool {
         self.context.keeps_definitions = true;
+        self.conditions.note_question_of_pass();
         self.progress.walk == 1
     }
 

@@ -25,7 +25,6 @@ pub(crate) enum Binary {
     Remainder,
     Power,
     /// Reverses the order of so many of the lowest bits.
-    #[allow(dead_code)]
     Mirror,
     ShiftLeft,
     ShiftRight,
@@ -52,7 +51,6 @@ pub(crate) enum Binary {
     /// Joins strings, through the syntax's own operator on them.
     Join,
     /// Logical exclusive or.
-    #[allow(dead_code)]
     OnlyOne,
 }
 

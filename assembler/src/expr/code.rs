@@ -86,7 +86,6 @@ pub(crate) enum NameKind {
     /// Sought from the innermost scope outwards.
     Plain,
     /// Outside all scopes. Its name is without any prefix.
-    #[allow(dead_code)]
     Global,
     /// `.x`: belongs to a `PROC`, or to the label before it.
     Local,

@@ -162,13 +162,11 @@ impl Context {
     }
 
     /// The dialect's own state, which each walk starts as the default. A dialect has one such type.
-    #[allow(dead_code)]
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
         let state = self.state.get_or_insert_with(|| Box::new(T::default()));
         state.downcast_mut().expect("a dialect keeps one type of state")
     }
 
-    #[allow(dead_code)]
     pub fn date(&self) -> super::date::Date {
         super::date::Date::at(self.timestamp)
     }

@@ -324,7 +324,6 @@ pub(crate) enum Macros {
 
 /// Whether there are real numbers, and what one is where an integer is needed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) enum Reals {
     None,
     /// An error.

@@ -199,7 +199,6 @@ pub(crate) enum Action {
     /// As many rounds as the number says, or one for each element of the array.
     Repeat(Expr),
     /// Rounds for as long as the condition holds before each.
-    #[allow(dead_code)]
     While(Expr),
     /// Leaves the innermost expansion, or with `whole` all that remains of its repeat too.
     Exit {

@@ -6,7 +6,7 @@ use super::tools::{self, custom, with_values};
 use super::{
     addresses, charsets, macros, numbers, repeats, sections, structures, symbols, targets,
 };
-use crate::diagnostic::{Fault, Result, Severity};
+use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, Value};
 use crate::source::Span;
 use crate::syntax::dialect::{Directive, Naming};
@@ -99,8 +99,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
 
     ("include", of(|p| custom(p, include, &[]))),
     ("binclude", of(|p| custom(p, include_binary, &[]))),
-    ("message", INFO), ("warning", WARNING), ("error", ERROR),
-    ("fatal", of(|p| with_values(p, fatal, 1, 1))),
+    ("message", INFO), ("warning", WARNING), ("error fatal", ERROR),
     ("page pagesize newpage title listing macexp macexp_dft macexp_ovr prtinit prtexit", IGNORED),
     ("shared maxnest nestmax compmode warnrelative supmode fpu", IGNORED),
     ("padding plainbase z80syntax", of(only_off)),
@@ -121,11 +120,6 @@ fn only_off(parser: &mut Parser) -> Result<Action> {
         return Ok(Action::None);
     }
     Err(Fault::new(word, format!("`{}` is supported only as `OFF`", parser.slice(word))))
-}
-
-fn fatal(host: &mut dyn Host, values: &[Expr], _: Span, statement: Span) -> Result<()> {
-    host.run(Action::Message { severity: Severity::Error, text: values[0] }, None, statement)?;
-    host.run(Action::Entry { address: None, stop: true }, None, statement)
 }
 
 /// The name under which a file exists. One without an extension is first tried with `.inc`.
