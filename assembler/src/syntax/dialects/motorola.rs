@@ -3,8 +3,6 @@
 //! A line is fields between blanks, and all after the operand is a comment. So a blank ends a
 //! statement here, and only the reader of heads and the directives step over one.
 
-use std::collections::BTreeMap;
-
 use crate::diagnostic::Result;
 use crate::expr::{Arithmetic, Binary::*, Expr, Name, Op, System, Unary, Usage, Width};
 use crate::syntax::conventions::BSZ;
@@ -42,15 +40,22 @@ pub static MOTOROLA: Dialect = Dialect {
     ..Dialect::COMMON
 };
 
-/// For each mnemonic that has been seen, whether it takes no operand.
+/// By the index of each mnemonic that has been seen, whether it takes no operand.
 #[derive(Default)]
-struct Inherent(BTreeMap<u32, bool>);
+struct Inherent(Vec<Option<bool>>);
 
 fn skip_gap(parser: &mut Parser) {
-    while matches!(parser.peek(), b' ' | b'\t') {
-        parser.at += 1;
-    }
+    parser.at = gap_end(parser);
     parser.skip_blanks();
+}
+
+#[inline(always)]
+fn gap_end(parser: &Parser) -> usize {
+    let (text, mut at) = (parser.text, parser.at);
+    while matches!(text[at], b' ' | b'\t') {
+        at += 1;
+    }
+    at
 }
 
 /// Whether `at` is where a label would start: in column 1, or one blank after a line number.
@@ -107,7 +112,7 @@ fn head(parser: &mut Parser) -> Result<Head> {
 
 /// Reads the field after a 6800's mnemonic if it is the accumulator, as in `LDA A`.
 fn with_accumulator(parser: &mut Parser, stem: Name) -> Option<Operation> {
-    let gap = parser.text[parser.at..].iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
+    let gap = gap_end(parser) - parser.at;
     let letter = parser.peek_at(gap).to_ascii_lowercase();
     if !matches!(letter, b'a' | b'b') || !parser.is(parser.peek_at(gap + 1), Classes::END) {
         return None;
@@ -123,12 +128,15 @@ fn with_accumulator(parser: &mut Parser, stem: Name) -> Option<Operation> {
 }
 
 fn is_inherent(context: &mut Context, mnemonic: Name) -> bool {
-    if let Some(&known) = context.state::<Inherent>().0.get(&mnemonic.0) {
+    let index = mnemonic.0 as usize;
+    if let Some(&Some(known)) = context.state::<Inherent>().0.get(index) {
         return known;
     }
     let (cpu, name) = (&mut context.cores[context.core].cpu, context.names.text(mnemonic));
     let is_inherent = cpu.select(name, &[]).is_ok() && cpu.forms(name).len() <= 1;
-    context.state::<Inherent>().0.insert(mnemonic.0, is_inherent);
+    let Inherent(known) = context.state();
+    known.resize(known.len().max(index + 1), None);
+    known[index] = Some(is_inherent);
     is_inherent
 }
 

@@ -35,7 +35,7 @@ struct Call {
 
 pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<String> {
     let body = definition.body.unwrap_or(definition.header);
-    host.charge(text.range().len() + body.range().len() * (8 + definition.parameters.len()) / 32)?;
+    host.charge(text.range().len() + body.range().len() * (16 + definition.parameters.len()) / 8)?;
     let context = host.context();
     let parameters = split_arguments(context, definition.header, "");
     let mut arguments = split_arguments(context, text, "{}");

@@ -211,7 +211,7 @@ fn replace(
     mut replacements: Replacements,
     locals: &[String],
 ) -> Result<String> {
-    host.charge(body.range().len() * (8 + replacements.len() + locals.len()) / 32)?;
+    host.charge(128 + body.range().len() * (16 + replacements.len() + locals.len()) / 4)?;
     let Locals(count) = host.context().state();
     for name in locals {
         *count += 1;
@@ -240,7 +240,7 @@ fn replace(
             }
         }
     })?;
-    host.charge(text.len() / 8)?;
+    host.charge(text.len())?;
     Ok(text)
 }
 

@@ -92,16 +92,15 @@ fn lead(parser: &mut Parser) -> bool {
     if parser.peek().is_ascii_digit() {
         return parser.skip_line_number();
     }
-    let start = parser.at;
-    parser.skip_line();
-    let end = parser.at;
-    if !parser.text[start..end].contains(&b'!') {
-        return true;
+    let mut from = parser.at;
+    loop {
+        let at = from + memchr::memchr3(b'!', b'\n', b'\r', &parser.text[from..]).unwrap_or(0);
+        if parser.text[at] != b'!' || starts_statement(parser, at + 1) {
+            parser.at = at;
+            return true;
+        }
+        from = at + 1;
     }
-    let text = parser.text;
-    let separator = (start..end).find(|&at| text[at] == b'!' && starts_statement(parser, at + 1));
-    parser.at = separator.unwrap_or(end);
-    true
 }
 
 /// Whether the text at `at` is a statement, and not the rest of a sentence.

@@ -66,6 +66,7 @@ fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span)
     }
     let names = List::new(start, code.names.len());
     let each = move |host: &mut dyn Host, round: u64| {
+        host.charge(128)?;
         host.run(Action::Local(names), None, body)?;
         host.define(counter, Definition::Set, Value::fixed((first + step * round as i64) & 0xFFFF))
     };
@@ -127,7 +128,10 @@ fn replace_tokens(
     parameters: &[String],
     arguments: &[String],
 ) -> Result<String> {
+    host.charge(body.range().len() * (16 + parameters.len()) / 8)?;
     let numbers = host.context().numbers;
+    // The reader of numbers needs something after the last digit.
+    let is_terminated = host.context().sources.text(body).ends_with([' ', '\t', '\n', '\r', ':']);
     let (mut nesting, mut heads_macro, mut joins) = (Nesting::default(), false, false);
     let text = substitute(host.context(), body, &mut |token, out| {
         let joined = std::mem::take(&mut joins);
@@ -154,9 +158,7 @@ fn replace_tokens(
                 return None;
             }
             // The digits of `$ad` are no parameter.
-            Token::Other(rest)
-                if rest.starts_with(['$', '#', '&']) && rest.contains(['\n', '\r']) =>
-            {
+            Token::Other(rest) if rest.starts_with(['$', '#', '&']) && is_terminated => {
                 let (_, length) = numbers.read(rest.as_bytes())?;
                 (&rest[..length], length)
             }
@@ -168,7 +170,7 @@ fn replace_tokens(
         }
         Some(length)
     })?;
-    host.charge(text.len() / 8 + body.range().len() / 8)?;
+    host.charge(text.len())?;
     Ok(text)
 }
 
