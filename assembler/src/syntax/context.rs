@@ -163,8 +163,15 @@ impl Context {
 
     /// The dialect's own state, which each walk starts as the default. A dialect has one such type.
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
-        let state = self.state.get_or_insert_with(|| Box::new(T::default()));
-        state.downcast_mut().expect("a dialect keeps one type of state")
+        typed(&mut self.state)
+    }
+
+    pub fn names_and_state<T: Any + Default>(&mut self) -> (&mut Names, &mut T) {
+        (&mut self.names, typed(&mut self.state))
+    }
+
+    pub fn sources_and_state<T: Any + Default>(&mut self) -> (&Sources, &mut T) {
+        (&self.sources, typed(&mut self.state))
     }
 
     pub fn date(&self) -> super::date::Date {
@@ -174,8 +181,7 @@ impl Context {
     /// The same for state that no walk restarts.
     #[allow(dead_code)]
     pub fn lasting<T: Any + Default>(&mut self) -> &mut T {
-        let state = self.lasting.get_or_insert_with(|| Box::new(T::default()));
-        state.downcast_mut().expect("a dialect keeps one type of lasting state")
+        typed(&mut self.lasting)
     }
 
     pub fn description(&self) -> &Description {
@@ -293,6 +299,15 @@ impl Context {
         let find = |name| *self.directives.get(self.names.find(name)?.0 as usize)?;
         find(name).or_else(|| find(bare?))
     }
+}
+
+#[inline(always)]
+fn typed<T: Any + Default>(slot: &mut Option<Box<dyn Any>>) -> &mut T {
+    #[cold]
+    fn first<T: Any + Default>() -> Box<dyn Any> {
+        Box::new(T::default())
+    }
+    slot.get_or_insert_with(first::<T>).downcast_mut().expect("a dialect keeps one type in a slot")
 }
 
 /// The first characters of the words, in either case.

@@ -171,13 +171,17 @@ pub fn graphics(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<
 
 /// `DH`: two hexadecimal digits for each byte.
 pub fn hexadecimal(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (written, mut bytes) = (host.context().sources.text(text).as_bytes(), Vec::new());
-    let (digit, mut at) = (|at: usize| char::from(*written.get(at)?).to_digit(16), 0);
+    let written = host.context().sources.text(text).as_bytes();
+    let (mut bytes, mut at) = (Vec::with_capacity(written.len() / 2), 0);
+    let digit = |it: u8| (it & 15) + 9 * (it >> 6);
     while at < written.len() {
-        if let (Some(high), Some(low)) = (digit(at), digit(at + 1)) {
-            bytes.push((high << 4 | low) as u8);
+        if let [high, low, ..] = written[at..]
+            && high.is_ascii_hexdigit()
+            && low.is_ascii_hexdigit()
+        {
+            bytes.push(digit(high) << 4 | digit(low));
             at += 1;
-        } else if !b" \t,\"'".contains(&written[at]) {
+        } else if !matches!(written[at], b' ' | b'\t' | b',' | b'"' | b'\'') {
             let start = text.start + at as u32;
             return Err(Fault::new(Span { start, ..text }, "expected two hexadecimal digits"));
         }

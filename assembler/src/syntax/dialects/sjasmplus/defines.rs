@@ -27,16 +27,80 @@ enum Meaning {
 #[derive(Default)]
 pub struct Defines {
     table: BTreeMap<String, Meaning>,
-    /// Bit n is set if ASCII code n has started a name that is replaced.
-    initials: u128,
+    filter: Filter,
     longest: usize,
     counter: u32,
+}
+
+/// Tells at a glance that most words are not replaced. Wherever a name is, its first letters stand
+/// between characters that are no letters, so a bit is set for the hash of those.
+#[derive(Default)]
+struct Filter {
+    bits: [[u64; 32]; 8],
+    /// Whether some name has no letters.
+    passes_all: bool,
+}
+
+impl Filter {
+    /// The number of letters that start the text, and the place of their bit.
+    #[inline(always)]
+    fn place(text: &[u8]) -> (usize, usize) {
+        let (mut length, mut hash) = (0, 0u32);
+        while length < text.len() && text[length].is_ascii_alphabetic() {
+            hash = (hash ^ text[length] as u32).wrapping_mul(0x9E37_79B1);
+            length += 1;
+        }
+        (length, (hash >> 18) as usize)
+    }
+
+    #[inline(always)]
+    fn has(&self, place: usize) -> bool {
+        self.bits[place >> 11][place >> 6 & 31] >> (place & 63) & 1 != 0
+    }
+
+    fn add(&mut self, name: &str) {
+        let letters = name.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
+        let (length, place) = Self::place(letters.as_bytes());
+        self.bits[place >> 11][place >> 6 & 31] |= 1 << (place & 63);
+        self.passes_all |= length == 0;
+    }
+
+    /// Whether a name that is replaced may start the text, which starts a part of a name.
+    fn may_start(&self, text: &[u8]) -> bool {
+        text[0] == b'_' || self.has(Self::place(text).1)
+    }
+
+    /// How far it had to look, if the statement that starts the text has nothing to replace.
+    fn clears(&self, text: &[u8]) -> Option<usize> {
+        let (mut at, mut after_quote, mut after_colon) = (0, false, false);
+        if self.passes_all {
+            return None;
+        }
+        loop {
+            match text[at] {
+                b'a'..=b'z' | b'A'..=b'Z' => match Self::place(&text[at..]) {
+                    (_, place) if self.has(place) => return None,
+                    (length, _) => at += length - 1,
+                },
+                b'\n' | b'\r' => return Some(at),
+                b';' if !after_quote => return Some(at),
+                // The first may be that of a label.
+                b':' if after_colon && !after_quote => return Some(at),
+                b':' => after_colon = true,
+                b'"' | b'\'' => after_quote = true,
+                b'/' if text[at + 1] == b'*' => return None,
+                b'\\' if !text[at + 1].is_ascii_graphic() => return None,
+                _ => {}
+            }
+            at += 1;
+        }
+    }
 }
 
 impl Defines {
     /// Makes substitution look out for a name.
     pub fn expect(&mut self, name: &str) {
-        self.initials |= 1 << (name.bytes().next().unwrap_or(0) & 127);
+        self.filter.add(name);
         self.longest = self.longest.max(name.len());
     }
 
@@ -82,43 +146,23 @@ pub fn begin(host: &mut dyn Host) {
 
 pub fn rewrite(host: &mut dyn Host, rest: Span) -> Result<Option<Rewritten>> {
     let context = host.context();
-    let initials = context.state::<State>().defines.initials;
-    if is_plain(
-        &context.sources.get(rest.source).text().as_bytes()[rest.start as usize..],
-        initials,
-    ) {
-        return Ok(None);
+    let (sources, state) = context.sources_and_state::<State>();
+    let text = &sources.get(rest.source).text().as_bytes()[rest.start as usize..];
+    match state.defines.filter.clears(text) {
+        Some(..256) => return Ok(None),
+        Some(far) => return host.charge(far / 8).map(|()| None),
+        None => {}
     }
     let (text, had_comment, end) = parse(host, rest, statement_text);
     let substituted = substitute(host, &text, Span { end, ..rest }, 0)?;
     Ok(substituted.or(had_comment.then_some(text)).map(|text| Rewritten { text, end }))
 }
 
-/// Whether a glance shows that the statement which starts the text has nothing to replace.
-fn is_plain(text: &[u8], initials: u128) -> bool {
-    let (mut at, mut after_letter, mut after_colon) = (0, false, false);
-    loop {
-        match text[at] {
-            b'\n' | b'\r' | b';' => return true,
-            // The first may be that of a label.
-            b':' if after_colon => return true,
-            b'"' | b'\'' | b'/' | b'\\' => return false,
-            byte @ (b'a'..=b'z' | b'A'..=b'Z' | b'_') => {
-                if !after_letter && initials >> byte & 1 != 0 {
-                    return false;
-                }
-                after_letter = byte != b'_';
-            }
-            byte => (after_letter, after_colon) = (false, after_colon || byte == b':'),
-        }
-        at += 1;
-    }
-}
-
 /// The statement as one line without comments, whether any were inside it, and its end.
 fn statement_text(parser: &mut Parser) -> (String, bool, u32) {
     let mut copied = parser.at;
-    let mut text = String::from(if parser.in_column_one(copied) { "" } else { " " });
+    let mut text = String::with_capacity(64);
+    text.extend((!parser.in_column_one(copied)).then_some(' '));
     if head::at_margin(parser) {
         while parser.is(parser.peek(), Classes::NAME_PART) || b"+*".contains(&parser.peek()) {
             parser.at += 1;
@@ -135,8 +179,9 @@ fn statement_text(parser: &mut Parser) -> (String, bool, u32) {
             text.extend([parser.slice(parser.span(copied, at)), " "]);
             (copied, had_comment) = (parser.at, had_comment || !parser.at_end());
         } else {
-            let in_word = at > 0 && parser.text[at - 1].is_ascii_alphanumeric();
-            parser.at = parser.string_end(at).filter(|_| !in_word).unwrap_or(at + 1);
+            let opens_string = matches!(parser.peek(), b'"' | b'\'')
+                && (at == 0 || !parser.text[at - 1].is_ascii_alphanumeric());
+            parser.at = if opens_string { parser.string_end(at) } else { None }.unwrap_or(at + 1);
         }
     }
     text.push_str(parser.slice(parser.span(copied, parser.at)));
@@ -199,7 +244,7 @@ struct Round<'h> {
 impl Round<'_> {
     fn run(&mut self, text: &str) -> Result<()> {
         self.host.charge(8 + text.len() / 2)?;
-        let (bytes, initials) = (text.as_bytes(), state(self.host).defines.initials);
+        let bytes = text.as_bytes();
         let whole_words = state(self.host).options.now.whole_words;
         let (mut at, mut copied, mut only_arguments) = (0, 0, false);
         while at < bytes.len() {
@@ -219,7 +264,8 @@ impl Round<'_> {
                 ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
             while at < end {
                 let may_start = at == start || bytes[at] != b'_' && !whole_words;
-                let may_match = may_start && initials >> bytes[at] & 1 != 0;
+                let may_match =
+                    may_start && state(self.host).defines.filter.may_start(&bytes[at..end]);
                 let found = may_match.then(|| self.find(&text[at..], end - at, only_arguments));
                 match found.transpose()?.flatten() {
                     Some((length, replacement)) => {
@@ -247,6 +293,7 @@ impl Round<'_> {
         {
             self.out.replace_range(before.len() - 1..before.len(), "\n");
         }
+        self.out.reserve(replacement.len() + after.len());
         self.out.push_str(replacement);
         self.replaced = true;
         self.host.charge(8 + replacement.len() / 2)?;

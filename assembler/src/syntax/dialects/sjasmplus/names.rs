@@ -1,6 +1,7 @@
 //! Modules and local labels, and what a source can ask about a label.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
 use std::rc::Rc;
 
 use super::device::{self, Mapping};
@@ -25,6 +26,7 @@ pub struct Names {
     measured: Vec<Measured>,
     /// Whether `SIZEOF` or `$$$` has asked about a label for the first time.
     has_new_wish: bool,
+    spelling: String,
 }
 
 impl Names {
@@ -120,22 +122,36 @@ pub fn joined(context: &mut Context, first: Name, second: &str) -> Name {
 
 /// The full names that a name can stand for, the nearest first. A definition makes the first.
 pub fn candidates(context: &mut Context, name: Name) -> Vec<Name> {
-    let written = context.names.text(name).to_owned();
-    let text = written.strip_prefix('!').unwrap_or(&written);
+    let (names, State { names: scope, calls, .. }) = context.names_and_state();
+    let written = names.text(name);
+    let text = written.strip_prefix('!').unwrap_or(written);
     let (is_global, text) = text.strip_prefix('@').map_or((false, text), |bare| (true, bare));
-    let State { names, calls, .. } = context.state();
-    let (module, owner) = (names.module.clone(), names.owner);
-    let prefixes = if text.starts_with('.') {
-        let calls = calls.open.iter().rev().filter(|_| !is_global);
-        let mut prefixes: Vec<_> = calls.map(|call| format!(" {}", call.serial)).collect();
-        prefixes.push(owner.map_or(module + "_", |it| context.names.text(it).into()));
-        prefixes
-    } else if is_global || module.is_empty() {
-        vec![String::new()]
-    } else {
-        vec![module, String::new()]
+    let (skipped, is_local) = (written.len() - text.len(), text.starts_with('.'));
+    let (mut all, full) = (Vec::with_capacity(4), &mut scope.spelling);
+    let mut add = |write_prefix: &dyn Fn(&mut String, &crate::expr::Names)| {
+        full.clear();
+        write_prefix(full, names);
+        full.push_str(&names.text(name)[skipped..]);
+        all.push(names.intern(full));
     };
-    prefixes.into_iter().map(|prefix| context.names.intern(&(prefix + text))).collect()
+    if is_local {
+        for call in calls.open.iter().rev().filter(|_| !is_global) {
+            add(&|full, _| _ = write!(full, " {}", call.serial));
+        }
+        add(&|full, names| match scope.owner {
+            Some(owner) => full.push_str(names.text(owner)),
+            None => full.extend([&scope.module, "_"]),
+        });
+        return all;
+    }
+    if !is_global && !scope.module.is_empty() {
+        add(&|full, _| full.push_str(&scope.module));
+    }
+    match skipped {
+        0 => all.push(name),
+        _ => add(&|_, _| {}),
+    }
+    all
 }
 
 pub fn resolve(host: &mut dyn Host, name: Name, defines: bool) -> Name {

@@ -144,7 +144,10 @@ impl Cursor<'_> {
     }
 
     fn eat(&mut self, mark: u8) -> bool {
-        self.read(|parser| parser.eat(mark))
+        let text = self.host.context().sources.get(self.rest.source).text().as_bytes();
+        let next = text[self.rest.start as usize];
+        (next == mark || !next.is_ascii_alphanumeric() && !b",{}".contains(&next))
+            && self.read(|parser| parser.eat(mark))
     }
 
     fn open_brace(&mut self) -> bool {
