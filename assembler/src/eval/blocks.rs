@@ -37,7 +37,6 @@ fn words(block: Option<Block>) -> (&'static str, &'static str) {
     match block {
         Some(Block::Procedure | Block::Scope) => ("PROC", "ENDP"),
         Some(Block::Private) => ("BLOCK", "ENDBLOCK"),
-        Some(Block::Module) => ("MODULE", "ENDMODULE"),
         Some(Block::Enum) => ("ENUM", "ENDE"),
         Some(Block::Struct) => ("STRUCT", "ENDS"),
         None => ("SECTION", "ENDSECTION"),
@@ -52,14 +51,12 @@ impl Evaluator<'_, '_> {
                 self.need_outside_body("`PROC`").and(self.need_outside_procedure("a `PROC`"))
             }
             Block::Enum => self.need_outside_body("`ENUM`"),
-            Block::Struct | Block::Scope | Block::Private | Block::Module => Ok(()),
+            Block::Struct | Block::Scope | Block::Private => Ok(()),
         };
         let outer_owner = self.scopes.owner;
         let name = match block {
             Block::Procedure => self.define_label(label),
-            Block::Enum | Block::Struct | Block::Module => {
-                self.resolve_target(label).map(|it| it.0)
-            }
+            Block::Enum | Block::Struct => self.resolve_target(label).map(|it| it.0),
             Block::Scope | Block::Private => Ok(Name(0)),
         };
         let name = name.unwrap_or_else(|fault| {
@@ -76,12 +73,10 @@ impl Evaluator<'_, '_> {
         match block {
             Block::Procedure => {}
             Block::Enum => (self.context.in_enum, self.blocks.next_item) = (true, None),
-            Block::Struct | Block::Module => {
+            Block::Struct => {
                 let prefix = format!("{}.", self.context.names.text(name));
                 self.scopes.open.push(Scope { prefix, listed: None, frames: self.frames.len() });
-                if block == Block::Struct {
-                    self.make_move(Move::EnterOffsets, [None; 2], self.statement);
-                }
+                self.make_move(Move::EnterOffsets, [None; 2], self.statement);
             }
             Block::Scope | Block::Private => {
                 self.open_hidden_scope((block == Block::Scope).then(Vec::new));
@@ -141,7 +136,7 @@ impl Evaluator<'_, '_> {
                 self.make_move(Move::Leave, [None; 2], open.span);
                 return self.define_symbol(open.name, Kind::Constant, size, open.label);
             }
-            Some(Block::Scope | Block::Private | Block::Module) => _ = self.scopes.open.pop(),
+            Some(Block::Scope | Block::Private) => _ = self.scopes.open.pop(),
             None => self.make_move(Move::Leave, [None; 2], open.span),
         }
         Ok(())

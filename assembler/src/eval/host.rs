@@ -126,6 +126,10 @@ impl Host for Evaluator<'_, '_> {
         names.iter().copied().find(|&it| self.exists(it, &mut guess)).or(guess).unwrap_or_default()
     }
 
+    fn first_or_stand_in(&mut self, names: &[Name]) -> Name {
+        self.stand_in(names).unwrap_or_else(|| self.first_defined(names))
+    }
+
     fn layout(&self) -> &Layout {
         &self.layout
     }

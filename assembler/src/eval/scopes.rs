@@ -36,6 +36,8 @@ pub(super) struct Scopes {
     pub anonymous: HashMap<Name, Series>,
     /// In a macro's argument, the tick of the call.
     pub call_tick: Option<u64>,
+    /// Hidden symbols that each wait to become the first of these that is defined.
+    stand_ins: HashMap<Vec<Name>, Name>,
     spelling: String,
 }
 
@@ -228,6 +230,31 @@ impl Evaluator<'_, '_> {
             (true, None) => {}
         }
         found
+    }
+
+    /// In the first walk, a symbol that stands for candidates of which none is defined yet.
+    pub fn stand_in(&mut self, candidates: &[Name]) -> Option<Name> {
+        let is_missing = |&it: &Name| matches!(self.symbols.get(it).value, Value::Nothing);
+        if self.progress.walk > 1 || candidates.len() < 2 || !candidates.iter().all(is_missing) {
+            return None;
+        }
+        self.scopes.stand_ins.get(candidates).copied().or_else(|| {
+            let number = self.scopes.stand_ins.len();
+            let name = self.join(format_args!(" ?{number}"), Name(0));
+            self.scopes.stand_ins.insert(candidates.into(), name);
+            Some(name)
+        })
+    }
+
+    /// Gives each stand-in the value of the symbol that it turned out to stand for.
+    pub fn define_stand_ins(&mut self) {
+        for (candidates, name) in std::mem::take(&mut self.scopes.stand_ins) {
+            let mut symbols = candidates.iter().map(|it| &self.symbols.table[it.0 as usize]);
+            match symbols.find(|it| it.walk == self.progress.walk).cloned() {
+                Some(symbol) => *self.symbols.get(name) = symbol,
+                None => self.progress.is_stale = true,
+            }
+        }
     }
 
     /// A round sees the private names of the body around it; a macro sees only its own.

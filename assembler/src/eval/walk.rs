@@ -74,6 +74,7 @@ impl Evaluator<'_, '_> {
         self.layout.close_run();
         self.work -= self.context.hints.take_spent();
         self.report_vanished_branches();
+        self.define_stand_ins();
         self.link_look_ahead();
         if let Some(hooks) = self.dialect.hooks {
             self.progress.is_stale |= (hooks.is_stale)(&mut self.context);

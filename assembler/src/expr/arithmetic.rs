@@ -10,7 +10,6 @@ pub(crate) enum Unary {
     High,
     /// The low 16 bits.
     Word,
-    #[allow(dead_code)]
     Magnitude,
 }
 
@@ -29,11 +28,8 @@ pub(crate) enum Binary {
     ShiftLeft,
     ShiftRight,
     /// Shifts zeros in.
-    #[allow(dead_code)]
     ShiftRightUnsigned,
-    #[allow(dead_code)]
     Least,
-    #[allow(dead_code)]
     Greatest,
     And,
     Or,

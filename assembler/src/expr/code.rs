@@ -94,7 +94,6 @@ pub(crate) enum NameKind {
     /// A label that may be defined many times. A reference to one has a direction.
     Anonymous(Option<Direction>),
     /// The dialect's hook knows what it means.
-    #[allow(dead_code)]
     Own,
     /// Left to the syntax's own hook, to which the number tells what it has read.
     Tagged(u8),

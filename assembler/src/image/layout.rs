@@ -69,7 +69,6 @@ pub(crate) enum Move {
     /// Goes back to where the section or the offsets were entered.
     Leave,
     /// Starts a run, and notes it in [`Layout::marks`].
-    #[allow(dead_code)]
     Mark,
 }
 

@@ -179,7 +179,6 @@ impl Context {
     }
 
     /// The same for state that no walk restarts.
-    #[allow(dead_code)]
     pub fn lasting<T: Any + Default>(&mut self) -> &mut T {
         typed(&mut self.lasting)
     }

@@ -238,7 +238,6 @@ impl Classes {
 
 /// A comment that counts as blanks.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub(crate) enum Comment {
     /// From this text to the end of the line.
     Line(&'static str),
@@ -251,10 +250,6 @@ pub(crate) enum Comment {
 pub(crate) enum Labels {
     /// By what follows it, or because it is no operation.
     ByPosition { alone: Alone },
-    /// By standing in column 1, even if it is an operation. An indented word is a label only with
-    /// `or_colon`, and only if a colon follows it.
-    #[allow(dead_code)]
-    ColumnOne { or_colon: bool },
     /// By its colon alone.
     WithColon,
     /// By the syntax's own reader of heads, which starts at a word.
@@ -318,7 +313,6 @@ pub(crate) enum Macros {
     /// Makes the text of a call from the macro and the text of the arguments, line for line.
     Text(fn(&mut dyn Host, &Macro, Span) -> Result<String>),
     /// Notes the text of the arguments for [`Hooks::rewrite`](super::Hooks::rewrite).
-    #[allow(dead_code)]
     Noted(fn(&mut dyn Host, &Macro, Span) -> Result<()>),
 }
 

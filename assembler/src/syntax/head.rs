@@ -117,12 +117,7 @@ impl Parser<'_> {
             return self.enum_head(word);
         }
         let next = self.peek();
-        if let Labels::ColumnOne { or_colon } = self.dialect.labels {
-            if !(self.in_column_one(word.at) || or_colon && next == b':') {
-                let operation = self.context.operation(word.name, word.folded);
-                return Ok(Head { label: None, operation, at: word.at });
-            }
-        } else if matches!(self.dialect.labels, Labels::WithColon) {
+        if matches!(self.dialect.labels, Labels::WithColon) {
             if next != b':' || self.peek_at(1) == b'=' {
                 let operation = self.context.operation(word.name, word.folded);
                 return Ok(Head { label: None, operation, at: word.at });

@@ -13,7 +13,6 @@ use crate::source::Span;
 pub(crate) type EachRound = Rc<dyn Fn(&mut dyn Host, u64) -> Result<()>>;
 
 /// The evaluator, as built-in functions, textual macros and custom directives see it.
-#[allow(dead_code)]
 pub(crate) trait Host {
     fn context(&mut self) -> &mut Context;
 
@@ -90,6 +89,10 @@ pub(crate) trait Host {
 
     /// The first of the full names that is defined, above or below, or else the first of all.
     fn first_defined(&mut self, names: &[Name]) -> Name;
+
+    /// The same for a name that is only read. If none is defined yet, it may give a stand-in that
+    /// takes the right one's value at the end of the walk, which saves a second.
+    fn first_or_stand_in(&mut self, names: &[Name]) -> Name;
 
     /// The addresses and the bytes of this pass so far. Nothing in it is pinned.
     fn layout(&self) -> &Layout;

@@ -307,9 +307,5 @@ pub(crate) enum Block {
     /// Holds the names that [`Action::Local`] lists.
     Scope,
     /// Holds all names defined in it, and hides them from outside.
-    #[allow(dead_code)]
     Private,
-    /// The label is its name, and the names defined in it are `name.x` outside.
-    #[allow(dead_code)]
-    Module,
 }

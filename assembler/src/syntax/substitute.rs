@@ -8,7 +8,6 @@ use crate::source::Span;
 
 /// A stretch of a body that [`substitute`] offers for replacement.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub(crate) enum Token<'a> {
     /// A run of the characters of names and numbers.
     Name(&'a str),

@@ -93,6 +93,8 @@ pub(super) fn padded<'a>(job: &Job, assembly: &'a Assembly) -> Cow<'a, Assembly>
     if size > 0 {
         let (load, bytes) = (range.end, assembly.fill_bytes().repeat(size as usize));
         let kind = SegmentKind::Absolute;
+        // A padded image is one block, in every format.
+        padded.to_mut().is_in_source_order = false;
         padded.to_mut().segments.push(Segment { kind, load, run: load, size, bank: 0, bytes });
     }
     padded

@@ -26,6 +26,8 @@ pub struct Names {
     measured: Vec<Measured>,
     /// Whether `SIZEOF` or `$$$` has asked about a label for the first time.
     has_new_wish: bool,
+    /// Whether some use could not be put down to its label yet.
+    has_stand_ins: bool,
     spelling: String,
 }
 
@@ -165,7 +167,11 @@ pub fn resolve(host: &mut dyn Host, name: Name, defines: bool) -> Name {
         let all = candidates(context, name);
         let length = context.names.text(all[0]).len();
         _ = host.charge(all.len() * (8 + length));
-        full = if defines { all[0] } else { host.first_defined(&all) };
+        full = if defines { all[0] } else { host.first_or_stand_in(&all) };
+        if !all.contains(&full) {
+            note_use(host.context(), all[0]);
+            state(host).names.has_stand_ins = true;
+        }
     }
     if defines {
         let is_local = first == b'.' || second == b'.' && matches!(first, b'@' | b'!');
@@ -351,10 +357,11 @@ pub fn is_used(parser: &mut Parser) -> Result<bool> {
 }
 
 pub fn is_stale(context: &mut Context) -> bool {
-    let Names { unused, asked, has_new_wish, .. } =
+    let Names { unused, asked, has_new_wish, has_stand_ins, .. } =
         std::mem::take(&mut context.state::<State>().names);
     let Facts { used, places, .. } = facts(context);
     has_new_wish
+        || has_stand_ins && !unused.is_empty()
         || unused.into_iter().any(|name| *slot(used, name))
         || asked.into_iter().any(|(name, place)| *slot(places, name) != place)
 }
