@@ -26,7 +26,7 @@ pub(super) struct Encoded {
 /// The start of a statement, up to a comment or the line end.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Key {
-    words: [u64; 3],
+    words: (u64, u64, u64),
     length: u8,
     in_column_one: bool,
 }
@@ -34,24 +34,24 @@ pub(super) struct Key {
 impl Key {
     #[inline(always)]
     pub fn at(text: &[u8], start: usize, in_column_one: bool) -> Self {
-        let (mut words, mut index) = ([0; 3], 0);
-        while index < words.len() {
-            let word = eight_bytes(text, start + 8 * index);
-            let length = first_of(word, b'\n', b';');
-            if length < 8 {
-                words[index] = word & !(u64::MAX << (8 * length));
-                return Self { words, length: (8 * index + length) as u8, in_column_one };
-            }
-            words[index] = word;
-            index += 1;
-        }
-        Self { words, length: 8 * index as u8, in_column_one }
+        // No branch depends on the text: a wrong guess costs more than looking at all of it.
+        let (a, first) = cut(eight_bytes(text, start));
+        let (b, second) = cut(eight_bytes(text, start + first));
+        let (c, third) = cut(eight_bytes(text, start + first + second));
+        Self { words: (a, b, c), length: (first + second + third) as u8, in_column_one }
     }
+}
+
+/// The bytes before a line end or a comment, and how many they are.
+#[inline(always)]
+fn cut(word: u64) -> (u64, usize) {
+    let length = first_of(word, b'\n', b';');
+    (word & ((1u128 << (8 * length)) - 1) as u64, length)
 }
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    words: [u64; 3],
+    words: (u64, u64, u64),
     /// The epoch that it was read in. None is 0, so an empty entry matches nothing.
     epoch: u32,
     /// The length of the statement.
@@ -72,7 +72,7 @@ impl Texts {
 
     #[inline(always)]
     fn slot(&self, key: &Key) -> usize {
-        let [a, b, c] = key.words;
+        let (a, b, c) = key.words;
         let mixed = (a
             ^ b.wrapping_mul(0xD6E8_FEB8_6659_FD93)
             ^ c.wrapping_mul(0xA076_1D64_78BD_642F)) as u128
@@ -88,8 +88,10 @@ impl Texts {
             return None;
         }
         let entry = &entries[slot];
-        let ([a, b, c], [x, y, z]) = (entry.words, key.words);
-        let is_same = (a ^ x) | (b ^ y) | (c ^ z) == 0
+        let ((a, b, c), (x, y, z)) = (entry.words, key.words);
+        let is_same = a == x
+            && b == y
+            && c == z
             && entry.epoch == epoch
             && entry.in_column_one == key.in_column_one;
         if is_same { Some((&entry.encoded, entry.length as usize)) } else { None }

@@ -3,22 +3,70 @@
 use super::Evaluator;
 use super::frames::Items;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, NameKind, Number, Op, Reference, System, Unary, Usage, Value};
+use crate::expr::{Binary, Expr, NameKind, Number, Op, Reference, System, Unary, Usage, Value};
 use crate::source::Span;
+use crate::syntax::Part;
 
 impl Evaluator<'_, '_> {
-    #[inline]
+    /// Most expressions are a number with operators and more numbers after it. As far as that goes
+    /// the result stays in registers; the stack is for the rest.
     pub fn value(&mut self, expr: Expr) -> Result<Value> {
-        if expr.end - expr.start == 1 {
-            match self.context.code.ops.as_slice()[expr.start as usize] {
-                Op::Number(value) => return Ok(Value::fixed(value)),
-                Op::Name { reference, usage: Usage::Value, .. } => {
-                    return self.named_value(reference, expr.span);
+        let (mut index, end) = (expr.start as usize, expr.end as usize);
+        self.spend(2 * (end - index))?;
+        let Some(mut left) = self.plain_number(index, expr.span) else { return self.run_ops(expr) };
+        index += 1;
+        while index + 1 < end
+            && let Op::Binary { op, .. } = self.context.code.ops.as_slice()[index + 1]
+            && !matches!(op, Binary::Quotient)
+            && let Some(right) = self.plain_number(index, expr.span)
+        {
+            left = self.combine_here(op, left, right, expr.span)?;
+            index += 2;
+        }
+        if index == end {
+            return Ok(Value::Number(left));
+        }
+        self.stack.push(Value::Number(left));
+        self.run_ops(Expr { start: index as u32, ..expr })
+    }
+
+    /// The number that the op with this index gives, if it is a literal, a global symbol, or a
+    /// parameter that stands for one of those.
+    #[inline(always)]
+    pub fn plain_number(&mut self, mut index: usize, mut span: Span) -> Option<Number> {
+        let mut frame = self.frame;
+        loop {
+            let reference = match self.context.code.ops.as_slice()[index] {
+                Op::Number(value) => return Some(Number::fixed(value)),
+                Op::Name { reference, usage: Usage::Value, joined: false } => reference,
+                _ => return None,
+            };
+            match reference.kind {
+                NameKind::Plain if self.calls.active == 0 && self.scopes.open.is_empty() => {
+                    return self.read_number(self.context.key(reference.name), span, reference.at);
                 }
-                _ => {}
+                NameKind::Parameter(number) => {
+                    (frame, index, span) = self.plain_argument(frame, number)?
+                }
+                _ => return None,
             }
         }
-        self.run_ops(expr)
+    }
+
+    /// If an argument of the frame is one op and nothing more: the frame of the call, and the op's
+    /// index and text.
+    #[inline(always)]
+    fn plain_argument(&mut self, frame: usize, number: u8) -> Option<(usize, usize, Span)> {
+        let (binding, code) = (self.frames.as_slice()[frame].binding.as_ref()?, &self.context.code);
+        let argument =
+            &code.arguments.as_slice()[binding.arguments.start as usize + number as usize];
+        self.work -= 2;
+        match (&argument.expr, &code.parts.as_slice()[argument.parts.range()]) {
+            (Some(expr), [Part::Value(_) | Part::Parameter(_)]) if expr.end - expr.start == 1 => {
+                Some((binding.caller, expr.start as usize, expr.span))
+            }
+            _ => None,
+        }
     }
 
     #[inline]
@@ -43,16 +91,19 @@ impl Evaluator<'_, '_> {
         self.stack.split_off(self.stack.len().saturating_sub(count))
     }
 
+    #[inline(never)]
     fn run_ops(&mut self, expr: Expr) -> Result<Value> {
         let (span, mut index) = (expr.span, expr.start as usize);
-        self.spend(2 * (expr.end - expr.start) as usize)?;
         loop {
             let op = self.context.code.ops.as_slice()[index];
             index += 1;
             let value = match op {
                 Op::Number(value) => Value::fixed(value),
                 Op::Name { reference, usage: Usage::Value, joined: false } => {
-                    self.named_value(reference, span)?
+                    match self.plain_number(index - 1, span) {
+                        Some(number) => Value::Number(number),
+                        None => self.ask_name(reference, "", Usage::Value, span)?,
+                    }
                 }
                 Op::Binary { op, .. } => {
                     let (right, left) = (self.pop(), self.pop());
@@ -152,17 +203,6 @@ impl Evaluator<'_, '_> {
         values
             .iter()
             .any(|value| matches!(value, Value::Number(it) if !it.known && self.pin(*it).is_none()))
-    }
-
-    #[inline(always)]
-    fn named_value(&mut self, reference: Reference, span: Span) -> Result<Value> {
-        match reference.kind {
-            NameKind::Plain if self.calls.active == 0 && self.scopes.open.is_empty() => {
-                Ok(self.read(self.context.key(reference.name), span, reference.at))
-            }
-            NameKind::Parameter(index) => self.argument_value(index, span),
-            _ => self.ask_name(reference, "", Usage::Value, span),
-        }
     }
 
     fn argument_value(&mut self, index: u8, span: Span) -> Result<Value> {

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::tape::StepKind;
 use crate::cpu::{Form, Mismatch, Operand, Piece, ProblemKind};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Name, Number, Value};
+use crate::expr::{Expr, Name, Number, Value};
 use crate::image::{LineKind, Space};
 use crate::source::Span;
 use crate::syntax::{List, Part};
@@ -126,10 +126,17 @@ impl Evaluator<'_, '_> {
         while index < parts.end as usize {
             match self.context.code.parts.as_slice()[index] {
                 Part::Fixed(piece) => self.shapes.push(piece),
-                Part::Value(expr) => match self.value(expr)? {
-                    Value::Number(number) => self.shapes.push_value(number, expr.span),
-                    other => self.add_value(&other, expr.span)?,
-                },
+                Part::Value(expr) => {
+                    let is_single = expr.end - expr.start == 1;
+                    match if is_single {
+                        self.plain_number(expr.start as usize, expr.span)
+                    } else {
+                        None
+                    } {
+                        Some(number) => self.shapes.push_value(number, expr.span),
+                        None => self.add_expression(expr)?,
+                    }
+                }
                 Part::Parameter(index) => self.add_argument(index)?,
             }
             index += 1;
@@ -137,6 +144,7 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn add_argument(&mut self, index: u8) -> Result<()> {
         let Some((binding, &crate::syntax::Argument { parts, expr, .. })) = self.argument(index)
         else {
@@ -145,14 +153,21 @@ impl Evaluator<'_, '_> {
         if self.shapes.arguments_are_symbols
             && let (Some(expr), [Part::Fixed(_)]) = (expr, &self.context.code.parts[parts.range()])
         {
-            return self.at_call(binding, |this| {
-                let value = this.value(expr)?;
-                this.add_value(&value, expr.span)
-            });
+            return self.at_call(binding, |this| this.add_expression(expr));
         }
         self.at_call(binding, |this| this.add_parts(parts))
     }
 
+    #[inline(never)]
+    fn add_expression(&mut self, expr: Expr) -> Result<()> {
+        match self.value(expr)? {
+            Value::Number(number) => self.shapes.push_value(number, expr.span),
+            other => self.add_value(&other, expr.span)?,
+        }
+        Ok(())
+    }
+
+    #[cold]
     fn add_value(&mut self, value: &Value, span: Span) -> Result<()> {
         let (name, offset) = match value {
             Value::Word(name) => (*name, None),

@@ -19,24 +19,8 @@ pub(super) struct Ahead {
 }
 
 impl Evaluator<'_, '_> {
-    pub fn read_ahead(&mut self, name: Name, within: Span, at: u32) -> Value {
-        if self.symbols.get(name).read_in != self.progress.walk {
-            self.first_read_ahead(name, within, at);
-        }
-        let symbol = self.symbols.get(name);
-        let number = match symbol.value {
-            Value::Number(number) => number,
-            Value::Nothing => Number::UNKNOWN,
-            ref other => return other.clone(),
-        };
-        let cell = symbol.ahead;
-        if !number.known {
-            self.symbols.last_unknown = name;
-        }
-        Value::Number(Number { cell, looks_ahead: true, ..number })
-    }
-
-    fn first_read_ahead(&mut self, name: Name, within: Span, at: u32) {
+    #[inline(never)]
+    pub fn first_read_ahead(&mut self, name: Name, within: Span, at: u32) {
         if self.progress.is_diagnosing {
             self.report_if_undefined(name, self.token_span(within, at));
         }

@@ -129,8 +129,19 @@ impl Evaluator<'_, '_> {
     }
 
     /// Applies an operator to two numbers, and puts it on the tape if either can change.
-    #[inline]
     pub fn combine(
+        &mut self,
+        op: Binary,
+        left: Number,
+        right: Number,
+        span: Span,
+    ) -> Result<Number> {
+        self.combine_here(op, left, right, span)
+    }
+
+    /// The same without a call, which would pass the numbers through memory.
+    #[inline(always)]
+    pub fn combine_here(
         &mut self,
         op: Binary,
         left: Number,

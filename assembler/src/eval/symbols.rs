@@ -98,21 +98,33 @@ impl Symbols {
 
 impl Evaluator<'_, '_> {
     /// The value of the symbol with this full name, which is written at offset `at` in `within`.
-    #[inline(always)]
     pub fn read(&mut self, name: Name, within: Span, at: u32) -> Value {
-        let symbol = self.symbols.get(name);
-        if symbol.walk != self.progress.walk {
-            return self.read_ahead(name, within, at);
+        match self.read_number(name, within, at) {
+            Some(number) => Value::Number(number),
+            None => self.symbols.get(name).value.clone(),
         }
-        match symbol.value {
-            Value::Number(number) => {
-                if !number.known {
-                    self.symbols.last_unknown = name;
-                }
-                Value::Number(number)
-            }
-            ref other => other.clone(),
+    }
+
+    /// The same, unless it is of another type.
+    #[inline(always)]
+    pub fn read_number(&mut self, name: Name, within: Span, at: u32) -> Option<Number> {
+        let (walk, mut symbol) = (self.progress.walk, self.symbols.get(name));
+        if symbol.walk != walk && symbol.read_in != walk {
+            self.first_read_ahead(name, within, at);
+            symbol = self.symbols.get(name);
         }
+        let mut number = match symbol.value {
+            Value::Number(number) => number,
+            Value::Nothing => Number::UNKNOWN,
+            _ => return None,
+        };
+        if symbol.walk != walk {
+            (number.cell, number.looks_ahead) = (symbol.ahead, true);
+        }
+        if !number.known {
+            self.symbols.last_unknown = name;
+        }
+        Some(number)
     }
 
     pub fn define_label(&mut self, target: Expr) -> Result<Name> {

@@ -71,15 +71,13 @@ impl Candidate {
         self.emit_blank(&mut scope.encoder.bytes);
         let mut index = 0;
         while index < values.len() {
-            let stored = match scope.encoder.value(index) {
-                None => 0,
-                Some(value) => match values[index].store(value, scope) {
-                    Some(stored) => stored,
-                    None => {
-                        scope.encoder.bytes.truncate(start);
-                        return false;
-                    }
-                },
+            let Some(value) = scope.encoder.value(index) else {
+                index += 1;
+                continue;
+            };
+            let Some(stored) = values[index].store(value, scope) else {
+                scope.encoder.bytes.truncate(start);
+                return false;
             };
             let (bytes, mut next) = (&mut *scope.encoder.bytes, 0);
             while next < patches.len() {
