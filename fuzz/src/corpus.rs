@@ -111,7 +111,7 @@ fn tables() -> Vec<Vec<u8>> {
 /// The CPU and one output of each source that assembles.
 fn outputs(syntax: Syntax, output: Output) -> impl Iterator<Item = (String, Vec<u8>)> {
     sources(syntax).into_iter().filter_map(move |input| {
-        let assembly = outcome(&input, syntax, Detail::Lines).into_result().ok()?;
+        let assembly = outcome(&input, syntax, Detail::Lines, "").into_result().ok()?;
         Some((first_line(&input).0, written(output, &assembly)?))
     })
 }
@@ -120,7 +120,8 @@ fn images() -> Vec<Vec<u8>> {
     let mut inputs = Vec::new();
     for format in Output::ALL.into_iter().filter(|it| it.is_image()) {
         let mut seen = BTreeSet::new();
-        let one_for_each_cpu = outputs(Syntax::NATIVE, format).filter(|it| seen.insert(it.0.clone()));
+        let one_for_each_cpu =
+            outputs(Syntax::NATIVE, format).filter(|it| seen.insert(it.0.clone()));
         let count = if format == Output::Wav { 1 } else { usize::MAX };
         for (cpu, bytes) in one_for_each_cpu.take(count) {
             inputs.push(pack(&format!("{format} {cpu}"), &bytes, &[]));

@@ -57,14 +57,16 @@ impl Target {
     }
 }
 
-/// Assembles a bundle.
-pub fn outcome(input: &[u8], syntax: Syntax, detail: Detail) -> Outcome {
+/// Assembles a bundle, after a file that holds `prologue`.
+pub fn outcome(input: &[u8], syntax: Syntax, detail: Detail, prologue: &str) -> Outcome {
     let (cpu, mut files) = unpack(input);
+    let sources = ["prologue.asm".into(), "main.asm".into()];
+    files.insert(&sources[0], prologue);
     let cpu = Some(cpu).filter(|it| !it.is_empty());
     let auto_proc = syntax == Syntax::NATIVE && input.len().is_multiple_of(4);
     let syntax = Some(syntax);
     let options = Options { cpu, syntax, detail, auto_proc, limits: LIMITS, ..Options::default() };
-    assemble(&["main.asm".into()], &options, &mut files)
+    assemble(&sources[usize::from(prologue.is_empty())..], &options, &mut files)
 }
 
 /// One output of an assembly, if the format can hold it.
@@ -74,15 +76,20 @@ pub fn written(output: Output, assembly: &Assembly) -> Option<Vec<u8>> {
 }
 
 fn source(input: &[u8], syntax: Syntax) {
-    let detailed = outcome(input, syntax, Detail::Lines);
+    let detailed = outcome(input, syntax, Detail::Lines, "");
     let said = show(&detailed.diagnostics);
     match detailed.product {
         Product::Complete(assembly) => {
             let raw = assembly.raw();
             write_and_read_back(&assembly, &raw);
-            // Without a listing, the evaluator takes short cuts.
-            let plain = outcome(input, syntax, Detail::Image).into_result();
-            assert!(plain.is_ok_and(|it| it.raw() == raw), "a listing changes the image");
+            // Without a listing the evaluator takes short cuts, and with `$STAGE2` it skips no pass.
+            let prologues = ["", "_ = $stage2"];
+            for prologue in &prologues[..if syntax == Syntax::NATIVE { 2 } else { 1 }] {
+                match outcome(input, syntax, Detail::Image, prologue).into_result() {
+                    Ok(other) => assert!(other.raw() == raw, "{prologue:?} changes the image"),
+                    Err(why) => assert!(show(&why).contains("max-work"), "{}", show(&why)),
+                }
+            }
             return;
         }
         Product::Faulty(assembly) => _ = written(Output::Lst, &assembly),

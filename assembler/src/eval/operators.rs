@@ -213,7 +213,8 @@ impl Evaluator<'_, '_> {
                 return self.convert(&Value::Nothing, span).map(Value::Number);
             }
             (Add, Value::Text(left), Value::Text(right)) if has_types => {
-                return Value::text(format!("{left}{right}")).map_err(|why| Fault::new(span, why));
+                return Value::text([left.as_str(), right].concat())
+                    .map_err(|why| Fault::new(span, why));
             }
             (Equal | NotEqual, ..)
                 if has_types || matches!((left, right), (Value::Text(_), Value::Text(_))) =>

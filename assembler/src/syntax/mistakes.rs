@@ -80,6 +80,7 @@ impl Parser<'_> {
         let lookalike = LOOKALIKES.iter().find(|it| it.0.contains(found)).map(|it| it.1);
         let help = match full_width.flatten().or(lookalike) {
             Some(plain) => Some(format!("it only looks like `{plain}`; type that instead")),
+            None if found.is_whitespace() => Some("type a plain blank instead".into()),
             None if found == '\0' => Some(
                 "if the file is UTF-16, save it with a byte order mark or set `encoding`".into(),
             ),

@@ -40,6 +40,11 @@ pub(crate) struct Word {
     pub at: usize,
 }
 
+/// Whether a character is a blank in any script.
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() && !matches!(c, '\n' | '\r') || c == '\u{FEFF}'
+}
+
 impl<'a> Parser<'a> {
     /// A parser for `span`, which lies in `source`.
     #[inline(always)]
@@ -104,9 +109,15 @@ impl<'a> Parser<'a> {
     fn skip_odd_blanks(&mut self) {
         loop {
             let rest = self.rest();
-            let is_blank =
-                |c: char| c.is_whitespace() && !matches!(c, '\n' | '\r') || c == '\u{FEFF}';
+            let is_blank = |c| is_blank(c) && !(c.is_ascii() && self.is(c as u8, Classes::END));
             let after = rest.trim_start_matches(is_blank);
+            // Where a blank ends the operand, passing over one would join a comment to it.
+            if self.is(b' ', Classes::END)
+                && !self.only_blanks_before()
+                && after.bytes().next().is_some_and(|it| !self.is(it, Classes::END))
+            {
+                return;
+            }
             let joined = after.strip_prefix('\\').filter(|_| self.is(b'\\', Classes::MAYBE_BLANK));
             // A separator with blanks after it joins lines only where no statement could end.
             let may_trail = || {
@@ -209,6 +220,12 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     pub fn at_operand_end(&self) -> bool {
         self.text[self.at] == b',' || self.at_end()
+    }
+
+    /// Whether the line holds only blanks up to here.
+    pub fn only_blanks_before(&self) -> bool {
+        let before = self.source.text().get(..self.at).unwrap_or_default();
+        self.in_column_one(before.trim_end_matches(is_blank).len())
     }
 
     pub fn in_column_one(&self, at: usize) -> bool {

@@ -164,7 +164,7 @@ impl Parser<'_> {
     /// The error for a statement that the core knows, but not as it is written.
     pub fn raw_mismatch(&mut self, why: Mismatch, span: Span) -> Fault {
         let text = self.slice(span);
-        if let (Mismatch::NoSuchForm, Some(odd)) = (&why, text.find(|it: char| !it.is_ascii())) {
+        if let Some(odd) = text.find(|it: char| !it.is_ascii() || it == '\0') {
             self.at = span.start as usize + odd;
             if !self.rest().starts_with(char::is_whitespace) && !text[..odd].contains(['"', '\'']) {
                 return self.expected("");

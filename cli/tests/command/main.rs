@@ -1,6 +1,7 @@
 //! Runs the `romsmith` command as users do.
 
 mod asm;
+mod bad_inputs;
 mod cpus;
 mod folder;
 mod init;

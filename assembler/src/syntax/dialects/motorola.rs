@@ -9,6 +9,7 @@ use crate::syntax::conventions::BSZ;
 use crate::syntax::dialect::{Classes, Dialect, Directive, Head, Labels};
 use crate::syntax::directives::*;
 use crate::syntax::numbers::NumberRules;
+use crate::syntax::parser::is_blank;
 use crate::syntax::{Action, Context, DataSize, List, Operation, Parser, Strings};
 
 #[rustfmt::skip]
@@ -46,7 +47,9 @@ struct Inherent(Vec<Option<bool>>);
 
 fn skip_gap(parser: &mut Parser) {
     parser.at = gap_end(parser);
-    parser.skip_blanks();
+    if parser.is(parser.peek(), Classes::MAYBE_BLANK | Classes::BLANK) {
+        parser.at = parser.text.len() - parser.rest().trim_start_matches(is_blank).len();
+    }
 }
 
 #[inline(always)]
@@ -79,9 +82,7 @@ fn lead(parser: &mut Parser) -> bool {
             parser.at += 1;
             skip_gap(parser);
         }
-        _ if parser.in_column_one(parser.at) || ends_line_number(parser, parser.at) => {
-            skip_gap(parser)
-        }
+        _ if parser.only_blanks_before() || ends_line_number(parser, parser.at) => skip_gap(parser),
         _ => parser.skip_line(),
     }
     true

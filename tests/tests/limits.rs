@@ -1,0 +1,89 @@
+//! The limits hold on a small stack, and lie well above what real programs need.
+
+use romsmith::syntax::Syntax;
+use romsmith::{Detail, Limits, Options, assemble_text};
+use romsmith_tests::{image, shown};
+
+/// Asserts that a source is refused for passing a limit, on a stack of 2 MiB.
+#[track_caller]
+fn check_refusal(cpu: &str, syntax: &str, source: &str) {
+    let options = Options { syntax: Some(syntax.parse().unwrap()), ..Options::for_cpu(cpu) };
+    let said = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(2 << 20);
+        let run = || shown(&assemble_text(source, &options).diagnostics);
+        thread.spawn_scoped(scope, run).unwrap().join().unwrap()
+    });
+    assert!(said.contains("limit of") && said.contains("main.asm:"), "{syntax}: {said:.500}");
+}
+
+/// An expression that passes through several levels of precedence for each bracket.
+fn deep_expression() -> String {
+    "1+1*(".repeat(1000)
+}
+
+#[test]
+fn deep_expressions_fit_a_small_stack() {
+    for syntax in Syntax::all().map(Syntax::name).filter(|it| !["axx", "fsh"].contains(it)) {
+        let (cpu, operation) = if syntax == "motorola" { ("6809", "fdb") } else { ("8080", "dw") };
+        check_refusal(cpu, syntax, &format!(" {operation} {}", deep_expression()));
+    }
+    check_refusal("z80", "native", &format!(" ld a,{}", "(ix+".repeat(1000)));
+    check_refusal("z80", "native", &format!(" db {}", "1||1&&1==1+1*$len(".repeat(1000)));
+    check_refusal("z80", "sjasmplus", &format!(" db {}", "1||1&&1|1^1&1==1<1<<1+1*(".repeat(1000)));
+    check_refusal(
+        "z80",
+        "as",
+        &format!(" db {}", "1=1!!1||1&&1+1*1^1!1|1&1><1<<abs(".repeat(1000)),
+    );
+}
+
+#[test]
+fn deep_recursion_fits_a_small_stack() {
+    check_refusal("z80", "native", "function again(n) [again(n)]\n db again(0)");
+    check_refusal("z80", "as", "again function n,again(n)\n db again(0)");
+    check_refusal("z80", "as", &(" expect 1\n".repeat(6000) + &" endexpect\n".repeat(6000)));
+    check_refusal("z80", "pasmo", "again macro\n again\n endm\n again");
+    // The deepest expression, first read at each depth that still runs on the caller's stack.
+    for depth in [30, 31] {
+        let body = format!("if n\n return down(n-1)\n endif\n return {}", deep_expression());
+        check_refusal("z80", "native", &format!("down func n\n {body}\n endf\n db down({depth})"));
+    }
+}
+
+/// Asserts that a program at a hundredth of its size needs under a hundredth of the default work.
+#[track_caller]
+fn check_hundredth(source: &str) {
+    let limits = Limits { work: Limits::default().work / 100, ..Limits::default() };
+    let options = Options { limits, detail: Detail::Lines, ..Options::for_cpu("z80") };
+    assert!(!image(source, &options).is_empty());
+}
+
+#[test]
+fn large_programs_are_within_the_limit_on_work() {
+    let lines: String = (0..3000).map(|n| format!("l{n}: ld hl,l{} ; comment\n", n + 1)).collect();
+    check_hundredth(&format!("{lines}l3000:"));
+    let symbols: String = (0..1000).map(|n| format!("s{n} equ s{}+1\n", n + 1)).collect();
+    check_hundredth(&format!("{symbols}s1000 equ 0\n dw s0"));
+    check_hundredth(
+        "crc func value, bits
+           if bits == 0 \\ return value \\ endif
+           return crc((value >> 1) ^ ((value & 1) * $a001), bits - 1)
+         endf
+         rept 656 \\ dw crc($i, 8) \\ endr",
+    );
+}
+
+#[test]
+fn work_that_takes_long_is_charged_for() {
+    // Each would pass if it cost only the steps of its statements.
+    let limits = Limits { work: 200_000, ..Limits::default() };
+    let options = Options { limits, ..Options::for_cpu("z80") };
+    for body in [
+        format!("_ = $len(\"{}\")", "猫".repeat(100)),
+        format!("_ = $fmt(\"{}%d\", 1)", "%%".repeat(300)),
+        "_ = $sum(0, 0)".into(),
+    ] {
+        let outcome = assemble_text(&format!("rept 500\n {body}\n endr\n nop"), &options);
+        assert!(shown(&outcome.diagnostics).contains("max-work"), "{body}");
+    }
+}
