@@ -12,9 +12,6 @@ use romsmith_tests::{Case, cases_in, data_files};
 use crate::bundle::{first_line, pack};
 use crate::targets::{Target, outcome, written};
 
-/// Values at which arithmetic changes its behaviour.
-const EDGES: &str = "127 128 255 256 32768 65535 65536 2147483647 2147483648 4294967295 4294967296 \
-                     9223372036854775807 -9223372036854775807-1 18446744073709551615 -1";
 /// How much of a table or a list of opcodes goes into one input.
 const LINES: usize = 40;
 
@@ -135,7 +132,6 @@ fn words(inputs: &[Vec<u8>]) -> String {
     let separates = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"$._@#%".contains(byte);
     let found = inputs.iter().flat_map(|input| input.split(separates));
     let found = found.filter(|word| (2..16).contains(&word.len()) && !word[0].is_ascii_digit());
-    let edges = EDGES.split_whitespace().map(str::as_bytes);
-    let words: BTreeSet<_> = found.chain(edges).collect();
+    let words: BTreeSet<_> = found.collect();
     words.iter().map(|word| format!("\"{}\"\n", word.escape_ascii())).collect()
 }

@@ -6,12 +6,14 @@
 
 mod bundle;
 mod corpus;
+mod mutate;
 mod targets;
 
 use std::env;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use romsmith_tests::Random;
 use targets::Target;
 
 static TARGET: LazyLock<Target> = LazyLock::new(|| setting("FUZZ_TARGET").parse().unwrap());
@@ -24,3 +26,13 @@ libfuzzer_sys::fuzz_target!(
     init: corpus::prepare(*TARGET, Path::new(&setting("FUZZ_FOLDER"))),
     |input: &[u8]| TARGET.run(input)
 );
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    if seed.is_multiple_of(2) || matches!(*TARGET, Target::Image | Target::Vm) {
+        return libfuzzer_sys::fuzzer_mutate(data, size, most);
+    }
+    let changed = mutate::tokens(&data[..size], &mut Random(seed.into()));
+    let size = changed.len().min(most);
+    data[..size].copy_from_slice(&changed[..size]);
+    size
+});

@@ -81,9 +81,10 @@ fn work_that_takes_long_is_charged_for() {
     for body in [
         format!("_ = $len(\"{}\")", "猫".repeat(100)),
         format!("_ = $fmt(\"{}%d\", 1)", "%%".repeat(300)),
-        "_ = $sum(0, 0)".into(),
+        "far = far + 1 \\ _ = $bank(far)".into(),
     ] {
-        let outcome = assemble_text(&format!("rept 500\n {body}\n endr\n nop"), &options);
+        let outcome =
+            assemble_text(&format!("var far = $\n rept 500\n {body}\n endr\n nop"), &options);
         assert!(shown(&outcome.diagnostics).contains("max-work"), "{body}");
     }
 }

@@ -67,6 +67,7 @@ impl Evaluator<'_, '_> {
             });
         }
         let name = self.join(format_args!(" {serial}#"), key);
+        self.work -= 32;
         let series = self.scopes.anonymous.entry(key).or_default();
         if !defines {
             series.waiting.push(Forward { name, line, call });

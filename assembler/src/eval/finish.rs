@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::symbols::Kind;
+use super::tape::Formula;
 use super::{Evaluator, Product};
 use crate::diagnostic::{Diagnostic, Fault, nearest, quoted};
 use crate::expr::{Name, Value};
@@ -163,7 +164,8 @@ impl Evaluator<'_, '_> {
                 span: defined.span,
             };
             if symbol.kind == Kind::Label
-                && let Some(run) = self.run_of(number.cell)
+                && let Formula::Address(run) = self.tape.slot(number.cell).formula
+                && let Some(run) = self.layout.runs.get(run as usize)
             {
                 exported.kind = if defined.is_code { SymbolKind::Code } else { SymbolKind::Data };
                 let load = (value - run.run + run.load) as u64;

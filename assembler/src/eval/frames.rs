@@ -93,7 +93,7 @@ impl Evaluator<'_, '_> {
             FrameKind::Macro(_) => binding.is_some(),
             _ => self.dialect.hooks.is_none(),
         };
-        if !keeps && outermost_call.end != 0 {
+        if !keeps && outermost_call.end != 0 && matches!(self.dialect.macros, Macros::Operands) {
             // The arguments of the calls around it must outlast its statements.
             self.kept.hold(&self.context.code);
         }
@@ -235,7 +235,7 @@ impl Evaluator<'_, '_> {
 
     /// Makes a source of text that was made from `origin`.
     pub fn substituted(&mut self, text: String, origin: Span) -> Result<Span> {
-        self.spend(64 + text.len() / 2)?;
+        self.spend(64 + text.len())?;
         let source = self.context.sources.add_substituted(text, origin);
         Ok(self.whole_text(source))
     }

@@ -93,7 +93,7 @@ impl Evaluator<'_, '_> {
     /// Answers a query for the pass that has just ended, and says whether there is an answer.
     pub fn answer(&mut self, index: u32) -> bool {
         let Asked { query, cell, arguments, .. } = self.queries.asked[index as usize];
-        self.work -= 256;
+        self.work -= 64;
         let is_known = arguments.iter().all(|&it| self.tape.slot(it).known);
         let result = is_known.then(|| match query {
             Query::Bank => self
@@ -116,12 +116,10 @@ impl Evaluator<'_, '_> {
 
     /// The run of the label that a cell holds, with or without an offset. The distance between two
     /// labels is an offset.
-    pub fn run_of(&self, cell: Cell) -> Option<&Run> {
-        /// Far more than anyone writes in one address.
-        const MOST_TERMS: usize = 1_000;
-        let (mut terms, mut first, mut labels) = (vec![(cell, 1)], None, 0);
-        for _ in 0..MOST_TERMS {
-            let Some((cell, sign)) = terms.pop() else { break };
+    fn run_of(&mut self, cell: Cell) -> Option<Run> {
+        let (mut terms, mut first, mut labels) = (vec![(cell, 1)], None, 0i64);
+        while let Some((cell, sign)) = terms.pop() {
+            self.spend(2).ok()?;
             match self.tape.slot(cell).formula {
                 Formula::Address(run) => {
                     labels += sign;
@@ -137,20 +135,18 @@ impl Evaluator<'_, '_> {
                 _ => {}
             }
         }
-        self.layout.runs.get(first.filter(|_| labels == 1)? as usize)
+        self.layout.runs.get(first.filter(|_| labels == 1)? as usize).copied()
     }
 
     /// Labels stand for where they are stored, and plain numbers are load addresses.
-    fn load_range(&self, arguments: [Cell; 2]) -> Result<Range<i64>, String> {
-        if arguments.iter().any(|&it| self.run_of(it).is_some_and(|run| run.space != Space::Image))
-        {
+    fn load_range(&mut self, arguments: [Cell; 2]) -> Result<Range<i64>, String> {
+        let runs = arguments.map(|cell| self.run_of(cell));
+        if runs.iter().flatten().any(|run| run.space != Space::Image) {
             return Err("the range is not in the image".into());
         }
-        let [from, to] = arguments.map(|cell| {
-            self.tape
-                .slot(cell)
-                .value
-                .saturating_add(self.run_of(cell).map_or(0, |run| run.load - run.run))
+        let [from, to] = [0, 1].map(|side| {
+            let distance = runs[side].map_or(0, |run| run.load - run.run);
+            self.tape.slot(arguments[side]).value.saturating_add(distance)
         });
         if from < 0 || to < from {
             return Err(format!("the range from {from} to {to} runs backwards or starts below 0"));

@@ -189,6 +189,7 @@ impl Evaluator<'_, '_> {
         let (mut guess, mut unset) = (None, None);
         for index in (0..self.scopes.open.len()).rev() {
             let scope = &mut self.scopes.open[index];
+            self.work -= 1 + scope.listed.as_ref().map_or(0, |it| it.len() as i64 / 16);
             let is_listed = scope.listed.as_ref().map(|listed| listed.contains(&name));
             if is_listed == Some(false) {
                 continue;

@@ -73,6 +73,9 @@ impl Evaluator<'_, '_> {
         }
         self.layout.close_run();
         self.work -= self.context.hints.take_spent();
+        if let Some(fault) = self.context.unclosed.fault() {
+            self.fatal(fault);
+        }
         self.report_vanished_branches();
         self.define_stand_ins();
         self.link_look_ahead();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::dialect::{Directive, Naming};
 use super::numbers::NumberRules;
+use super::unclosed::Unclosed;
 use super::{Code, Dialect, Part};
 use crate::cpu::{Cpu, Description, WordKind};
 use crate::diagnostic::HintBudget;
@@ -77,6 +78,7 @@ pub(crate) struct Context {
     /// The setting that [`date`](Self::date) is made from.
     pub timestamp: i64,
     pub hints: HintBudget,
+    pub unclosed: Unclosed,
     /// What the dialect keeps for itself during one walk.
     state: Option<Box<dyn Any>>,
     /// What it carries from each walk to the next.
@@ -134,6 +136,7 @@ impl Context {
             keeps_definitions: false,
             timestamp: 0,
             hints: HintBudget::default(),
+            unclosed: Unclosed::default(),
             state: None,
             lasting: None,
             meanings: Vec::new(),

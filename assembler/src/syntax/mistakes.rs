@@ -103,7 +103,7 @@ impl Parser<'_> {
             return self.expected("an instruction or a directive");
         }
         let word = self.word();
-        if self.at == self.token_end && !self.peek().is_ascii() {
+        if self.at == self.token_end && !self.peek().is_ascii_graphic() && !self.at_end() {
             return self.expected("");
         }
         let (span, name) = (self.span_from(at), self.context.names.text(word.folded).to_owned());

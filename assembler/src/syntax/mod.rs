@@ -22,6 +22,7 @@ mod repeats;
 mod statement;
 mod strings;
 mod substitute;
+mod unclosed;
 
 use std::fmt;
 use std::str::FromStr;

@@ -151,7 +151,12 @@ impl<'a> Parser<'a> {
         };
         let (mut depth, mut length) = (1u32, open.len());
         while depth > 0 {
-            (depth, length) = match rest.get(length..)? {
+            let Some(next) = rest.get(length..).filter(|_| !self.context.unclosed.is_past_limit())
+            else {
+                self.context.unclosed.note(self.span(self.at, self.at + open.len()), length);
+                return None;
+            };
+            (depth, length) = match next {
                 next if next.starts_with(close) => (depth - 1, length + close.len()),
                 next if next.starts_with(open) => (depth + 1, length + open.len()),
                 _ => (depth, length + 1),

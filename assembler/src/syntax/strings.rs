@@ -71,7 +71,7 @@ impl Parser<'_> {
     /// The offset after the string that starts at `at`, if one does and it closes. A quote that
     /// ends a name, as in `af'`, starts none.
     pub fn string_end(&self, at: usize) -> Option<usize> {
-        let quote = self.quote_at(at)?;
+        let quote = self.quote_at(at).filter(|_| !self.context.unclosed.is_past_limit())?;
         // It is inside a string that never closes, which must not be scanned again for each one.
         if at > 0 && self.text[at - 1] == b'\\' && quote.escape.is_some() {
             return None;
@@ -85,7 +85,12 @@ impl Parser<'_> {
                 return None;
             }
         }
-        Some(quote.scan(self.text, at)?.0)
+        let end = quote.scan(self.text, at).map(|it| it.0);
+        if end.is_none() {
+            let searched = memchr::memchr2(b'\n', b'\r', &self.text[at..]).unwrap_or(0);
+            self.context.unclosed.note(self.span(at, at + 1), searched);
+        }
+        end
     }
 
     /// Reads the string that is next, by these rules, and appends it to `out`.

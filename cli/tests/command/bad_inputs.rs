@@ -1,7 +1,5 @@
 //! Every bad input gives status 1, a place and a short report, and spares the earlier image.
 
-use std::fs;
-
 use crate::folder::{Folder, said};
 
 /// A source, and what the message must say. A `/` between blanks stands for a line end.
@@ -158,14 +156,12 @@ fn runaways_in_other_syntaxes() {
 
 #[test]
 fn other_files() {
-    let groups = format!("NOP {} :: 1", "[[a]]".repeat(65));
     #[rustfmt::skip]
     let rows = [
         ("own.cpu", "extends \"own.cpu\"", "in a circle"),
         ("own.cpu", "nop => $100", "from 0 to 255"),
         ("own.cpu", "nop => $00 \0", "expected"),
         ("own.axx", ".include \"own.axx\"", "itself"),
-        ("own.axx", &groups, "limit of 64 optional groups"),
         ("asm.toml", "cpu = ", "asm.toml"),
         ("asm.toml", "cpu = 'z80'\nfil = 0", "did you mean `fill`"),
         ("asm.toml", "cpu = 'z80'\n[image.'../main']\nsources = 'main.asm'", "name"),
@@ -180,6 +176,7 @@ fn other_files() {
             cpu => format!("asm main.asm -o main.bin --cpu {cpu}"),
         };
         refuses(folder.write(file, text), &arguments, file, cause);
-        fs::remove_file(folder.path(file)).unwrap();
     }
+    folder.write("own.axx", format!("NOP {} :: 1", "[[a]]".repeat(65)));
+    refuses(&folder, "asm main.asm -o main.bin --cpu own.axx", "main.asm", "64 optional groups");
 }

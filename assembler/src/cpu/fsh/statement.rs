@@ -165,7 +165,6 @@ fn operand(
                 Ok(Operand::Text(texts.len() as u32 - 1))
             }
         },
-        '\u{2018}'..='\u{201F}' => wrong("starts with a typographic quote: write \" or '"),
         ':' if body.is_empty() => wrong("names no label"),
         ':' => {
             statement.capture_symbol(body);
