@@ -4,18 +4,18 @@ use std::ops::Range;
 
 use super::Evaluator;
 use super::frames::FrameKind;
-use super::tape::{StepKind, Tape};
+use super::tape::{STEP_COST, Step, StepKind, Tape, make_room};
 use crate::cpu::Cycles;
 use crate::expr::{Names, Number, Value};
 use crate::image::{Expansion, Layout, Line, LineKind, Space};
 use crate::source::Span;
-use crate::syntax::{Action, Block, Statement};
+use crate::syntax::{Action, Block, List, Statement};
 
 pub(super) struct Records {
     pub is_on: bool,
     /// The `LIST` setting.
     pub list: u8,
-    /// Until [`finish`](Self::finish), each line's bytes are empty and at their start.
+    /// Until [`finish`](Self::finish), only the start of each line's bytes is right.
     pub lines: Vec<Line>,
     pub expansions: Vec<Expansion>,
     /// The lines whose value can still change.
@@ -51,7 +51,8 @@ impl Records {
     /// Notes the value that the current statement defines, unless `calls` of functions are running.
     #[inline]
     pub fn set_value(&mut self, value: &Value, names: &Names, calls: u32) {
-        if self.lines.is_empty() || calls > 0 {
+        // A repeat's counter gets its value from no statement.
+        if calls > 0 || self.lines.last().is_none_or(|it| matches!(it.kind, LineKind::Enter)) {
             return;
         }
         match value {
@@ -65,12 +66,20 @@ impl Records {
         self.lines[index].kind = LineKind::Code(cycles);
     }
 
-    /// Moves a line to the current address.
+    /// Moves lines that follow each other, so that the first is at the current address.
     #[inline]
-    pub fn place(&mut self, index: usize, layout: &Layout) {
-        let (line, offset) = (&mut self.lines[index], layout.offset() as u32);
-        (line.run, line.load, line.bytes) =
-            (layout.address() as u64, layout.load_address() as u64, offset..offset);
+    pub fn place(&mut self, lines: List, layout: &Layout) {
+        let lines = &mut self.lines[lines.range()];
+        let offset = (layout.offset() as u32).wrapping_sub(lines[0].bytes.start);
+        let run = (layout.address() as u64).wrapping_sub(lines[0].run);
+        let load = (layout.load_address() as u64).wrapping_sub(lines[0].load);
+        if offset == 0 && run == 0 && load == 0 {
+            return;
+        }
+        for line in lines {
+            (line.run, line.load) = (line.run.wrapping_add(run), line.load.wrapping_add(load));
+            line.bytes.start = line.bytes.start.wrapping_add(offset);
+        }
     }
 
     /// The bytes of a line, given the length of all.
@@ -118,26 +127,31 @@ impl Records {
 }
 
 impl Evaluator<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn record_line(&mut self, span: Span, kind: LineKind) {
-        let (records, index) = (&mut self.records, self.frames.len() - 1);
-        let expansion = self.frames[index].expansion;
+        let (records, layout) = (&mut self.records, &self.layout);
+        let (index, expansion) =
+            (records.lines.len(), self.frames[self.frames.len() - 1].expansion);
+        let (run, load, offset) =
+            (layout.address() as u64, layout.load_address() as u64, layout.offset() as u32);
+        make_room(&mut records.lines);
         records.lines.push(Line {
             span,
             expansion,
             kind,
-            run: 0,
-            load: 0,
-            bytes: 0..0,
+            run,
+            load,
+            bytes: offset..offset,
             list: records.list,
         });
-        let index = records.lines.len() - 1;
-        records.place(index, &self.layout);
-        if self.layout.current.space == Space::Offsets {
+        if layout.current.space == Space::Offsets {
             records.offsets.push(index);
         }
-        self.work -= 24;
-        self.record(StepKind::Line(index as u32));
+        self.work -= 2 * STEP_COST;
+        match self.tape.steps.last_mut() {
+            Some(Step { kind: StepKind::Lines(lines), .. }) => lines.end += 1,
+            _ => self.record(StepKind::Lines(List::new(index, index + 1))),
+        }
     }
 
     pub fn record_statement(&mut self, statement: &Statement) {
@@ -165,6 +179,7 @@ impl Evaluator<'_, '_> {
         let frame = &mut self.frames[top];
         frame.expansion = self.records.expansions.len() as u32;
         let body = frame.body;
+        make_room(&mut self.records.expansions);
         self.records.expansions.push(Expansion { kind, parent, call: frame.call, body });
         self.work -= 48;
         self.record_line(Span { end: body.start, ..body }, LineKind::Enter);

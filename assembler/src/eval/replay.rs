@@ -82,9 +82,9 @@ impl Evaluator<'_, '_> {
                     core = index as usize;
                     self.layout.set_cpu(&self.context.cores[core].description);
                 }
-                StepKind::Line(index) => {
-                    self.records.place(index as usize, &self.layout);
-                    line = Some(index as usize);
+                StepKind::Lines(lines) => {
+                    self.records.place(lines, &self.layout);
+                    line = Some(lines.end as usize - 1);
                 }
             }
         }

@@ -10,6 +10,15 @@ use crate::syntax::List;
 /// The work that a step is counted as, which also bounds the tape's memory.
 pub(super) const STEP_COST: i64 = 24;
 
+/// Grows a full vector in long strides. Room that is never touched costs nothing, while each move
+/// of the items touches all their memory again.
+#[inline(always)]
+pub(super) fn make_room<T>(items: &mut Vec<T>) {
+    if items.len() == items.capacity() {
+        items.reserve((items.len() * 7).clamp(8, 1 << 20));
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub value: i64,
@@ -67,8 +76,8 @@ pub(super) enum StepKind {
     Move(u32),
     /// Switches to the core with this index.
     Cpu(u32),
-    /// The statement with this index in the records starts here.
-    Line(u32),
+    /// The first of these records starts here, and no step comes between them.
+    Lines(List),
 }
 
 #[derive(Default)]
@@ -95,6 +104,7 @@ impl Tape {
 
     #[inline(always)]
     pub fn add(&mut self, value: i64, known: bool, formula: Formula) -> Cell {
+        make_room(&mut self.slots);
         self.slots.push(Slot { value, known, formula });
         Cell(self.slots.len() as u32 - 1)
     }
@@ -155,6 +165,7 @@ impl Evaluator<'_, '_> {
     #[inline(always)]
     pub fn record_step(&mut self, offset: usize, kind: StepKind) {
         let length = (self.layout.offset() - offset) as u32;
+        make_room(&mut self.tape.steps);
         self.tape.steps.push(Step { offset: offset as u32, length, kind });
         self.work -= STEP_COST;
     }

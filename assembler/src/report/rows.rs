@@ -42,7 +42,7 @@ pub fn for_each_row<'a>(
             visit(row);
         }
     };
-    let mut callers: Vec<Frame> = Vec::new();
+    let (mut callers, mut first_lines) = (Vec::<Frame>::new(), FirstLines::default());
     for line in &assembly.lines {
         let expansion = &assembly.expansions[line.expansion as usize];
         if let LineKind::Enter = line.kind {
@@ -57,7 +57,8 @@ pub fn for_each_row<'a>(
                 let end = caller.index_of(assembly, Span { start: body.end, ..body });
                 caller.show_until(end + 1, line.list, &mut visit);
             }
-            callers.push(Frame::new(assembly, expansion, callers.last()));
+            let first = first_lines.of(&assembly.sources, expansion.body);
+            callers.push(Frame::new(assembly, expansion, first, callers.last()));
         }
         let Some(frame) = callers.last_mut() else { continue };
         let mut index = frame.index_of(assembly, line.span);
@@ -87,6 +88,20 @@ pub fn for_each_row<'a>(
     Ok(())
 }
 
+/// The index of the first line of the bodies that ran lately, since most run many times.
+#[derive(Default)]
+struct FirstLines([(Span, usize); 31]);
+
+impl FirstLines {
+    fn of(&mut self, sources: &Sources, body: Span) -> usize {
+        let entry = &mut self.0[body.start as usize % 31];
+        if entry.0 != body {
+            *entry = (body, sources.get(body.source).line_index(body.start as usize));
+        }
+        entry.1
+    }
+}
+
 /// An expansion that is being listed.
 struct Frame<'a> {
     sources: &'a Sources,
@@ -109,7 +124,13 @@ enum Numbering {
 }
 
 impl<'a> Frame<'a> {
-    fn new(assembly: &'a Assembly, expansion: &Expansion, caller: Option<&Frame>) -> Self {
+    #[inline(always)]
+    fn new(
+        assembly: &'a Assembly,
+        expansion: &Expansion,
+        next: usize,
+        caller: Option<&Frame>,
+    ) -> Self {
         let (sources, body) = (&assembly.sources, expansion.body);
         let source: &Source = sources.get(body.source);
         let (file, numbering) = match caller {
@@ -124,7 +145,7 @@ impl<'a> Frame<'a> {
             }
         };
         let (text, starts) = (source.text(), source.line_starts());
-        let next = source.line_index(body.start as usize);
+
         Self { sources, id: body.source, text, starts, body: body.range(), next, file, numbering }
     }
 

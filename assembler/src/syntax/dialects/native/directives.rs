@@ -4,12 +4,14 @@ use crate::diagnostic::{Fault, Result};
 use crate::expr::Usage;
 use crate::syntax::dialect::{Directive, Naming};
 use crate::syntax::directives::*;
-use crate::syntax::{Action, Block, Body, DataSize, Definition, Origin, Parser, Role, Strings};
+use crate::syntax::{
+    Action, Block, Body, DataSize, Definition, List, Origin, Parser, Role, Strings,
+};
 
 #[rustfmt::skip]
 pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("db defb defm byte fcb fcc", DB),
-    ("dw defw word fdb", Directive::new(|p| p.data(DataSize::Bits(16), Strings::Characters))),
+    ("dw defw word fdb .addr", Directive::new(|p| p.data(DataSize::Bits(16), Strings::Characters))),
     ("d4", Directive::new(|p| p.data(DataSize::Bits(4), Strings::Characters))),
     ("d24", Directive::new(|p| p.data(DataSize::Bits(24), Strings::Characters))),
     ("d32 dword", Directive::new(|p| p.data(DataSize::Bits(32), Strings::Characters))),
@@ -17,7 +19,8 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("ds dsb defs rmb res", DS),
     ("dsw", Directive::new(|p| p.space(16))),
     ("align", ALIGN),
-    ("equ", EQU),
+    ("equ :=", EQU),
+    (".asciiz", Directive::new(terminated_string)),
     ("=", Directive::new(assignment).naming(Naming::Always)),
     ("const", Directive::new(|p| declaration(p, Definition::Constant))),
     ("var", Directive::new(|p| declaration(p, Definition::Variable))),
@@ -26,7 +29,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("dephase", DEPHASE),
     ("section", Directive::new(section)),
     ("endsection", Directive::new(|_| Ok(Action::EndSection))),
-    ("cpu", CPU),
+    ("cpu .setcpu", CPU),
     ("end", END),
     ("entry", ENTRY),
     ("if", IF), ("ifdef", IFDEF), ("ifndef", IFNDEF), ("elif elseif", ELIF), ("else", ELSE), ("endif", ENDIF),
@@ -92,6 +95,13 @@ fn declaration(parser: &mut Parser, kind: Definition) -> Result<Action> {
     take_name(parser)?;
     parser.expect(b'=')?;
     parser.definition(kind)
+}
+
+fn terminated_string(parser: &mut Parser) -> Result<Action> {
+    let items = parser.list(Parser::expression)?;
+    let zero = parser.constant(0);
+    let items = List { end: parser.list_of(&[zero]).end, ..items };
+    Ok(Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes })
 }
 
 fn origin(parser: &mut Parser) -> Result<Action> {
