@@ -61,6 +61,7 @@ fn groups<'o>(
 
 /// Runs a statement as the several instructions that it stands for, if it does.
 pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> {
+    host.charge(256 + text.range().len() * 4)?;
     let context = host.context();
     let mnemonic = context.names.text(mnemonic).to_owned();
     let Ok(written) = macros::split_arguments(context.sources.text(text)) else { return Ok(false) };

@@ -329,6 +329,7 @@ fn catch_up(host: &mut dyn Host, outputs: &mut Outputs) -> Result<()> {
 pub fn peek(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     device::mapping(host, span)?;
     host.walk_every_pass();
+    host.charge(128)?;
     let length = host.integer(&arguments[1], span)?.unwrap_or(1);
     let address = host.integer(&arguments[0], span)?.unwrap_or(0);
     let mut outputs = std::mem::take(&mut state(host).outputs);
