@@ -119,6 +119,8 @@ impl Records {
                 _ => {}
             }
         }
+        // A statement that defines names and emits bytes too is listed with its bytes.
+        self.values.retain(|it| self.lines[it.0].bytes.is_empty());
         for &(index, number) in &self.values {
             self.lines[index].kind =
                 tape.now(number).get().map_or(LineKind::Other, LineKind::Number);

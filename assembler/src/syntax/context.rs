@@ -1,7 +1,6 @@
 //! All that the reading of a line depends on: names, the CPU, and the macros defined so far.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::rc::Rc;
 
 use super::dialect::{Directive, Naming};
@@ -80,8 +79,6 @@ pub(crate) struct Context {
     pub timestamp: i64,
     pub hints: HintBudget,
     pub unclosed: Unclosed,
-    /// The last block that turned out to be no comment, so that those in it are not searched again.
-    pub false_comment: Cell<Span>,
     /// What the dialect keeps for itself during one walk.
     state: Option<Box<dyn Any>>,
     /// What it carries from each walk to the next.
@@ -140,7 +137,6 @@ impl Context {
             timestamp: 0,
             hints: HintBudget::default(),
             unclosed: Unclosed::default(),
-            false_comment: Cell::default(),
             state: None,
             lasting: None,
             meanings: Vec::new(),
@@ -165,7 +161,6 @@ impl Context {
         self.in_enum = false;
         self.rounds_reals = false;
         self.state = None;
-        self.false_comment.take();
         self.switch_core(0);
     }
 

@@ -149,14 +149,6 @@ impl<'a> Parser<'a> {
             Comment::Line(_) => return Some(self.at + rest.iter().position(is_line_end)?),
             Comment::Block(open, close) => (open.as_bytes(), close.as_bytes()),
         };
-        let known = self.context.false_comment.get();
-        if known.source == self.id && known.range().contains(&self.at) {
-            return None;
-        }
-        let refuse = |length: usize| {
-            self.context.false_comment.set(self.span(self.at, self.at + length));
-            None
-        };
         let (mut depth, mut length) = (1u32, open.len());
         while depth > 0 {
             let Some(next) = rest.get(length..).filter(|_| !self.context.unclosed.is_past_limit())
@@ -175,7 +167,10 @@ impl<'a> Parser<'a> {
         let joins_code = rest[..length].iter().any(is_line_end)
             && !self.text[..self.at].iter().rfind(is_code).is_none_or(parts)
             && !rest[length..].iter().find(is_code).is_none_or(parts);
-        if joins_code { refuse(length) } else { Some(self.at + length) }
+        if joins_code {
+            self.context.unclosed.note(self.span(self.at, self.at + open.len()), length);
+        }
+        (!joins_code).then_some(self.at + length)
     }
 
     /// The text from here to the end of the file.
