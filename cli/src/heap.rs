@@ -6,17 +6,20 @@
 #[allow(unsafe_code)]
 pub fn use_huge_pages() {
     const HUGE_PAGE: usize = 2 << 20;
-    /// Address space, which costs nothing until it is touched. Larger blocks are mapped apart.
-    const RESERVE: usize = 32 << 20;
+    /// Address space, which costs nothing until it is touched.
+    const RESERVE: usize = 192 << 20;
     // SAFETY: `mallopt` only tunes the allocator, and no other thread runs yet. `madvise` with this
     // advice changes no contents, whatever the range. The blocks are never read or written, and the
     // one that is freed came from `malloc`.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, RESERVE as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * HUGE_PAGE as i32);
         libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
-        let block = libc::malloc(RESERVE - HUGE_PAGE);
+        libc::mallopt(libc::M_TOP_PAD, RESERVE as i32);
+        // This block makes the heap grow by the reserve.
+        let block = libc::malloc(HUGE_PAGE);
+        libc::mallopt(libc::M_TOP_PAD, 128 << 10);
         let aligned = block.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
-        libc::madvise(aligned, RESERVE - 2 * HUGE_PAGE, libc::MADV_HUGEPAGE);
+        libc::madvise(aligned, RESERVE, libc::MADV_HUGEPAGE);
         libc::free(std::hint::black_box(block));
         // The heap goes on from that block's start, so this steps up to the first huge page.
         std::hint::black_box(libc::malloc(aligned.addr() - block.addr()));
