@@ -16,7 +16,7 @@ Usage: cargo xtask TASK
   asm [MANIFEST]       Build a manifest; by default the example firmware
   test [ARGUMENT...]   Run every test; the arguments go to `cargo test`
   interop [TOPIC...]   Check against outside programs
-  bench [GROUP...]     Print a table of timings";
+  bench [TOPIC...]     Print a table of CPU times";
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{median, programs, row};
+use super::job::{self, cpu_time};
+use super::programs::{ROM, program};
+use super::styles::Z80;
+use super::table::single;
 use crate::scratch::Scratch;
 use crate::tools;
 
@@ -24,58 +27,57 @@ const PEERS: [(&str, &[&str]); 2] = [
 
 pub fn measure() -> Result<()> {
     let baseline = cold_build(&package(BASELINE, "", "")?, true)?;
-    row("cold build, CPU: cc object serde toml walkdir", baseline, "");
+    single("Cold build: cc object serde toml walkdir", baseline, "");
 
     let dependency =
         format!("romsmith-build = {{ path = {:?} }}", tools::repository().join("build-helper"));
     let module = r#"include!(concat!(env!("OUT_DIR"), "/main.rs"));"#;
     let scratch = package(&dependency, r#"romsmith_build::build("asm.toml");"#, module)?;
-    let source = programs::z80_rom(1200);
+    let source = program(&Z80, ROM).text;
     scratch.write("asm.toml", "cpu = 'z80'")?;
     scratch.write("asm/main.asm", &source)?;
     // Cargo compiles a path dependency incrementally, and one from git or a registry not.
     for (kind, is_incremental) in [("git or registry", false), ("path", true)] {
         let cold = cold_build(&scratch, is_incremental)?;
         let remark = format!("{:.2} times the five", cold.div_duration_f64(baseline));
-        row(&format!("cold build, CPU: as a {kind} dependency"), cold, &remark);
+        single(&format!("Cold build: as a {kind} dependency"), cold, &remark);
     }
 
-    row("idle build", median(11, || Ok(cargo(&scratch, "build")))?, "");
+    single("Idle build", median(&scratch, 11, || Ok(cargo(&scratch, "build")))?, "");
     let mut edits = 0;
-    let rebuild = median(5, || {
+    let rebuild = median(&scratch, 5, || {
         edits += 1;
-        scratch.write("asm/main.asm", format!("{source}\tdefb {edits}\n"))?;
+        scratch.write("asm/main.asm", format!("{source}\tdb {edits}\n"))?;
         Ok(cargo(&scratch, "build"))
     })?;
-    row("rebuild after a one-line edit of z80-rom", rebuild, "");
+    let image = scratch.read(&format!("{}/out/main.bin", folder_with(&scratch, "out")?))?;
+    ensure!(image.last() == Some(&edits), "the rebuild missed the edit");
+    single("Rebuild after a one-line edit of z80-rom", rebuild, "");
     script_beside_peers(&scratch)
 }
 
 fn script_beside_peers(scratch: &Scratch) -> Result<()> {
-    let folders = fs::read_dir(scratch.path("target/debug/build"))?.flatten();
-    let mut own = folders.filter(|it| it.file_name().to_string_lossy().starts_with("user-"));
-    let script =
-        own.find_map(|it| Some(it.path().join("build-script-build")).filter(|it| it.exists()));
-    let script = script.context("cannot find the build script")?;
-    let ours = median(21, || {
+    let script = scratch.path(&folder_with(scratch, "build-script-build")?);
+    let script = script.join("build-script-build");
+    let ours = median(scratch, 21, || {
         _ = fs::remove_dir_all(scratch.path("out"));
         let mut command = scratch.command(&script.to_string_lossy(), &[]);
         command.env("OUT_DIR", scratch.path("out"));
         Ok(command)
     })?;
-    row("z80-rom: the unoptimised build script", ours, "");
+    single("z80-rom: the unoptimised build script", ours, "");
     for (peer, arguments) in PEERS {
         if scratch.command(peer, arguments).output().is_err() {
-            println!("z80-rom: {peer} is not on PATH");
+            eprintln!("`{peer}` is not on PATH");
             continue;
         }
         ensure!(
             scratch.read("peer.bin")? == scratch.read("out/main.bin")?,
             "{peer} gives other bytes"
         );
-        let theirs = median(21, || Ok(scratch.command(peer, arguments)))?;
+        let theirs = median(scratch, 21, || Ok(scratch.command(peer, arguments)))?;
         let remark = format!("the script takes {:.2} times that", ours.div_duration_f64(theirs));
-        row(&format!("z80-rom: {peer}"), theirs, &remark);
+        single(&format!("z80-rom: {peer}"), theirs, &remark);
     }
     Ok(())
 }
@@ -97,17 +99,26 @@ fn cargo(scratch: &Scratch, task: &str) -> Command {
     cargo
 }
 
-/// User and system time. The shell's `times` ends with those of its children, as `1m2.5s 0m3s`.
+/// The one of the package's two build folders that has an entry.
+fn folder_with(scratch: &Scratch, entry: &str) -> Result<String> {
+    let folders = fs::read_dir(scratch.path("target/debug/build"))?.flatten();
+    let mut folders = folders.map(|it| format!("target/debug/build/{}", it.file_name().display()));
+    let found = folders.find(|it| it.contains("/user-") && scratch.path(it).join(entry).exists());
+    found.with_context(|| format!("cannot find the build script's `{entry}`"))
+}
+
 fn cold_build(scratch: &Scratch, is_incremental: bool) -> Result<Duration> {
     _ = fs::remove_dir_all(scratch.path("target"));
-    let script = "CARGO_TARGET_DIR=target \"$0\" build --quiet && times";
-    let mut shell = scratch.command("sh", &["-c", script, env!("CARGO")]);
-    let output =
-        tools::succeed(shell.env("CARGO_INCREMENTAL", u8::from(is_incremental).to_string()))?;
-    let mut seconds = 0.0;
-    for time in tools::text(&output.stdout).split_whitespace().rev().take(2) {
-        let (minutes, rest) = time.trim_end_matches('s').split_once('m').context("odd `times`")?;
-        seconds += minutes.parse::<f64>()? * 60.0 + rest.replace(',', ".").parse::<f64>()?;
-    }
-    Ok(Duration::from_secs_f64(seconds))
+    let mut cargo = cargo(scratch, "build");
+    cpu_time(scratch, cargo.env("CARGO_INCREMENTAL", u8::from(is_incremental).to_string()), true)
+}
+
+/// The median time of a process, which `prepare` gives anew for each run.
+fn median(
+    scratch: &Scratch,
+    runs: usize,
+    mut prepare: impl FnMut() -> Result<Command>,
+) -> Result<Duration> {
+    let times = (0..runs).map(|_| cpu_time(scratch, &mut prepare()?, true));
+    times.collect::<Result<_>>().map(job::median)
 }

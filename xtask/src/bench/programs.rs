@@ -1,48 +1,86 @@
-//! Programs to time, the same on every run and in a notation that other assemblers share.
+//! Programs to time, the same on every run, with the labels and comments of a real ROM.
 
 use std::fmt::Write;
 
-/// A Z80 ROM with the mix of a real one. 1,200 routines make 29,201 lines.
-pub fn z80_rom(routines: usize) -> String {
-    let mut state = 1u64;
-    let mut random = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
-    let mut text: String = (0..400).map(|n| format!("setting_{n} equ {}\n", random(256))).collect();
-    text += "\torg 0\n";
-    for routine in 0..routines {
-        _ = write!(
-            text,
-            "\n; what the next routine does, and which registers it keeps\nroutine_{routine}:\n"
-        );
-        for index in 0..18 {
-            if index == 6 {
-                _ = writeln!(text, "again_{routine}:");
-            }
-            text.push('\t');
-            for character in FORMS[random(FORMS.len())].chars() {
-                _ = match character {
-                    'R' => write!(text, "{}", ["a", "b", "c", "d", "e", "h", "l"][random(7)]),
-                    'P' => write!(text, "{}", ["bc", "de", "hl"][random(3)]),
-                    'B' => write!(text, "{}", random(8)),
-                    'N' => write!(text, "{}", random(128)),
-                    'S' => write!(text, "setting_{}", random(400)),
-                    'L' => write!(text, "routine_{}", random(routines)),
-                    _ => write!(text, "{character}"),
-                };
-            }
-            text += if random(5) < 3 { "\t; save the screen pointer\n" } else { "\n" };
-        }
-        _ = writeln!(text, "\tjr nz,again_{routine}\n\tret");
-    }
-    text
+use super::styles::Style;
+
+/// So many routines make 29,201 lines, and fill most of a Z80's memory.
+pub const ROM: usize = 1200;
+
+/// A source, and the addresses that its statements take by the data book.
+pub struct Program {
+    pub text: String,
+    pub size: usize,
 }
 
-/// Capitals stand for a register, a pair, a bit, a number, a setting and a label.
-#[rustfmt::skip]
-const FORMS: [&str; 25] = [
-    "ld R,R", "ld R,R", "ld R,N", "ld P,L+B", "ld a,(L)", "ld (hl),S", "ld a,(hl)", "ld R,(ix+N)",
-    "call L", "call nz,L", "jp c,L", "inc P", "dec R", "push P", "pop P", "ex de,hl", "cp S", "and N",
-    "add hl,P", "bit B,R", "xor a", "ret z", "ld de,S*2+N", "defb N,N,S", "defw L",
-];
+/// A program of routines that call each other, in as many banks as they need.
+pub fn program(style: &Style, routines: usize) -> Program {
+    let mut writer = Writer { state: 1, bank: 0..0, routine: 0, text: String::new(), size: 0 };
+    if let Some(equ) = style.equ {
+        for setting in 0..routines.min(ROM) / 3 {
+            let value = writer.random(128);
+            _ = writeln!(writer.text, "setting{setting}{equ} {value}");
+        }
+    }
+    let forms: Vec<_> = style.forms.split('|').collect();
+    for routine in 0..routines {
+        if routine % style.routines_in_bank == 0 {
+            writer.bank = routine..routines.min(routine + style.routines_in_bank);
+            let is_banked = routines > style.routines_in_bank;
+            _ = writeln!(writer.text, "\t{}{}", style.origin, if is_banked { ",rel" } else { "" });
+        }
+        writer.routine = routine;
+        writer.routine(&forms, style.end, routines.min(ROM) / 3);
+    }
+    Program { text: writer.text, size: writer.size }
+}
+
+struct Writer {
+    state: u64,
+    /// The routines that the present one can reach.
+    bank: std::ops::Range<usize>,
+    routine: usize,
+    text: String,
+    size: usize,
+}
+
+impl Writer {
+    fn random(&mut self, bound: usize) -> usize {
+        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.state >> 33) as usize % bound
+    }
+
+    fn routine(&mut self, forms: &[&str], end: &str, settings: usize) {
+        self.text += "\n; what the next routine does, and which registers it keeps\n";
+        _ = writeln!(self.text, "routine{}:", self.routine);
+        for index in 0..18 {
+            if index == 6 {
+                _ = writeln!(self.text, "again{}:", self.routine);
+            }
+            let form = forms[self.random(forms.len())];
+            self.statement(form, settings);
+        }
+        end.split('|').for_each(|form| self.statement(form, settings));
+    }
+
+    fn statement(&mut self, form: &str, settings: usize) {
+        let (size, form) = form.trim().split_once(' ').expect("a form starts with its size");
+        self.size += size.parse::<usize>().expect("a form starts with its size");
+        self.text.push('\t');
+        for character in form.chars() {
+            let text = match character {
+                'R' => ["a", "b", "c", "d", "e", "h", "l"][self.random(7)].into(),
+                'P' => ["bc", "de", "hl"][self.random(3)].into(),
+                'B' => self.random(8).to_string(),
+                'N' => self.random(128).to_string(),
+                'S' => format!("setting{}", self.random(settings)),
+                'L' => format!("routine{}", self.bank.start + self.random(self.bank.len())),
+                'A' => format!("again{}", self.routine),
+                _ => character.into(),
+            };
+            self.text += &text;
+        }
+        let has_comment = self.random(5) < 3;
+        self.text += if has_comment { "\t; save the screen pointer\n" } else { "\n" };
+    }
+}
