@@ -56,6 +56,8 @@ pub(super) fn expand(
     command.args(["-E", "-dI", "-g0", "-xassembler-with-cpp", "-undef", "-nostdinc"]);
     // Otherwise a macro named `FF` would change the number `$FF`.
     command.arg("-fdollars-in-identifiers");
+    // Otherwise a file that includes itself twice would meet the limit on depth 2^200 times.
+    command.arg("-Wfatal-errors");
     for folder in &run.options.include {
         command.arg("-I").arg(run.mirror.outward(folder));
     }

@@ -50,6 +50,11 @@ fn the_preprocessors_own_messages_have_a_place() {
     folder.ends(ASM, 1, &["main.S:2:10", "absent.h"]);
     folder.write("main.S", "#warning careful\n nop").ends(ASM, 0, &["main.S:1:2", "careful"]);
     folder.ends(&format!("{ASM} --deny preprocessor"), 1, &["careful"]);
+    folder.write("main.S", "#include \"main.S\"\n".repeat(2)).ends(
+        ASM,
+        1,
+        &["main.S:1:", "nested"],
+    );
     let doubling: String = (0..20).map(|n| format!("#define M{n} M{0} M{0}\n", n + 1)).collect();
     folder.write("main.S", doubling + "M0").ends(
         &format!("{ASM} --max-size 64K"),
