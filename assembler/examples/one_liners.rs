@@ -8,7 +8,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let count: u16 = std::env::args().nth(1).map_or(Ok(100), |text| text.parse())?;
     let options = Options::for_cpu("z80");
     for value in 0..count {
-        let assembly = assemble_text(&format!("ld hl,{value}"), &options).into_result()?;
+        let outcome = assemble_text(&format!("ld hl,{value}"), &options);
+        let assembly = outcome.into_result().map_err(|errors| format!("{errors:?}"))?;
         let [low, high] = value.to_le_bytes();
         assert_eq!(assembly.raw(), [0x21, low, high]);
     }

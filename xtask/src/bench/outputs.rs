@@ -21,6 +21,8 @@ pub fn measure() -> Result<()> {
         match output {
             Output::Bin => raw.print(&name, "z80-rom, as are those below"),
             Output::Rim | Output::BinTape => paper_tape(&runner, output)?.print(&name, "im6100"),
+            // A rule needs a target.
+            Output::Depfile => print(&name, z80_rom(&runner, output, "--outputs bin,d")?),
             _ => print(&name, z80_rom(&runner, output, &format!("--outputs {settings}"))?),
         }
     }
