@@ -20,7 +20,8 @@ fn main() {
         && variable("RUSTC_LINKER").is_empty()
         && variable("CARGO_ENCODED_RUSTFLAGS").is_empty();
     let folder = variable("OUT_DIR");
-    let arguments = ["-static-pie".into(), format!("-L{folder}")];
+    // At a fixed address, there are no pointers to relocate at each start.
+    let arguments = ["-static".into(), "-no-pie".into(), format!("-L{folder}")];
     if is_plain_release && works(&variable("RUSTC"), folder.as_ref(), &arguments).unwrap_or(false) {
         for argument in arguments {
             println!("cargo::rustc-link-arg-bins={argument}");
