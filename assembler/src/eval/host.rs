@@ -112,7 +112,7 @@ impl Host for Evaluator<'_, '_> {
         self.take_statement()
     }
 
-    fn depths(&mut self) -> (usize, usize) {
+    fn calls_and_files(&mut self) -> (usize, usize) {
         self.work -= self.frames.len() as i64 / 4;
         self.frames.iter().fold((0, 0), |(calls, files), frame| match frame.kind {
             FrameKind::Macro(_) => (calls + 1, files),

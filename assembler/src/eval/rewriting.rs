@@ -94,7 +94,7 @@ impl Evaluator<'_, '_> {
         let (rest, rewritten) = found?;
         let text = rewritten.unwrap_or_else(|| {
             self.frames[top].at = self.with_parser(top, rest, |parser| {
-                _ = (parser.dialect.hooks.map(|it| (it.head)(parser)), parser.rest_of_statement());
+                _ = (parser.head(), parser.rest_of_statement());
                 parser.at as u32
             });
             Span { end: self.frames[top].at, ..rest }

@@ -149,9 +149,6 @@ impl Evaluator<'_, '_> {
             NameKind::Plain | NameKind::Parameter(_) => {
                 return Ok((self.resolve_plain(name, defines), true));
             }
-            NameKind::Own => {
-                self.dialect.hooks.map_or(name, |it| (it.resolve)(self, name, defines))
-            }
             NameKind::Global => return Ok((name, true)),
             NameKind::Local => match self.scopes.owner {
                 None if self.dialect.local_owner == LocalOwner::Procedure => {
@@ -160,7 +157,7 @@ impl Evaluator<'_, '_> {
                 }
                 owner => self.member(owner.unwrap_or_default(), "", name),
             },
-            NameKind::Tagged(kind) => (self.dialect.own_name)(self, name, kind, defines, span)?,
+            NameKind::Own(kind) => (self.dialect.own_name)(self, name, kind, defines, span)?,
             NameKind::Private => self.resolve_private(name, defines),
             NameKind::Anonymous(direction) => {
                 let owner = match (self.dialect.local_owner, self.scopes.owner) {

@@ -93,10 +93,8 @@ pub(crate) enum NameKind {
     Private,
     /// A label that may be defined many times. A reference to one has a direction.
     Anonymous(Option<Direction>),
-    /// The dialect's hook knows what it means.
-    Own,
     /// Left to the syntax's own hook, to which the number tells what it has read.
-    Tagged(u8),
+    Own(u8),
     /// The macro argument with this number.
     Parameter(u8),
 }

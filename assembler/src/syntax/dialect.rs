@@ -1,5 +1,6 @@
 //! A syntax as data. What data cannot say is a hook, written in the dialect's own file.
 
+pub(crate) use super::classes::{Classes, byte_set};
 use super::numbers::NumberRules;
 use super::strings::Quote;
 use super::{Action, Host, Macro, Parser, Role};
@@ -15,6 +16,7 @@ pub(crate) struct Dialect {
     /// For a syntax that leaves its expressions to the core.
     pub for_cpu: Option<ForCpu>,
 
+    // Scanning
     pub classes: Classes,
     /// What parts two statements on a line. A backslash also joins lines.
     pub separator: Option<u8>,
@@ -24,19 +26,41 @@ pub(crate) struct Dialect {
     /// Skips what starts with a character of the class [`Classes::LEAD`] where a statement is
     /// sought, and is none: a line number, or a comment with rules of its own. Says whether it did.
     pub lead: fn(&mut Parser) -> bool,
-    pub case_sensitive: bool,
     pub numbers: NumberRules,
     pub quotes: &'static [Quote],
     /// Whether `"a" "b"` is one string.
     pub adjacent_strings_join: bool,
+
+    // Statements
+    pub labels: Labels,
+    /// Lower-case names, separated by blanks, and what they mean.
+    pub directives: &'static [(&'static str, Directive)],
+    /// Whether any directive may have a dot before it.
+    pub dotted_directives: bool,
+    /// Reads the start of a statement that does not start with a name, such as `* = $1000`.
+    pub odd_statement: fn(&mut Parser) -> Option<&'static Directive>,
+    /// For a syntax that rewrites each statement before it is parsed.
+    pub hooks: Option<&'static super::Hooks>,
+
+    // Operands of instructions
+    /// Whether the names of registers and conditions are closed to symbols, and are values.
+    pub reserves_words: bool,
+    /// Whether a register is written all in one letter case, so that `De` is a symbol.
+    pub words_in_one_case: bool,
+    /// Whether `[x]` means `(x)` where that is a memory operand.
+    pub square_brackets: bool,
+    /// Whether `(x)` is an immediate in an instruction that takes no memory operand.
+    pub loose_parentheses: bool,
+    /// Whether that draws a warning.
+    pub warns_of_parentheses: bool,
+
+    // Expressions
     /// Where one operator's text starts another's, the longer comes first.
     pub binary: &'static [(&'static str, Binary, u8)],
     /// A prefix operator takes all to its right that binds tighter than its level.
     pub prefix: &'static [(&'static str, Unary, u8)],
     /// Whether there is `a ? b : c`, and it, `&&` and `||` evaluate only the sides that they need.
     pub short_circuits: bool,
-    /// Gives an operator its meaning for a string on its left, if that is not the usual one.
-    pub text_operator: TextOperator,
     /// Whether to warn of expressions that C would group to another value.
     pub warns_of_precedence: bool,
     /// Whether there are arrays, calls of the user's functions and `##`.
@@ -45,57 +69,48 @@ pub(crate) struct Dialect {
     /// Reads an operand that only this syntax has, such as `$`, if one is next. It is asked when
     /// the next thing is no number, string or bracket, before it is taken for a name.
     pub operand: fn(&mut Parser) -> Result<bool>,
-    /// Whether [`operand`](Self::operand) is asked before anything else is tried.
-    pub operand_comes_first: bool,
-    /// Gives the full name for one of the kind `NameKind::Tagged`.
-    pub own_name: OwnName,
-    /// Tells the kind of a name that starts with one of the prefix characters.
-    pub prefixed_name: fn(&mut Parser, Reference) -> Reference,
+    /// The bytes at which [`operand`](Self::operand) is asked before anything else is tried.
+    pub operand_first: &'static [bool; 256],
 
-    /// Lower-case names, separated by blanks, and what they mean.
-    pub directives: &'static [(&'static str, Directive)],
-    /// Whether any directive may have a dot before it.
-    pub dotted_directives: bool,
-    pub labels: Labels,
-    /// Reads the start of a statement that does not start with a name, such as `* = $1000`.
-    pub odd_statement: fn(&mut Parser) -> Option<&'static Directive>,
-    /// Whether the names of registers and conditions are closed to symbols, and are values.
-    pub reserves_words: bool,
-    /// Whether `[x]` means `(x)` where that is a memory operand.
-    pub square_brackets: bool,
-    /// Whether `(x)` is an immediate in an instruction that takes no memory operand.
-    pub loose_parentheses: bool,
-    /// Whether that draws a warning.
-    pub warns_of_parentheses: bool,
-    pub macros: Macros,
-    pub hooks: Option<&'static super::Hooks>,
-    /// Whether a register is written all in one letter case, so that `De` is a symbol.
-    pub words_in_one_case: bool,
-    /// Whether a file is also sought beside the first source, where its tool would be started. A
-    /// name in angle brackets is then sought beside the file that names it last.
-    pub searches_main_folder: bool,
-    /// Whether the end of a macro or a repeat also ends the conditionals that are open in it.
-    pub bodies_end_conditions: bool,
-    /// Looks through a source file before it runs, for what holds above the line that says it.
-    pub survey: fn(&mut dyn Host, Span) -> Result<()>,
-
+    // Values
     pub arithmetic: Arithmetic,
     pub reals: Reals,
     pub characters: Characters,
-    /// The encoding of strings in the image, if it is not that of their file.
-    pub charset: Option<Encoding>,
-    pub fill: u32,
-    /// Whether `DS` and `ALIGN` without a value write the fill, rather than leave a gap.
-    pub space_is_written: bool,
-    pub overlap: Overlap,
+    /// Gives an operator its meaning for a string on its left, if that is not the usual one.
+    pub text_operator: TextOperator,
+
+    // Symbols
+    pub case_sensitive: bool,
+    /// Tells the kind of a name that starts with one of the prefix characters.
+    pub prefixed_name: fn(&mut Parser, Reference) -> Reference,
+    /// Gives the full name for one of the kind [`NameKind::Own`](crate::expr::NameKind::Own).
+    pub own_name: OwnName,
     pub local_owner: LocalOwner,
     /// Whether a label or a constant may be defined again with the same value.
     pub restates_symbols: bool,
     /// Whether a source can see the passes: constants outlive theirs, messages from each count,
     /// and a variable's value must be known at once. Otherwise only the last pass counts.
     pub visible_passes: bool,
+
+    // Macros and files
+    pub macros: Macros,
     /// Whether macros and files may use themselves, and macros be defined in macros or anew.
     pub recursion: bool,
+    /// Whether the end of a macro or a repeat also ends the conditionals that are open in it.
+    pub bodies_end_conditions: bool,
+    /// Whether a file is also sought beside the first source, where its tool would be started. A
+    /// name in angle brackets is then sought beside the file that names it last.
+    pub searches_main_folder: bool,
+    /// Looks through a source file before it runs, for what holds above the line that says it.
+    pub survey: fn(&mut dyn Host, Span) -> Result<()>,
+
+    // The image
+    /// The encoding of strings in the image, if it is not that of their file.
+    pub charset: Option<Encoding>,
+    pub fill: u32,
+    /// Whether `DS` and `ALIGN` without a value write the fill, rather than leave a gap.
+    pub space_is_written: bool,
+    pub overlap: Overlap,
 }
 
 impl Dialect {
@@ -104,50 +119,58 @@ impl Dialect {
         name: "",
         habits: &[],
         for_cpu: None,
+
         classes: Classes::new("_", "_", "", ";"),
         separator: None,
         comments: &[],
         lead: |_| false,
-        case_sensitive: false,
         numbers: NumberRules::DECIMAL,
         quotes: &[],
         adjacent_strings_join: false,
+
+        labels: Labels::ByPosition { alone: Alone::InColumnOne },
+        directives: &[],
+        dotted_directives: false,
+        odd_statement: |_| None,
+        hooks: None,
+
+        reserves_words: false,
+        words_in_one_case: false,
+        square_brackets: false,
+        loose_parentheses: false,
+        warns_of_parentheses: false,
+
         binary: &[],
         prefix: &[],
         short_circuits: false,
-        text_operator: |_, _, _, _, _| Ok(None),
         warns_of_precedence: false,
         compound_values: false,
         builtins: &[],
         operand: |parser| Ok(parser.address_if(b'$')),
-        operand_comes_first: false,
-        own_name: |_, name, _, _, _| Ok(name),
-        prefixed_name: |_, reference| reference,
-        directives: &[],
-        dotted_directives: false,
-        labels: Labels::ByPosition { alone: Alone::InColumnOne },
-        odd_statement: |_| None,
-        reserves_words: false,
-        square_brackets: false,
-        loose_parentheses: false,
-        warns_of_parentheses: false,
-        macros: Macros::Operands,
-        hooks: None,
-        words_in_one_case: false,
-        searches_main_folder: false,
-        bodies_end_conditions: false,
-        survey: |_, _| Ok(()),
+        operand_first: &[false; 256],
+
         arithmetic: Arithmetic { width: crate::expr::Width::Signed64, truth: 1 },
         reals: Reals::None,
         characters: Characters::One,
+        text_operator: |_, _, _, _, _| Ok(None),
+
+        case_sensitive: false,
+        prefixed_name: |_, reference| reference,
+        own_name: |_, name, _, _, _| Ok(name),
+        local_owner: LocalOwner::LastLabel,
+        restates_symbols: false,
+        visible_passes: false,
+
+        macros: Macros::Operands,
+        recursion: true,
+        bodies_end_conditions: false,
+        searches_main_folder: false,
+        survey: |_, _| Ok(()),
+
         charset: None,
         fill: 0xFF,
         space_is_written: false,
         overlap: Overlap::Error,
-        local_owner: LocalOwner::LastLabel,
-        restates_symbols: false,
-        visible_passes: false,
-        recursion: true,
     };
 
     pub fn directive(&self, name: &str) -> Option<&'static Directive> {
@@ -176,66 +199,6 @@ pub(crate) type TextOperator =
 /// Takes the name in its key's spelling, its kind's number, whether it is being defined, and its place.
 pub(crate) type OwnName = fn(&mut dyn Host, Name, u8, bool, Span) -> Result<Name>;
 
-/// What each byte can be, as bits.
-#[derive(Clone, Copy)]
-pub(crate) struct Classes(pub [u8; 256]);
-
-impl Classes {
-    pub const NAME_START: u8 = 1;
-    pub const NAME_PART: u8 = 2;
-    /// Starts a name of a special kind.
-    pub const NAME_PREFIX: u8 = 4;
-    /// May stand inside a name, and is left out of it.
-    pub const NAME_FILLER: u8 = 8;
-    pub const BLANK: u8 = 16;
-    /// May start a blank of several bytes.
-    pub const MAYBE_BLANK: u8 = 32;
-    /// Ends a statement: a line end, the separator, or else the start of a comment.
-    pub const END: u8 = 64;
-    /// Starts a number or a string that is first offered to [`Dialect::operand`].
-    pub const OWN_OPERAND: u8 = 128;
-    /// May start something that [`Dialect::lead`] skips.
-    pub const LEAD: u8 = 128;
-
-    /// Letters start names and go on in them, as digits do; the arguments add further characters.
-    pub const fn new(name_starts: &str, name_parts: &str, prefixes: &str, ends: &str) -> Self {
-        let mut table = [0; 256];
-        let mut byte = 0;
-        while byte < table.len() {
-            table[byte] = match byte as u8 {
-                b'a'..=b'z' | b'A'..=b'Z' => Self::NAME_START | Self::NAME_PART,
-                b'0'..=b'9' => Self::NAME_PART,
-                b' ' | b'\t' | b'\x0B' | b'\x0C' => Self::BLANK,
-                b'\n' | b'\r' => Self::END,
-                0x80.. => Self::MAYBE_BLANK,
-                _ => 0,
-            };
-            byte += 1;
-        }
-        Self(table)
-            .with(name_starts, Self::NAME_START | Self::NAME_PART)
-            .with(name_parts, Self::NAME_PART)
-            .with(prefixes, Self::NAME_PREFIX)
-            .with(ends, Self::END)
-    }
-
-    /// Makes blanks end a statement, as they do where all after the operand is a comment.
-    pub const fn ending_at_blanks(mut self) -> Self {
-        self.0[b' ' as usize] = Self::END | Self::LEAD;
-        self.0[b'\t' as usize] = Self::END | Self::LEAD;
-        self
-    }
-
-    pub const fn with(mut self, characters: &str, class: u8) -> Self {
-        let mut index = 0;
-        while index < characters.len() {
-            self.0[characters.as_bytes()[index] as usize] |= class;
-            index += 1;
-        }
-        self
-    }
-}
-
 /// A comment that counts as blanks.
 #[derive(Clone, Copy)]
 pub(crate) enum Comment {
@@ -252,10 +215,8 @@ pub(crate) enum Labels {
     ByPosition { alone: Alone },
     /// By its colon alone.
     WithColon,
-    /// By the syntax's own reader of heads, which starts at a word.
+    /// By the syntax's own reader of the label and the operation. It also sees skipped statements.
     Hook(fn(&mut Parser) -> Result<Head>),
-    /// The same, but it also reads the heads that start with a mark.
-    HookForAll(fn(&mut Parser) -> Result<Head>),
 }
 
 /// Where a word that is alone on its line, without a colon, is a label.

@@ -1,7 +1,6 @@
 //! Expressions, by precedence climbing over a syntax's operator tables.
 
 use super::Parser;
-use super::dialect::Classes;
 use super::parser::Word;
 use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::{Binary, Expr, Op, System, Unary, Usage};
@@ -178,7 +177,7 @@ impl Parser<'_> {
     /// Emits an operand with its prefix operators, as the right side of an operator at `level`.
     #[inline]
     fn emit_unary(&mut self, level: u8) -> Result<()> {
-        if self.dialect.operand_comes_first && (self.dialect.operand)(self)? {
+        if self.dialect.operand_first[self.peek() as usize] && (self.dialect.operand)(self)? {
             return Ok(());
         }
         if self.context.prefix_initials[self.peek() as usize]
@@ -221,9 +220,6 @@ impl Parser<'_> {
     fn emit_primary(&mut self) -> Result<()> {
         let (first, at) = (self.peek(), self.at as u32);
         if !first.is_ascii_alphabetic() && !self.at_end() {
-            if self.is(first, Classes::OWN_OPERAND) && (self.dialect.operand)(self)? {
-                return Ok(());
-            }
             if !matches!(self.dialect.reals, super::Reals::None) && self.emit_real()? {
                 return Ok(());
             }

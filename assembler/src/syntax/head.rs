@@ -99,18 +99,12 @@ impl Parser<'_> {
     /// Reads the label, if there is one, and the word of the operation. If a label has no operation
     /// after it, the head's `at` is where the parser stands.
     #[inline(always)]
-    pub(super) fn head(&mut self) -> Result<Head> {
-        if let Some(hooks) = self.dialect.hooks {
-            return (hooks.head)(self);
+    pub fn head(&mut self) -> Result<Head> {
+        if let Labels::Hook(read) = self.dialect.labels {
+            return read(self);
         }
         if !self.sees_word() {
-            return match self.dialect.labels {
-                Labels::HookForAll(read) => read(self),
-                _ => self.operation_after(None),
-            };
-        }
-        if let Labels::Hook(read) | Labels::HookForAll(read) = self.dialect.labels {
-            return read(self);
+            return self.operation_after(None);
         }
         let word = self.word();
         if self.context.in_enum {
@@ -186,7 +180,7 @@ impl Parser<'_> {
     }
 
     /// Reads the operation that follows a label, or that starts with a mark.
-    fn operation_after(&mut self, label: Option<Expr>) -> Result<Head> {
+    pub(super) fn operation_after(&mut self, label: Option<Expr>) -> Result<Head> {
         let at = self.at;
         let head = |operation| Ok(Head { label, operation, at });
         if self.at_end() || at >= self.end {

@@ -1,7 +1,6 @@
-//! The hooks of a syntax whose statements cannot be read by tables alone.
+//! The hooks of a syntax that rewrites its statements before they are parsed.
 
-use super::dialect::Head;
-use super::{Context, Host, Parser};
+use super::{Context, Host};
 use crate::diagnostic::Result;
 use crate::expr::Name;
 use crate::image::SavedFile;
@@ -15,11 +14,6 @@ pub(crate) struct Hooks {
     pub between: fn(&mut dyn Host, Span, bool) -> Result<()>,
     /// Gives the text to read instead of the statement that starts the span, if there is any.
     pub rewrite: fn(&mut dyn Host, Span) -> Result<Option<Rewritten>>,
-    /// Reads the label and the operation. It also sees statements that are skipped.
-    pub head: fn(&mut Parser) -> Result<Head>,
-    /// Gives the full name for a [`NameKind::Own`](crate::expr::NameKind::Own), and is told whether
-    /// that is being defined.
-    pub resolve: fn(&mut dyn Host, Name, bool) -> Name,
     /// Is offered a mnemonic and operands that the CPU has no form for, and says if it took them.
     pub no_form: fn(&mut dyn Host, Name, Span) -> Result<bool>,
     /// Says, after a walk, whether it took something for granted that turned out otherwise.

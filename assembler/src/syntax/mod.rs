@@ -1,6 +1,7 @@
 //! Source syntaxes. Each is data and a few hooks, and all lower to one form of statement.
 
 mod blocks;
+mod classes;
 mod context;
 mod conventions;
 mod date;

@@ -138,7 +138,7 @@ impl Parser<'_> {
             if self.register_follows(1 + marks)
                 || alone
                     && self.nothing_follows(1 + marks)
-                    && (!self.dialect.operand_comes_first || self.choose())
+                    && (!self.dialect.operand_first[mark as usize] || self.choose())
             {
                 return true;
             }

@@ -89,6 +89,9 @@ fn lead(parser: &mut Parser) -> bool {
 }
 
 fn head(parser: &mut Parser) -> Result<Head> {
+    if !parser.sees_word() {
+        return parser.operation_after(None);
+    }
     let (mut word, mut label) = (parser.word(), None);
     if starts_line(parser, word.at) || parser.peek() == b':' {
         label = Some(parser.name_from(word, Usage::Value)?);

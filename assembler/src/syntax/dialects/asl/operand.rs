@@ -50,7 +50,7 @@ pub fn eat_address(parser: &mut Parser) -> bool {
 }
 
 fn emit_reference(parser: &mut Parser, name: Name, kind: u8, at: usize, joined: bool) {
-    let reference = Reference { kind: NameKind::Tagged(kind), name, at: at as u32 };
+    let reference = Reference { kind: NameKind::Own(kind), name, at: at as u32 };
     parser.emit(Op::Name { reference, usage: Usage::Value, joined });
 }
 

@@ -35,7 +35,7 @@ fn definition(parser: &mut Parser, kind: Definition) -> Result<Action> {
         }
     }
     parser.need_label()?;
-    set_kind(parser, |it| Reference { kind: NameKind::Tagged(names::VALUE), ..it });
+    set_kind(parser, |it| Reference { kind: NameKind::Own(names::VALUE), ..it });
     let value = match register(parser) {
         Some(register) => register,
         None => parser.expression()?,

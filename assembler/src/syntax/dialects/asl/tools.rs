@@ -137,7 +137,7 @@ pub fn constant(context: &mut Context, value: Value, span: Span) -> Expr {
 
 /// An expression that is a name of one of the kinds in [`names`](super::names).
 pub fn named(context: &mut Context, name: Name, kind: u8, span: Span) -> Expr {
-    let reference = Reference { kind: NameKind::Tagged(kind), name, at: span.start };
+    let reference = Reference { kind: NameKind::Own(kind), name, at: span.start };
     single(context, Op::Name { reference, usage: Usage::Value, joined: false }, span)
 }
 

@@ -126,7 +126,7 @@ pub fn begin(host: &mut dyn Host) {
     }
     let mut computed = |name, compute| defines.insert(name, Meaning::Computed(compute));
     computed("__LINE__", |host, span| host.context().sources.file_line(span).1.to_string());
-    computed("__INCLUDE_LEVEL__", |host, _| host.depths().1.saturating_sub(1).to_string());
+    computed("__INCLUDE_LEVEL__", |host, _| host.calls_and_files().1.saturating_sub(1).to_string());
     computed("__COUNTER__", |host, _| {
         let counter = &mut state(host).defines.counter;
         std::mem::replace(counter, *counter + 1).to_string()

@@ -26,7 +26,7 @@ pub struct Call {
 }
 
 pub fn forget_ended_calls(host: &mut dyn Host) {
-    let depth = host.depths().0;
+    let depth = host.calls_and_files().0;
     let calls = &mut state(host).calls;
     if let Some(ended) = calls.open.get(depth) {
         calls.arguments.truncate(ended.first_argument);

@@ -21,7 +21,9 @@ mod trdos;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Arithmetic, Binary::*, Expr, Name, Op, Unary, Width};
 use crate::source::Span;
-use crate::syntax::dialect::{Characters, Classes, Comment, Dialect, Macros, Overlap};
+use crate::syntax::dialect::{
+    Characters, Classes, Comment, Dialect, Labels, Macros, Overlap, byte_set,
+};
 use crate::syntax::numbers::NumberRules;
 use crate::syntax::strings::Quote;
 use crate::syntax::{Action, Context, Hook, Hooks, Host, List, Parser};
@@ -30,9 +32,7 @@ use crate::syntax::{Action, Context, Hook, Hooks, Host, List, Parser};
 pub static SJASMPLUS: Dialect = Dialect {
     name: "sjasmplus",
     habits: &["sjasmplus"],
-    classes: Classes::new("_", ".!?#@", ".@!", ";:")
-        .with("/\\", Classes::MAYBE_BLANK)
-        .with("0123456789\"'", Classes::OWN_OPERAND),
+    classes: Classes::new("_", ".!?#@", ".@!", ";:").with("/\\", Classes::MAYBE_BLANK),
     separator: Some(b':'),
     comments: &[Comment::Line("//"), Comment::Block("/*", "*/")],
     case_sensitive: true,
@@ -63,8 +63,11 @@ pub static SJASMPLUS: Dialect = Dialect {
     ],
     builtins: operands::BUILTINS,
     operand: operands::operand,
+    operand_first: &byte_set("0123456789\"'"),
+    own_name: |host, name, _, defines, _| Ok(names::resolve(host, name, defines)),
     directives: directives::DIRECTIVES,
     dotted_directives: true,
+    labels: Labels::Hook(head::head),
     square_brackets: true,
     loose_parentheses: true,
     words_in_one_case: true,
@@ -73,8 +76,6 @@ pub static SJASMPLUS: Dialect = Dialect {
     hooks: Some(&Hooks {
         between,
         rewrite: defines::rewrite,
-        head: head::head,
-        resolve: names::resolve,
         no_form: instructions::no_form,
         is_stale: |context| names::is_stale(context) | device::is_stale(context),
         finish: machine::finish,

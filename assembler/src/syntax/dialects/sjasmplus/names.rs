@@ -94,7 +94,7 @@ pub fn name(parser: &mut Parser, what: &str) -> Result<Expr> {
 }
 
 pub fn own(name: Name, at: usize) -> Op {
-    let reference = Reference { kind: NameKind::Own, name, at: at as u32 };
+    let reference = Reference { kind: NameKind::Own(0), name, at: at as u32 };
     Op::Name { reference, usage: Usage::Value, joined: false }
 }
 
@@ -107,7 +107,7 @@ pub fn symbol(context: &mut Context, name: Name, usage: Usage, span: Span) -> Ex
 /// The name as an expression from [`name`] writes it.
 pub fn written(context: &Context, label: Expr) -> Option<Name> {
     match context.code.ops[label.start as usize] {
-        Op::Name { reference: Reference { kind: NameKind::Own, name, .. }, .. } => Some(name),
+        Op::Name { reference: Reference { kind: NameKind::Own(_), name, .. }, .. } => Some(name),
         _ => None,
     }
 }
@@ -231,7 +231,7 @@ fn begin_size(host: &mut dyn Host, name: Name, is_local: bool) -> Result<()> {
     let span = host.statement();
     end_sizes(host, if is_local { Boundary::Local } else { Boundary::Main }, span)?;
     if facts(host.context()).wanted.contains(&name) {
-        let (start, (calls, files)) = (load_address(host, span)?, host.depths());
+        let (start, (calls, files)) = (load_address(host, span)?, host.calls_and_files());
         state(host).names.measured.push(Measured { name, start, is_local, level: calls + files });
         let address = device::stored_address(host, span)?;
         set_fact(host, "address", name, address, span)?;
@@ -248,7 +248,7 @@ pub fn end_sizes(host: &mut dyn Host, boundary: Boundary, span: Span) -> Result<
     if state(host).names.measured.is_empty() {
         return Ok(());
     }
-    let (calls, files) = host.depths();
+    let (calls, files) = host.calls_and_files();
     let ends = |it: &mut Measured| match boundary {
         _ if it.level != calls + files => it.level > calls + files || boundary == Boundary::All,
         Boundary::Local => it.is_local,
