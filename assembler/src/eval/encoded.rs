@@ -8,7 +8,7 @@ use super::symbols::Kind;
 use crate::cpu::Cycles;
 use crate::expr::{NameKind, Op, Usage};
 use crate::image::{LineKind, Space};
-use crate::source::{Span, eight_bytes, first_of};
+use crate::source::{Span, Window};
 use crate::syntax::{Action, Part, Statement};
 
 const LONGEST: usize = 8;
@@ -26,7 +26,7 @@ pub(super) struct Encoded {
 /// The start of a statement, up to a comment or the line end.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Key {
-    words: (u64, u64, u64),
+    words: Window,
     length: u8,
     in_column_one: bool,
 }
@@ -34,28 +34,18 @@ pub(super) struct Key {
 impl Key {
     #[inline(always)]
     pub fn at(text: &[u8], start: usize, in_column_one: bool) -> Self {
-        // No branch depends on the text: a wrong guess costs more than looking at all of it.
-        let (a, first) = cut(eight_bytes(text, start));
-        let (b, second) = cut(eight_bytes(text, start + first));
-        let (c, third) = cut(eight_bytes(text, start + first + second));
-        Self { words: (a, b, c), length: (first + second + third) as u8, in_column_one }
+        let (words, length) = Window::at(text, start).before(b'\n', b';');
+        Self { words, length: length as u8, in_column_one }
     }
-}
-
-/// The bytes before a line end or a comment, and how many they are.
-#[inline(always)]
-fn cut(word: u64) -> (u64, usize) {
-    let length = first_of(word, b'\n', b';');
-    (word & ((1u128 << (8 * length)) - 1) as u64, length)
 }
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    words: (u64, u64, u64),
+    words: Window,
     /// The epoch that it was read in. None is 0, so an empty entry matches nothing.
     epoch: u32,
-    /// The length of the statement.
-    length: u8,
+    /// The length of the statement, and the same with the blanks after it that the key holds.
+    lengths: (u8, u8),
     in_column_one: bool,
     encoded: Encoded,
 }
@@ -64,6 +54,8 @@ struct Entry {
 #[derive(Default)]
 pub(super) struct Texts {
     entries: Vec<Entry>,
+    /// Some bits of each entry's hash. They stay in the nearest cache, and turn most texts away.
+    tags: Vec<u8>,
     inserted: usize,
 }
 
@@ -71,45 +63,50 @@ impl Texts {
     const MOST: usize = 1 << 12;
 
     #[inline(always)]
-    fn slot(&self, key: &Key) -> usize {
-        let (a, b, c) = key.words;
+    fn slot(&self, key: &Key) -> (usize, u8) {
+        let Window(a, b, c) = key.words;
         let mixed = (a
             ^ b.wrapping_mul(0xD6E8_FEB8_6659_FD93)
             ^ c.wrapping_mul(0xA076_1D64_78BD_642F)) as u128
             * 0x9E37_79B9_7F4A_7C15;
-        ((mixed >> 64) as usize ^ (mixed >> 32) as usize) & self.entries.len().wrapping_sub(1)
+        let hash = (mixed >> 64) as usize ^ (mixed >> 32) as usize;
+        (hash & self.tags.len().wrapping_sub(1), (hash >> 16) as u8)
     }
 
-    /// The instruction that text with this key was, and the length of its statement.
+    /// The instruction that text with this key was, and the lengths of its statement.
     #[inline(always)]
-    pub fn find(&self, key: &Key, epoch: u32) -> Option<(&Encoded, usize)> {
-        let (entries, slot) = (self.entries.as_slice(), self.slot(key));
-        if slot >= entries.len() {
+    pub fn find(&self, key: &Key, epoch: u32) -> Option<(&Encoded, (u8, u8))> {
+        let (tags, (slot, tag)) = (self.tags.as_slice(), self.slot(key));
+        if slot >= tags.len() || tags[slot] != tag {
             return None;
         }
-        let entry = &entries[slot];
-        let ((a, b, c), (x, y, z)) = (entry.words, key.words);
+        let entry = &self.entries.as_slice()[slot];
+        let (Window(a, b, c), Window(x, y, z)) = (entry.words, key.words);
         let is_same = a == x
             && b == y
             && c == z
             && entry.epoch == epoch
             && entry.in_column_one == key.in_column_one;
-        if is_same { Some((&entry.encoded, entry.length as usize)) } else { None }
+        if is_same { Some((&entry.encoded, entry.lengths)) } else { None }
     }
 
     #[inline]
-    pub fn insert(&mut self, key: &Key, epoch: u32, statement: Span, encoded: Encoded) {
-        let length = statement.end - statement.start;
+    pub fn insert(&mut self, key: &Key, epoch: u32, statement: &Statement, encoded: Encoded) {
+        let (length, next) =
+            (statement.span.end - statement.span.start, statement.next - statement.span.start);
         if length > key.length as u32 {
             return;
         }
         // It starts small, so that a short source pays for no memory that it would not use.
         if self.inserted * 2 >= self.entries.len() && self.entries.len() < Self::MOST {
             self.entries = vec![Entry::default(); (self.entries.len() * 8).max(8)];
+            self.tags = vec![0; self.entries.len()];
         }
         self.inserted += 1;
-        let (slot, Key { words, in_column_one, .. }) = (self.slot(key), *key);
-        self.entries[slot] = Entry { words, epoch, length: length as u8, in_column_one, encoded };
+        let ((slot, tag), Key { words, in_column_one, .. }) = (self.slot(key), *key);
+        let lengths = (length as u8, next.min(key.length as u32) as u8);
+        self.tags[slot] = tag;
+        self.entries[slot] = Entry { words, epoch, lengths, in_column_one, encoded };
     }
 }
 

@@ -126,15 +126,11 @@ impl Evaluator<'_, '_> {
         }
         let (start, epoch) = (parser.at, parser.context.epoch);
         let key = Key::at(parser.text, start, parser.in_column_one(start));
-        if let Some((&encoded, length)) = self.kept.texts.find(&key, epoch) {
-            parser.advance(length);
+        if let Some((&encoded, (length, with_blanks))) = self.kept.texts.find(&key, epoch) {
+            parser.advance(with_blanks as usize);
+            let span = parser.span(start, start + length as usize);
             let (is_whole, next) = (parser.at_end() && !parser.context.in_enum, parser.at as u32);
-            if is_whole
-                && self.emit_encoded(
-                    encoded,
-                    Span { start: start as u32, end: (start + length) as u32, ..rest },
-                )
-            {
+            if is_whole && self.emit_encoded(encoded, span) {
                 self.work -= (next - rest.start) as i64 / 2;
                 self.frames.as_mut_slice()[top].at = next;
                 return;
@@ -151,7 +147,7 @@ impl Evaluator<'_, '_> {
         if self.run_statement(&statement, top, 0)
             && let Some(encoded) = self.encoded(&statement, offset)
         {
-            self.kept.texts.insert(&key, epoch, statement.span, encoded);
+            self.kept.texts.insert(&key, epoch, &statement, encoded);
         }
     }
 

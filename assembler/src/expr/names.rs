@@ -7,6 +7,8 @@ pub(crate) struct Name(pub u32);
 #[derive(Clone, Copy, Default)]
 struct Entry {
     hash: u64,
+    /// The first bytes of a name that its hash alone does not identify.
+    head: u64,
     start: u32,
     len: u32,
     folded: Name,
@@ -77,13 +79,23 @@ impl Names {
             let entry = &entries[slots[slot] as usize];
             if entry.hash == hash
                 && entry.len as usize == bytes.len()
-                && (bytes.len() <= Self::EXACT_LEN || self.bytes(entry) == bytes)
+                && (bytes.len() <= Self::EXACT_LEN
+                    || entry.head == Self::head(bytes)
+                        && (bytes.len() <= Self::EXACT_LEN + 8 || self.bytes(entry) == bytes))
             {
                 break;
             }
             slot = (slot + 1) & (slots.len() - 1);
         }
         slot
+    }
+
+    #[inline(always)]
+    fn head(bytes: &[u8]) -> u64 {
+        match *bytes {
+            [a, b, c, d, e, f, g, h, ..] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+            _ => 0,
+        }
     }
 
     #[inline(always)]
@@ -102,7 +114,7 @@ impl Names {
         let (start, len) = (self.text.len() as u32, bytes.len() as u32);
         let text = String::from_utf8_lossy(bytes);
         self.text.push_str(&text);
-        self.entries.push(Entry { hash, start, len, folded: name });
+        self.entries.push(Entry { hash, head: Self::head(bytes), start, len, folded: name });
         self.slots[slot] = name.0;
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();

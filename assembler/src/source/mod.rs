@@ -11,5 +11,5 @@ pub use encoding::Encoding;
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use loader::{Inputs, LoadError, Loader};
 pub use preprocessed::Origin;
-pub(crate) use scan::{eight_bytes, first_of};
+pub(crate) use scan::Window;
 pub use text::{Location, Source, SourceId, Sources, Span};

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::parser::Word;
 use crate::diagnostic::{Fault, Result, counted};
-use crate::expr::{Binary, Expr, Op, System, Unary, Usage};
+use crate::expr::{Binary, Expr, NameKind, Op, Reference, System, Unary, Usage};
 
 /// How deep brackets and prefix operators may nest.
 const DEEPEST: u32 = 200;
@@ -318,6 +318,20 @@ impl Parser<'_> {
     /// Emits a name that has been read, with the `## expression` that may follow it.
     #[inline]
     pub fn emit_name(&mut self, word: Word, usage: Usage) -> Result<()> {
+        if self.parameters.is_empty()
+            && self.peek() != b'#'
+            && !self.is(self.text[word.at], Classes::NAME_PREFIX)
+        {
+            let reference =
+                Reference { kind: NameKind::Plain, name: word.name, at: word.at as u32 };
+            self.emit(Op::Name { reference, usage, joined: false });
+            return Ok(());
+        }
+        self.emit_special_name(word, usage)
+    }
+
+    #[inline(never)]
+    fn emit_special_name(&mut self, word: Word, usage: Usage) -> Result<()> {
         let reference = self.reference(word);
         let joined = self.peek() == b'#' && self.dialect.compound_values && self.eat_token("##");
         if joined {

@@ -13,11 +13,11 @@ impl Parser<'_> {
         while self.at < self.end {
             self.skip_blanks();
             match self.peek() {
-                b'\n' | b'\r' => {}
                 byte if !self.is(byte, Classes::END | Classes::LEAD) => return self.at < self.end,
                 byte if self.is(byte, Classes::LEAD) && (self.dialect.lead)(self) => continue,
                 _ if !self.at_end() => return self.at < self.end,
-                byte if Some(byte) == self.dialect.separator => {}
+                byte if matches!(self.dialect.separator, Some(it) if it == byte) => {}
+                // A line end is an empty comment: telling them apart costs more than it saves.
                 _ => self.skip_line(),
             }
             self.at += 1;
@@ -30,17 +30,50 @@ impl Parser<'_> {
     #[inline(always)]
     pub fn statement(&mut self) -> Statement {
         let start = self.at;
-        let (mut role, mut naming) = (Role::None, Naming::No);
         self.label = None;
-        let mut action = match self.head() {
+        let (operation, at) = match self.head() {
             Ok(Head { label, operation, at }) => {
                 self.label = label;
-                if let Operation::Directive(directive) = operation {
-                    (role, naming) = (directive.role, directive.naming);
-                }
-                self.action(operation, at)
+                (operation, at)
             }
-            Err(fault) => Err(fault),
+            Err(fault) => return self.finish_statement(start, Operation::None, Err(fault)),
+        };
+        let action = match operation {
+            Operation::Mnemonic(mnemonic) if !self.context.notation.raw_text => {
+                let text = self.at;
+                match self.operands(0) {
+                    Err(fault) => Err(fault),
+                    Ok(parts) => {
+                        let (choices, text, span) =
+                            (self.choices, self.span_from(text), self.span_from(start));
+                        let action = Action::Instruction { mnemonic, parts, choices, text };
+                        let (label, next) = (self.label, self.at as u32);
+                        return Statement {
+                            label,
+                            action,
+                            role: Role::None,
+                            span,
+                            body: span,
+                            next,
+                        };
+                    }
+                }
+            }
+            _ => self.action(operation, at),
+        };
+        self.finish_statement(start, operation, action)
+    }
+
+    /// Finds the end of a statement that is wrong, and the body of one that opens a block.
+    fn finish_statement(
+        &mut self,
+        start: usize,
+        operation: Operation,
+        mut action: Result<Action>,
+    ) -> Statement {
+        let (role, naming) = match operation {
+            Operation::Directive(directive) => (directive.role, directive.naming),
+            _ => (Role::None, Naming::No),
         };
         if action.is_err() {
             self.at = start;
@@ -70,10 +103,9 @@ impl Parser<'_> {
         Statement { label: self.label, action, role, span, body, next: self.at as u32 }
     }
 
-    #[inline(always)]
     fn action(&mut self, operation: Operation, at: usize) -> Result<Action> {
         let action = match operation {
-            Operation::Mnemonic(mnemonic) => return self.instruction(mnemonic, at),
+            Operation::Mnemonic(_) => return self.raw_instruction(at),
             // A label ends its statement, whatever follows.
             Operation::None if self.label.is_some() && self.at == at => return Ok(Action::None),
             Operation::None if self.context.notation.raw_text => return self.raw_instruction(at),

@@ -2,24 +2,13 @@
 
 use super::dialect::Classes;
 use super::parser::Word;
-use super::{Action, Argument, List, Parser, Part};
+use super::{Argument, List, Parser, Part};
 use crate::diagnostic::Result;
-use crate::expr::{Expr, Name, NameKind, Op, Usage};
+use crate::expr::{Expr, NameKind, Op, Usage};
 
 const COMMA: u16 = b',' as u16;
 
 impl Parser<'_> {
-    #[inline]
-    pub(super) fn instruction(&mut self, mnemonic: Name, start: usize) -> Result<Action> {
-        if self.context.notation.raw_text {
-            return self.raw_instruction(start);
-        }
-        let text_start = self.at;
-        let parts = self.operands(0)?;
-        let (choices, text) = (self.choices, self.span_from(text_start));
-        Ok(Action::Instruction { mnemonic, parts, choices, text })
-    }
-
     /// Reads all operands, taking the doubtful things whose bits are set for expressions.
     #[inline]
     pub fn operands(&mut self, other_choices: u32) -> Result<List> {

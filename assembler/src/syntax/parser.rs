@@ -7,7 +7,7 @@ use super::dialect::{Classes, Comment, Dialect};
 use super::{Context, List};
 use crate::diagnostic::Result;
 use crate::expr::{Expr, Name, NameKind, Names, Op, Reference};
-use crate::source::{Source, SourceId, Span, eight_bytes, first_of};
+use crate::source::{Source, SourceId, Span, Window};
 
 pub(crate) struct Parser<'a> {
     pub context: &'a mut Context,
@@ -359,9 +359,9 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     pub fn skip_line(&mut self) {
         loop {
-            let length = first_of(eight_bytes(self.text, self.at), b'\n', b'\r');
+            let length = Window::at(self.text, self.at).before(b'\n', b'\r').1;
             self.at += length;
-            if length < 8 {
+            if length < Window::BYTES {
                 return;
             }
         }
