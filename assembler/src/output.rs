@@ -1,14 +1,16 @@
 //! The files that can be made from an [`Assembly`].
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use crate::Detail;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::format::{self, cassette, elf, paper_tape, records};
-pub use crate::format::{Part, Split, parse_size};
+pub use crate::format::{Part, Split};
 use crate::image::Assembly;
 use crate::report::{json, listing, map, symbols};
+use crate::syntax::parse_number;
 
 /// A kind of output file, parsed from its name or from an extension, in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -243,4 +245,38 @@ fn own_executable(assembly: &Assembly, options: &OutputOptions) -> Result<Vec<u8
         return refuse("start at their first instruction, and can have no other entry");
     }
     Ok(assembly.raw())
+}
+
+impl FromStr for Split {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut split = Self { size: None, lanes: None };
+        for item in text.to_ascii_lowercase().split(',') {
+            let (key, value) = item.split_once('=').unwrap_or(("size", item));
+            let slot = match key.trim() {
+                "size" => Some(&mut split.size),
+                "lanes" => Some(&mut split.lanes),
+                _ => None,
+            };
+            match (slot, parse_size(value)) {
+                (Some(slot @ None), Some(count)) => *slot = Some(count),
+                _ => {
+                    let forms = "a size such as `8K` or `0x2000`, `lanes=2`, or `lanes=2,8K`";
+                    return Err(format!("`{text}` is no way to split an image; give {forms}"));
+                }
+            }
+        }
+        Ok(split)
+    }
+}
+
+/// Reads a size above zero: a number in any notation, or one that ends in `K` or `M`.
+pub fn parse_size(text: &str) -> Option<NonZeroUsize> {
+    let text = &text.trim().to_ascii_lowercase();
+    let suffixes = [("kib", 10), ("kb", 10), ("k", 10), ("mib", 20), ("mb", 20), ("m", 20)];
+    let scaled = suffixes.iter().find_map(|&(end, shift)| Some((text.strip_suffix(end)?, shift)));
+    let (digits, shift) = scaled.unwrap_or((text, 0));
+    let number = usize::try_from(parse_number(digits.trim_end())?).ok()?;
+    NonZeroUsize::new(number.checked_mul(1 << shift)?)
 }

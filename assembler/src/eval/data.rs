@@ -4,9 +4,9 @@ use super::Evaluator;
 use super::tape::StepKind;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, Name, Number, Value};
-use crate::image::{LineKind, Move, Space};
+use crate::image::{LineKind, Move, Origin, Space};
 use crate::source::Span;
-use crate::syntax::{Context, DataSize, List, Origin, Strings};
+use crate::syntax::{Context, DataSize, List, Strings};
 
 impl Evaluator<'_, '_> {
     /// Fails if bytes cannot be emitted here.

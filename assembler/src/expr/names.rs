@@ -4,6 +4,15 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Name(pub u32);
 
+/// The entry for a name in a table that grows as needed.
+#[inline(always)]
+pub(crate) fn entry<T: Clone + Default>(table: &mut Vec<T>, name: Name) -> &mut T {
+    if name.0 as usize >= table.len() {
+        table.resize(name.0 as usize + 256, T::default());
+    }
+    &mut table[name.0 as usize]
+}
+
 #[derive(Clone, Copy, Default)]
 struct Entry {
     hash: u64,

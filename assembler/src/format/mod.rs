@@ -12,4 +12,4 @@ pub(crate) mod records;
 mod split;
 
 pub(crate) use split::cut;
-pub use split::{Part, Split, parse_size};
+pub use split::{Part, Split};

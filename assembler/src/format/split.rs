@@ -1,10 +1,8 @@
 //! A raw image cut into chips, banks or byte lanes.
 
 use std::num::NonZeroUsize;
-use std::str::FromStr;
 
 use crate::diagnostic::Diagnostic;
-use crate::syntax::parse_number;
 
 /// More files than any board has sockets or any mapper has banks.
 const MOST_PARTS: usize = 4096;
@@ -18,40 +16,6 @@ pub struct Split {
     /// The number of byte lanes. Lane n has every byte whose offset leaves the remainder n, and is
     /// then cut by `size`.
     pub lanes: Option<NonZeroUsize>,
-}
-
-impl FromStr for Split {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let mut split = Self { size: None, lanes: None };
-        for item in text.to_ascii_lowercase().split(',') {
-            let (key, value) = item.split_once('=').unwrap_or(("size", item));
-            let slot = match key.trim() {
-                "size" => Some(&mut split.size),
-                "lanes" => Some(&mut split.lanes),
-                _ => None,
-            };
-            match (slot, parse_size(value)) {
-                (Some(slot @ None), Some(count)) => *slot = Some(count),
-                _ => {
-                    let forms = "a size such as `8K` or `0x2000`, `lanes=2`, or `lanes=2,8K`";
-                    return Err(format!("`{text}` is no way to split an image; give {forms}"));
-                }
-            }
-        }
-        Ok(split)
-    }
-}
-
-/// Reads a size above zero: a number in any notation, or one that ends in `K` or `M`.
-pub fn parse_size(text: &str) -> Option<NonZeroUsize> {
-    let text = &text.trim().to_ascii_lowercase();
-    let suffixes = [("kib", 10), ("kb", 10), ("k", 10), ("mib", 20), ("mb", 20), ("m", 20)];
-    let scaled = suffixes.iter().find_map(|&(end, shift)| Some((text.strip_suffix(end)?, shift)));
-    let (digits, shift) = scaled.unwrap_or((text, 0));
-    let number = usize::try_from(parse_number(digits.trim_end())?).ok()?;
-    NonZeroUsize::new(number.checked_mul(1 << shift)?)
 }
 
 /// A chip, a bank or a byte lane of the raw image.

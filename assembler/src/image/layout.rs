@@ -7,7 +7,6 @@ use crate::cpu::{Description, Encoder};
 use crate::diagnostic::counted;
 use crate::expr::Name;
 use crate::source::Span;
-use crate::syntax::Origin;
 
 /// Units that follow each other without a jump in either address.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +22,17 @@ pub(crate) struct Run {
     pub bank: u32,
     /// The absolute `ORG` that it follows, if any.
     pub origin: Option<Span>,
+}
+
+/// How a new address is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// Sets the run and the load address.
+    Absolute,
+    /// Sets the run address, and starts the next bank.
+    Relative,
+    /// Sets the run address until the phase ends.
+    Phase,
 }
 
 /// What addresses are addresses of.

@@ -6,6 +6,6 @@ mod lines;
 mod placement;
 
 pub use assembly::{Assembly, Reservation, SavedFile, Segment, SegmentKind, Symbol, SymbolKind};
-pub(crate) use layout::{Layout, Move, Run, Space};
+pub(crate) use layout::{Layout, Move, Origin, Run, Space};
 pub use lines::{Expansion, ExpansionKind, Line, LineKind};
-pub(crate) use placement::{reservations, segments};
+pub(crate) use placement::{Overlap, reservations, segments};

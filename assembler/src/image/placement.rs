@@ -6,7 +6,14 @@ use super::layout::{Layout, Run, Space};
 use super::{Reservation, Segment};
 use crate::diagnostic::Fault;
 use crate::expr::Names;
-use crate::syntax::Overlap;
+
+/// What happens when bytes are placed where others already are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    Error,
+    /// The later bytes win, with a warning.
+    Overwrite,
+}
 
 /// More than can be reported.
 const MOST_COLLISIONS: usize = 20_000;

@@ -3,13 +3,14 @@
 use std::any::Any;
 use std::rc::Rc;
 
+use super::date::Date;
 use super::dialect::{Directive, Naming};
 use super::numbers::NumberRules;
 use super::unclosed::Unclosed;
-use super::{Code, Dialect, Part};
+use super::{Code, Dialect, Parser, Part};
 use crate::cpu::{Cpu, Description, WordKind};
 use crate::diagnostic::HintBudget;
-use crate::expr::{Name, Names};
+use crate::expr::{Expr, Name, Names, Op, Value};
 use crate::source::{Sources, Span};
 
 /// What a word means at the start of a statement.
@@ -177,13 +178,32 @@ impl Context {
         (&self.sources, typed(&mut self.state))
     }
 
-    pub fn date(&self) -> super::date::Date {
-        super::date::Date::at(self.timestamp)
-    }
-
     /// The same for state that no walk restarts.
     pub fn lasting<T: Any + Default>(&mut self) -> &mut T {
         typed(&mut self.lasting)
+    }
+
+    pub fn date(&self) -> Date {
+        Date::at(self.timestamp)
+    }
+
+    /// Reads text while a statement runs.
+    pub fn parse<T>(&mut self, text: Span, read: impl FnOnce(&mut Parser) -> T) -> T {
+        let source = self.sources.get(text.source).clone();
+        read(&mut Parser::new(self, &source, text))
+    }
+
+    /// An expression of one op that the source does not write.
+    pub fn single(&mut self, op: Op, span: Span) -> Expr {
+        let start = self.code.ops.len() as u32;
+        self.code.ops.push(op);
+        Expr { start, end: start + 1, span }
+    }
+
+    /// An expression that gives a value which has been worked out in this statement.
+    pub fn constant(&mut self, value: Value, span: Span) -> Expr {
+        self.code.constants.push(value);
+        self.single(Op::Constant(self.code.constants.len() as u32 - 1), span)
     }
 
     pub fn description(&self) -> &Description {

@@ -6,6 +6,7 @@ use super::strings::Quote;
 use super::{Action, Host, Macro, Parser, Role};
 use crate::diagnostic::Result;
 use crate::expr::{Arithmetic, Binary, Expr, Name, Reference, Unary, Value};
+use crate::image::Overlap;
 use crate::source::{Encoding, Span};
 
 /// Write one as `Dialect { name: "...", ..Dialect::COMMON }`.
@@ -296,14 +297,6 @@ pub(crate) enum Characters {
     FirstHighest(u8),
     /// Up to so many bytes, the first lowest: `'AB'` is 4241h.
     FirstLowest(u8),
-}
-
-/// What happens when bytes are placed where others already are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Overlap {
-    Error,
-    /// The later bytes win, with a warning.
-    Overwrite,
 }
 
 /// What a local name belongs to.

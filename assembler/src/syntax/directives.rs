@@ -1,9 +1,10 @@
 //! The directives that several syntaxes share. A dialect's table gives them their names.
 
 use super::dialect::{Directive, Naming};
-use super::{Action, Block, Body, DataSize, Definition, List, Origin, Parser, Role, Strings};
+use super::{Action, Block, Body, DataSize, Definition, List, Parser, Role, Strings};
 use crate::diagnostic::{Fault, Result, Severity};
 use crate::expr::{Expr, Op, Unary, Usage};
+use crate::image::Origin;
 
 pub const EQU: Directive =
     Directive::new(|p| p.definition(Definition::Constant)).naming(Naming::Always);

@@ -35,6 +35,12 @@ pub(crate) trait Host {
     /// source is read again, so a hook may base anything on it.
     fn integer(&mut self, value: &Value, span: Span) -> Result<Option<i64>>;
 
+    /// The same for the value of an expression.
+    fn evaluate_integer(&mut self, expr: Expr) -> Result<Option<i64>> {
+        let value = self.evaluate(expr)?;
+        self.integer(&value, expr.span)
+    }
+
     /// The number as the latest pass has it, without pinning it.
     fn latest(&self, value: &Value) -> Option<i64>;
 

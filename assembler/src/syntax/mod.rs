@@ -29,7 +29,7 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use context::{Context, Core, Macro, Operation, Translation};
-pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Overlap, Reals};
+pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Reals};
 pub(crate) use hooks::{Finished, Hooks};
 pub(crate) use host::{EachRound, Host};
 pub(crate) use parser::Parser;

@@ -3,6 +3,7 @@
 use super::Host;
 use crate::diagnostic::{Fault, Result, Severity};
 use crate::expr::{Expr, Name, Op, Value};
+use crate::image::Origin;
 use crate::source::Span;
 
 /// The parts of parsed statements, in flat vectors so that parsing allocates nothing.
@@ -272,16 +273,6 @@ pub(crate) enum Strings {
     Characters,
     /// One item: its value as a number.
     Number,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
-    /// Sets the run and the load address.
-    Absolute,
-    /// Sets the run address, and starts the next bank.
-    Relative,
-    /// Sets the run address until [`Action::Dephase`].
-    Phase,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

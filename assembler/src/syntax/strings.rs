@@ -183,3 +183,9 @@ pub(crate) fn control_character(letter: char) -> Option<char> {
     let index = "abtnvfr".find(letter)?;
     Some(char::from(7 + index as u8))
 }
+
+/// The number of digits that start the text, up to `most`, and their value.
+pub(crate) fn leading_digits(text: &str, radix: u32, most: usize) -> (usize, u32) {
+    let digits = text.chars().take(most).map_while(|it| it.to_digit(radix));
+    digits.fold((0, 0), |(count, code), digit| (count + 1, code * radix + digit))
+}

@@ -7,11 +7,12 @@ use crate::cpu::axx::{Core, Format};
 use crate::cpu::{Cpu, Form};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Op, System, Value, raw_byte};
+use crate::image::{Origin, Overlap};
 use crate::source::Span;
-use crate::syntax::dialect::{Builtin, Classes, Dialect, Directive, Labels, Naming, Overlap};
+use crate::syntax::dialect::{Builtin, Classes, Dialect, Directive, Labels, Naming};
 use crate::syntax::directives::{IGNORED, INCLUDE};
-use crate::syntax::strings::Quote;
-use crate::syntax::{Action, Context, DataSize, Definition, Host, List, Origin, Parser, Strings};
+use crate::syntax::strings::{Quote, leading_digits};
+use crate::syntax::{Action, Context, DataSize, Definition, Host, Parser, Strings};
 
 /// The syntax with a pattern file in the colon format.
 pub static AXX: Dialect = Dialect {
@@ -75,7 +76,7 @@ const ORG: Directive = Directive::new(|p| {
         return Err(p.expected("`p`"));
     }
     let run = if pads { pad_to } else { move_to };
-    Ok(Action::Custom { run, arguments: list_of(p, address), text: address.span })
+    Ok(Action::Custom { run, arguments: p.list_of(&[address]), text: address.span })
 });
 
 const REFUSED: Directive = Directive::new(|p| {
@@ -149,7 +150,7 @@ fn boundary(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 fn space(parser: &mut Parser, units: i64, value: Option<i64>) -> Result<Action> {
     let count = expression(parser, None)?;
     let count = then(parser, count, Op::Number(units), Binary::Multiply);
-    let value = value.map(|value| single(parser.context, Op::Number(value), count.span));
+    let value = value.map(|value| parser.context.single(Op::Number(value), count.span));
     Ok(Action::Space { bits: ONE_UNIT, count, value })
 }
 
@@ -160,23 +161,21 @@ fn ascii(parser: &mut Parser, end: &str) -> Result<Action> {
     }
     parser.string(QUOTE, &mut text)?;
     let item = parser.expr_of(|parser| parser.emit_text(text + end, start))?;
-    let items = list_of(parser, Expr { span: parser.span_from(start), ..item });
+    let items = parser.list_of(&[Expr { span: parser.span_from(start), ..item }]);
     Ok(Action::Data { size: DataSize::Bits(ONE_UNIT), items, strings: Strings::Bytes })
 }
 
 /// A backslash that starts no escape stands for itself.
 fn escape(text: &str, out: &mut String) -> usize {
     let first = text.chars().next().unwrap_or_default();
-    let digits = text.bytes().skip(1).take(2).take_while(u8::is_ascii_hexdigit).count();
+    let (digits, code) = leading_digits(text.get(1..).unwrap_or_default(), 16, 2);
     let (character, length) = match first {
         '0' => ('\0', 1),
         't' => ('\t', 1),
         'n' => ('\n', 1),
         'r' => ('\r', 1),
         '\\' | '"' => (first, 1),
-        'x' | 'X' if digits > 0 => {
-            (raw_byte(u8::from_str_radix(&text[1..=digits], 16).unwrap_or(0)), 1 + digits)
-        }
+        'x' | 'X' if digits > 0 => (raw_byte(code as u8), 1 + digits),
         _ => ('\\', 0),
     };
     out.push(character);
@@ -197,9 +196,9 @@ fn pad_to(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Re
     let (here, there) = (host.here(), host.evaluate(arguments[0])?);
     match (host.integer(&here, text)?, host.integer(&there, text)?) {
         (Some(here), Some(there)) if there > here => {
-            let count = single(host.context(), Op::Number(there.saturating_sub(here)), text);
+            let count = host.context().single(Op::Number(there.saturating_sub(here)), text);
             let fill = Op::System { which: System::Fill, at: text.start };
-            let value = Some(single(host.context(), fill, text));
+            let value = Some(host.context().single(fill, text));
             host.run(Action::Space { bits: ONE_UNIT, count, value }, None, body)
         }
         _ => move_to(host, arguments, text, body),
@@ -211,16 +210,4 @@ fn then(parser: &mut Parser, left: Expr, right: Op, op: Binary) -> Expr {
     parser.emit(right);
     parser.emit(Op::Binary { op, level: 0, at: left.span.start });
     Expr { end: left.end + 2, ..left }
-}
-
-fn single(context: &mut Context, op: Op, span: Span) -> Expr {
-    let start = context.code.ops.len() as u32;
-    context.code.ops.push(op);
-    Expr { start, end: start + 1, span }
-}
-
-fn list_of(parser: &mut Parser, only: Expr) -> List {
-    let exprs = &mut parser.context.code.exprs;
-    exprs.push(only);
-    List::new(exprs.len() - 1, exprs.len())
 }

@@ -3,10 +3,10 @@
 use super::{state, tools};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Name, Op, System, Value};
-use crate::image::Move;
+use crate::image::{Move, Origin};
 use crate::source::Span;
 use crate::syntax::dialect::Directive;
-use crate::syntax::{Action, Context, Host, Origin};
+use crate::syntax::{Action, Context, Host};
 
 /// Each with AS's number for it, and its first address.
 pub const SEGMENTS: [(&str, u8, i64); 4] =
@@ -36,18 +36,18 @@ pub fn is_apart(context: &mut Context) -> bool {
 
 /// Starts to count the offsets of a structure, or without an offset goes back to addresses.
 pub fn count_from(host: &mut dyn Host, address: Option<Value>, span: Span) -> Result<()> {
-    let address = address.map(|it| tools::constant(host.context(), it, span));
+    let address = address.map(|it| host.context().constant(it, span));
     host.relocate(if address.is_some() { Move::EnterOffsets } else { Move::Leave }, address, span)
 }
 
 fn load_address(host: &mut dyn Host, span: Span) -> Result<Value> {
     let op = Op::System { which: System::LoadAddress, at: span.start };
-    let expr = tools::single(host.context(), op, span);
+    let expr = host.context().single(op, span);
     host.evaluate(expr)
 }
 
 fn set_origin(host: &mut dyn Host, kind: Origin, address: Value, span: Span) -> Result<()> {
-    let address = tools::constant(host.context(), address, span);
+    let address = host.context().constant(address, span);
     host.run(Action::Origin { address, kind, bank: None }, None, span)
 }
 

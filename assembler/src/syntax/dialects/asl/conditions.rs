@@ -57,7 +57,7 @@ pub const EXISTS: Test = |parser| {
 /// What stands before the first `CASE` is always assembled.
 pub fn switch(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
     let value = host.evaluate(arguments[0]);
-    let always = tools::single(host.context(), Op::Number(1), text);
+    let always = host.context().single(Op::Number(1), text);
     host.run(Action::If(always), None, text)?;
     let depth = host.open_conditions();
     let switches = &mut state(host.context()).switches;
@@ -120,7 +120,7 @@ pub fn matches(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Valu
 pub fn expect(host: &mut dyn Host, numbers: &[Expr], text: Span, body: Span) -> Result<()> {
     let mut expected = 0;
     for &number in numbers {
-        expected += u32::from(tools::integer(host, number)? >= Some(1000));
+        expected += u32::from(host.evaluate_integer(number)? >= Some(1000));
     }
     let errors = host.attempt(body)?;
     if errors != expected {

@@ -83,9 +83,9 @@ pub fn space<const BITS: u8>(parser: &mut Parser) -> Result<Action> {
         return reserve(parser, count, BITS);
     }
     let run: Hook = |host, counts, _, statement| {
-        let (count, size) = (tools::integer(host, counts[0])?, i64::from(BITS / 8));
+        let (count, size) = (host.evaluate_integer(counts[0])?, i64::from(BITS / 8));
         let bytes = if count == Some(0) { size } else { count.unwrap_or(0).saturating_mul(size) };
-        let bytes = tools::constant(host.context(), Value::fixed(bytes), counts[0].span);
+        let bytes = host.context().constant(Value::fixed(bytes), counts[0].span);
         match count {
             Some(0) => host.run(Action::Align { to: bytes, value: None }, None, statement),
             _ => structures::reserve(host, bytes),

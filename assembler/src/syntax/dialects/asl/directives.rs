@@ -138,7 +138,7 @@ fn completed(host: &mut dyn Host, name: Expr) -> Result<Expr> {
     let value = host.evaluate(name)?;
     let Some(longer) = with_extension(host.string(&value, name.span)?) else { return Ok(name) };
     let found = find_file(host, &value, name.span)?.unwrap_or(longer);
-    Ok(tools::constant(host.context(), Value::Text(found.into()), name.span))
+    Ok(host.context().constant(Value::Text(found.into()), name.span))
 }
 
 fn include(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {

@@ -58,7 +58,7 @@ const ON_FLAGS: Directive = Directive::new(|parser| {
     }
     let text = parser.span_from(start);
     let mask = Op::Number(if name == "orcc" { flags } else { flags ^ 0xFF });
-    let mask = tools::single(parser.context, mask, text);
+    let mask = parser.context.single(mask, text);
     let parts = &mut parser.context.code.parts;
     parts.extend([Part::Fixed(b'#'.into()), Part::Value(mask)]);
     let parts = List::new(parts.len() - 2, parts.len());

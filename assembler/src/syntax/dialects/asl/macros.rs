@@ -149,7 +149,7 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Str
     }
     let signature = signature(host.context(), definition.header);
     let body = definition.body.unwrap_or(definition.header);
-    let call = tools::reread(host, text, |parser| bind(parser, signature, body))?;
+    let call = host.context().parse(text, |parser| bind(parser, signature, body))?;
     host.charge(call.arguments.len() * 32 + text.range().len())?;
     let expanded = expand_call(host, &call)?;
     begin(host, call.signature.options, &[&expanded], Some(call));

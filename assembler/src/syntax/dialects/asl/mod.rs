@@ -23,8 +23,9 @@ mod targets;
 mod tools;
 
 use crate::expr::{Binary::*, Unary};
+use crate::image::Overlap;
 use crate::syntax::Context;
-use crate::syntax::dialect::{Characters, Classes, Dialect, Labels, Macros, Overlap, Reals};
+use crate::syntax::dialect::{Characters, Classes, Dialect, Labels, Macros, Reals};
 use crate::syntax::strings::Quote;
 
 pub static AS: Dialect = TABLES;

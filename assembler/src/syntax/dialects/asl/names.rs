@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::{addresses, expansions, instructions, predefined, sections, state, structures, tools};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::Name;
+use crate::expr::{Name, entry};
 use crate::source::Span;
 use crate::syntax::{Context, Host};
 
@@ -51,7 +51,7 @@ pub struct Facts {
 impl Names {
     #[inline(always)]
     pub fn facts(&mut self, name: Name) -> &mut Facts {
-        tools::entry(&mut self.facts, name)
+        entry(&mut self.facts, name)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::diagnostic::{Fault, Result};
 use crate::expr::{Name, NameKind, Op, Reference, System, Unary, Usage, Value, raw_byte};
 use crate::syntax::Parser;
 use crate::syntax::dialect::Classes;
-use crate::syntax::strings::control_character;
+use crate::syntax::strings::{control_character, leading_digits};
 
 pub fn operand(parser: &mut Parser) -> Result<bool> {
     let (first, start) = (parser.peek(), parser.at);
@@ -182,8 +182,7 @@ pub fn escape(text: &str, out: &mut String) -> usize {
             return character.map_or(0, |_| 1);
         }
     };
-    let digits = text[skip..].chars().take(most).map_while(|c| c.to_digit(radix));
-    let (count, code) = digits.fold((0, 0), |(count, code), it| (count + 1, code * radix + it));
+    let (count, code) = leading_digits(&text[skip..], radix, most);
     let Ok(code) = u8::try_from(code) else { return 0 };
     out.push(raw_byte(code));
     skip + count

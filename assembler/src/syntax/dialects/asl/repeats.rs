@@ -30,8 +30,8 @@ fn begin_repeat(host: &mut dyn Host, text: Span, body: Span) -> Result<Expr> {
 
 pub fn repeat(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
     let count = begin_repeat(host, text, body)?;
-    let rounds = Value::fixed(tools::integer(host, count)?.unwrap_or(0).max(0));
-    let rounds = tools::constant(host.context(), rounds, count.span);
+    let rounds = Value::fixed(host.evaluate_integer(count)?.unwrap_or(0).max(0));
+    let rounds = host.context().constant(rounds, count.span);
     host.run(Action::Repeat(rounds), None, body)
 }
 
@@ -70,13 +70,13 @@ fn repeat_over(
 pub fn over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
     let (name, spans, options) = tools::parse(host, text, read_loop)?;
     let items: Vec<_> =
-        tools::reread(host, text, |parser| spans.iter().map(|&it| inserted(parser, it)).collect());
+        host.context().parse(text, |parser| spans.iter().map(|&it| inserted(parser, it)).collect());
     repeat_over(host, &name, &items, options, body)
 }
 
 pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
     let (name, spans, options) = tools::parse(host, text, read_loop)?;
-    let expr = tools::reread(host, spans[0], |parser| parser.expression())?;
+    let expr = host.context().parse(spans[0], |parser| parser.expression())?;
     if expr.span.end < spans[spans.len() - 1].end {
         return Err(Fault::new(text, "`IRPC` takes a parameter and one string"));
     }

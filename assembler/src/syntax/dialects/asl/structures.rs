@@ -83,7 +83,7 @@ pub fn begin<const IS_UNION: bool>(
     statement: Span,
 ) -> Result<()> {
     let (mut has_prefix, mut is_dotted) = (true, state(host.context()).structures.are_dotted);
-    for option in tools::reread(host, text, tools::arguments) {
+    for option in host.context().parse(text, tools::arguments) {
         match host.context().sources.text(option).to_ascii_lowercase().as_str() {
             it @ ("extnames" | "noextnames") => has_prefix = it == "extnames",
             it @ ("dots" | "nodots") => is_dotted = it == "dots",
@@ -197,7 +197,7 @@ fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -
     // The names of the elements, in the order of their addresses, and their members.
     let mut elements = vec![host.context().names.text(label).to_owned()];
     for &dimension in &arguments[2..] {
-        let count = tools::integer(host, dimension)?.unwrap_or(1);
+        let count = host.evaluate_integer(dimension)?.unwrap_or(1);
         if !(1..=1 << 16).contains(&count) {
             return Err(Fault::new(
                 dimension.span,
@@ -227,6 +227,6 @@ fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -
         }
     }
     let size = Value::fixed(structure.size.saturating_mul(elements.len() as i64));
-    let size = tools::constant(host.context(), size, statement);
+    let size = host.context().constant(size, statement);
     reserve(host, size)
 }

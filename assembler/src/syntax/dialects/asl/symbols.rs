@@ -67,7 +67,7 @@ fn register(parser: &mut Parser) -> Option<Expr> {
     parser.word();
     if has_symbols && is_register && parser.at_end() {
         let span = parser.span_from(word.at);
-        return Some(tools::single(parser.context, Op::Word(word.folded), span));
+        return Some(parser.context.single(Op::Word(word.folded), span));
     }
     (parser.at, parser.token_end) = before;
     None

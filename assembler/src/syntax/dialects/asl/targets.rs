@@ -81,7 +81,7 @@ fn adopt(context: &mut Context, name: String) {
 }
 
 fn switch_to(host: &mut dyn Host, name: String, span: Span) -> Result<()> {
-    let expr = tools::constant(host.context(), Value::Text(name.clone().into()), span);
+    let expr = host.context().constant(Value::Text(name.clone().into()), span);
     host.run(Action::Cpu(expr), None, span)?;
     adopt(host.context(), name);
     Ok(())

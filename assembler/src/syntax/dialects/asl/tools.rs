@@ -3,15 +3,13 @@
 use super::state;
 use super::targets::Family;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Name, NameKind, Op, Reference, Usage, Value};
+use crate::expr::{Expr, Name, NameKind, Op, Reference, Usage};
 use crate::source::Span;
 use crate::syntax::{Action, Context, Hook, Host, List, Parser};
 
 /// An action that gives `run` these expressions and the text that remains of the statement.
 pub fn custom(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> {
-    let all = &mut parser.context.code.exprs;
-    all.extend_from_slice(exprs);
-    let arguments = List::new(all.len() - exprs.len(), all.len());
+    let arguments = parser.list_of(exprs);
     Ok(Action::Custom { run, arguments, text: parser.rest_of_statement() })
 }
 
@@ -81,13 +79,6 @@ pub fn arguments(parser: &mut Parser) -> Vec<Span> {
     all
 }
 
-/// Reads a directive's text when it is run.
-pub fn reread<T>(host: &mut dyn Host, text: Span, read: impl FnOnce(&mut Parser) -> T) -> T {
-    let context = host.context();
-    let source = context.sources.get(text.source).clone();
-    read(&mut Parser::new(context, &source, text))
-}
-
 /// Reads all of a directive's text when it is run.
 pub fn parse<T>(
     host: &mut dyn Host,
@@ -95,7 +86,7 @@ pub fn parse<T>(
     read: impl FnOnce(&mut Parser) -> Result<T>,
 ) -> Result<T> {
     host.charge(16 + text.range().len())?;
-    reread(host, text, |parser| {
+    host.context().parse(text, |parser| {
         let result = read(parser)?;
         if parser.at_end() { Ok(result) } else { Err(parser.expected("the end of the statement")) }
     })
@@ -110,44 +101,16 @@ pub fn switch(host: &mut dyn Host, text: Span) -> Result<bool> {
     }
 }
 
-/// The value of an expression that something is decided by, or nothing while it is unknown.
-pub fn integer(host: &mut dyn Host, expr: Expr) -> Result<Option<i64>> {
-    let value = host.evaluate(expr)?;
-    host.integer(&value, expr.span)
-}
-
 /// The current address, for something to be decided by.
 pub fn address(host: &mut dyn Host, span: Span) -> Result<i64> {
     let here = host.here();
     Ok(host.integer(&here, span)?.unwrap_or(0))
 }
 
-/// An expression of one op that the source does not write.
-pub fn single(context: &mut Context, op: Op, span: Span) -> Expr {
-    let start = context.code.ops.len() as u32;
-    context.code.ops.push(op);
-    Expr { start, end: start + 1, span }
-}
-
-/// An expression that gives a value which has been worked out in this statement.
-pub fn constant(context: &mut Context, value: Value, span: Span) -> Expr {
-    context.code.constants.push(value);
-    single(context, Op::Constant(context.code.constants.len() as u32 - 1), span)
-}
-
 /// An expression that is a name of one of the kinds in [`names`](super::names).
 pub fn named(context: &mut Context, name: Name, kind: u8, span: Span) -> Expr {
     let reference = Reference { kind: NameKind::Own(kind), name, at: span.start };
-    single(context, Op::Name { reference, usage: Usage::Value, joined: false }, span)
-}
-
-/// The entry for a name in a table that grows as needed.
-#[inline(always)]
-pub fn entry<T: Clone + Default>(table: &mut Vec<T>, name: Name) -> &mut T {
-    if name.0 as usize >= table.len() {
-        table.resize(name.0 as usize + 64, T::default());
-    }
-    &mut table[name.0 as usize]
+    context.single(Op::Name { reference, usage: Usage::Value, joined: false }, span)
 }
 
 /// An action that gives `run` these expressions, which must have ended the statement.

@@ -6,7 +6,7 @@ use crate::expr::{Binary, Expr, Op, Unary, Value, raw_byte};
 use crate::source::Span;
 use crate::syntax::dialect::Builtin;
 use crate::syntax::reals::real_function;
-use crate::syntax::strings::control_character;
+use crate::syntax::strings::{control_character, leading_digits};
 use crate::syntax::{Host, Parser, as_real};
 
 macro_rules! of_one_real {
@@ -39,9 +39,7 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 pub fn escape(text: &str, out: &mut String) -> usize {
-    let digits = text.strip_prefix('u').and_then(|rest| rest.get(..4));
-    let digits = digits.filter(|it| it.bytes().all(|it| it.is_ascii_hexdigit()));
-    if let Some(code) = digits.and_then(|it| u32::from_str_radix(it, 16).ok()) {
+    if let Some((4, code)) = text.strip_prefix('u').map(|it| leading_digits(it, 16, 4)) {
         let wide = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
         out.push(u8::try_from(code).map_or(wide, raw_byte));
         return 5;

@@ -9,15 +9,16 @@ use std::collections::HashSet;
 
 use crate::diagnostic::{Fault, Result, Severity};
 use crate::expr::{Binary::*, Expr, Name, NameKind, Reference, Unary};
+use crate::image::{Origin, Overlap};
 use crate::source::{Encoding, SourceId, Span};
 use crate::syntax::conventions::{BSZ, ENDM};
 use crate::syntax::dialect::{
-    Alone, Characters, Classes, Dialect, Directive, Labels, Macros, Naming, Overlap, Reals,
+    Alone, Characters, Classes, Dialect, Directive, Labels, Macros, Naming, Reals,
 };
 use crate::syntax::directives::*;
 use crate::syntax::numbers::NumberRules;
 use crate::syntax::strings::Quote;
-use crate::syntax::{Action, Block, Definition, Host, List, Origin, Parser, Role};
+use crate::syntax::{Action, Block, Definition, Host, List, Parser, Role};
 
 #[rustfmt::skip]
 pub static ASM80: Dialect = Dialect {

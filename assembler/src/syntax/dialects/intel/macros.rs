@@ -58,8 +58,7 @@ fn repeat(host: &mut dyn Host, count: &[Expr], _: Span, body: Span) -> Result<()
     if local_names(host, body).is_empty() {
         return host.run(Action::Repeat(count[0]), None, body);
     }
-    let value = host.evaluate(count[0])?;
-    let rounds = host.integer(&value, count[0].span)?.unwrap_or(0);
+    let rounds = host.evaluate_integer(count[0])?.unwrap_or(0);
     repeat_over(host, "", vec![String::new(); rounds as usize], body)
 }
 
@@ -101,8 +100,7 @@ fn arguments_in(host: &mut dyn Host, text: Span) -> Result<Vec<String>> {
         let mut parser = Parser::new(host.context(), &source, rest);
         parser.advance(1);
         let expr = parser.expression()?;
-        let value = host.evaluate(expr)?;
-        let value = host.integer(&value, expr.span)?.unwrap_or(0);
+        let value = host.evaluate_integer(expr)?.unwrap_or(0);
         Ok(Some((value, (expr.span.end - text.start) as usize)))
     })
 }

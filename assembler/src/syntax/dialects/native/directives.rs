@@ -2,11 +2,10 @@
 
 use crate::diagnostic::{Fault, Result};
 use crate::expr::Usage;
+use crate::image::Origin;
 use crate::syntax::dialect::{Directive, Naming};
 use crate::syntax::directives::*;
-use crate::syntax::{
-    Action, Block, Body, DataSize, Definition, List, Origin, Parser, Role, Strings,
-};
+use crate::syntax::{Action, Block, Body, DataSize, Definition, List, Parser, Role, Strings};
 
 #[rustfmt::skip]
 pub const DIRECTIVES: &[(&str, Directive)] = &[

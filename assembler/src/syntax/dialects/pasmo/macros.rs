@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::syntax::dialect::Directive;
 use crate::syntax::numbers::NumberRules;
 use crate::syntax::substitute::{Token, split_arguments, substitute};
-use crate::syntax::{Action, Body, Definition, Host, List, Macro, Parser, Role};
+use crate::syntax::{Action, Body, Definition, Host, List, Macro, Role};
 
 /// `REPT count [, counter [, first [, step]]]`.
 pub const REPT: Directive = Directive::new(|p| {
@@ -55,8 +55,7 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, arguments: Span) -> Resul
 fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span) -> Result<()> {
     let mut numbers = [0; 3];
     for (number, &expr) in numbers.iter_mut().zip(exprs) {
-        let value = host.evaluate(expr)?;
-        *number = host.integer(&value, expr.span)?.unwrap_or(0);
+        *number = host.evaluate_integer(expr)?.unwrap_or(0);
     }
     let ([count, first, step], counter) = (numbers, exprs[3]);
     let code = &mut host.context().code;
@@ -86,12 +85,12 @@ fn shift(host: &mut dyn Host, _: &[Expr], directive: Span, _: Span) -> Result<()
     let Some(arguments) = host.macro_arguments() else {
         return Err(Fault::new(directive, "`.SHIFT` can stand only in a macro"));
     };
-    let source = host.context().sources.get(arguments.source).clone();
-    let mut parser = Parser::new(host.context(), &source, arguments);
-    while parser.at < parser.end && !parser.eat(b',') {
-        parser.skip_token();
-    }
-    let start = parser.at.min(parser.end) as u32;
+    let start = host.context().parse(arguments, |parser| {
+        while parser.at < parser.end && !parser.eat(b',') {
+            parser.skip_token();
+        }
+        parser.at.min(parser.end) as u32
+    });
     host.expand_again(Span { start, ..arguments })
 }
 

@@ -4,11 +4,12 @@ mod macros;
 
 use crate::diagnostic::{Result, Severity};
 use crate::expr::{Arithmetic, Binary::*, Unary, Usage, Width, raw_byte};
+use crate::image::Overlap;
 use crate::syntax::conventions::{ENDM, EXITM, PUBLIC};
-use crate::syntax::dialect::{Alone, Classes, Dialect, Directive, Labels, Macros, Overlap};
+use crate::syntax::dialect::{Alone, Classes, Dialect, Directive, Labels, Macros};
 use crate::syntax::directives::*;
 use crate::syntax::numbers::NumberRules;
-use crate::syntax::strings::{Quote, control_character};
+use crate::syntax::strings::{Quote, control_character, leading_digits};
 use crate::syntax::{Action, Block, Parser};
 
 #[rustfmt::skip]
@@ -75,9 +76,7 @@ pub static PASMO: Dialect = Dialect {
 
 fn escape(text: &str, out: &mut String) -> usize {
     let (skip, radix, most) = if text.starts_with(['x', 'X']) { (1, 16, 2) } else { (0, 8, 3) };
-    let digits = text[skip..].chars().take(most).map_while(|c| c.to_digit(radix));
-    let (count, code) =
-        digits.fold((0, 0), |(count, code), digit| (count + 1, code * radix + digit));
+    let (count, code) = leading_digits(&text[skip..], radix, most);
     if skip + count > 0 {
         out.push(raw_byte(code as u8));
         return skip + count;

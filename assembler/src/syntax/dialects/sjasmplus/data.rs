@@ -1,6 +1,6 @@
 //! The data directives that have no like in other syntaxes.
 
-use super::{custom, device, integer, integer_in, keep, operands, saves, string};
+use super::{custom, device, integer_in, keep, operands, saves, string};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Op, Value};
 use crate::image::Move;
@@ -39,7 +39,7 @@ pub fn text(parser: &mut Parser, has_offset: bool, run: Hook) -> Result<Action> 
     custom(parser, run, |parser| {
         keep(parser, |it| match has_offset {
             true => it.expression(),
-            false => Ok(super::expr_of(it.context, Op::Number(0), Span::default())),
+            false => Ok(it.context.single(Op::Number(0), Span::default())),
         })?;
         keep_items(parser)
     })
@@ -146,7 +146,7 @@ pub fn alignment(host: &mut dyn Host, given: Option<Expr>) -> Result<i64> {
 
 pub fn align(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
     let multiple = alignment(host, arguments.first().copied())?;
-    let to = super::expr_of(host.context(), Op::Number(multiple), text);
+    let to = host.context().single(Op::Number(multiple), text);
     match arguments.get(1).copied() {
         None if device::keeps_memory(host) => {
             host.relocate(Move::Align { is_written: false }, Some(to), text)
@@ -200,7 +200,8 @@ pub fn include_binary(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Sp
 /// Emits the part of a file that an offset and a length give. Negative ones count from its end.
 pub fn include_part(host: &mut dyn Host, file: &[u8], bounds: &[Expr], text: Span) -> Result<()> {
     let size = file.len() as i64;
-    let mut bound = |index| saves::given(bounds, index).map(|it| integer(host, it)).transpose();
+    let mut bound =
+        |index| saves::given(bounds, index).map(|it| host.evaluate_integer(it)).transpose();
     let (offset, length) = match (bound(0)?, bound(1)?) {
         (Some(None), _) | (_, Some(None)) => return Ok(()),
         (offset, length) => (offset.flatten().unwrap_or(0), length.flatten()),

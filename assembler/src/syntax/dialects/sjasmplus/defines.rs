@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{State, head, integer, macros, parse, state};
+use super::{State, head, macros, parse, state};
 use crate::Define;
 use crate::diagnostic::{Fault, Result, quoted};
 use crate::expr::Expr;
@@ -387,7 +387,7 @@ fn index_value(host: &mut dyn Host, text: &str, origin: Span, depth: u32) -> Res
         let index = parser.expression()?;
         if parser.at_end() { Ok(index) } else { Err(parser.expected("`]`")) }
     })?;
-    integer(host, index)
+    host.evaluate_integer(index)
 }
 
 /// Reads the name after `IFDEF`.

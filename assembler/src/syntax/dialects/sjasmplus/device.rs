@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::machine;
-use super::{
-    Lasting, State, expr_of, integer, integer_in, keep, keep_more, names, saves, state, string,
-};
+use super::{Lasting, State, integer_in, keep, keep_more, names, saves, state, string};
 use crate::diagnostic::{Fault, Result, nearest, quoted};
 use crate::expr::{Binary, Expr, Op, System, Value};
+use crate::image::Origin;
 use crate::source::Span;
-use crate::syntax::{Action, Context, Host, Origin, Parser};
+use crate::syntax::{Action, Context, Host, Parser};
 
 pub const TOP: i64 = 0x1_0000;
 
@@ -149,7 +148,7 @@ pub fn choose(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> R
     const RAM_TOP: i64 = 0x5D5B;
     let name = string(host, arguments[0])?.to_ascii_uppercase();
     let ram_top = match saves::given(arguments, 1) {
-        Some(given) if integer(host, given)? == Some(-1) => None,
+        Some(given) if host.evaluate_integer(given)? == Some(-1) => None,
         Some(given) => Some(integer_in(host, given, "`RAMTOP`", 0x5D00, 0xFFFF)?),
         None => Some(RAM_TOP),
     };
@@ -213,7 +212,7 @@ pub fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Resu
 
 /// A slot, by its number or its first address.
 fn slot(host: &mut dyn Host, mapping: &Mapping, given: Expr) -> Result<usize> {
-    let (value, count) = (integer(host, given)?.unwrap_or(0), mapping.slots.len());
+    let (value, count) = (host.evaluate_integer(given)?.unwrap_or(0), mapping.slots.len());
     let by_address = mapping.slot_at(value).filter(|_| value % mapping.device.page_size == 0);
     usize::try_from(value).ok().filter(|&it| it < count).or(by_address).ok_or_else(|| {
         Fault::new(given.span, format!("a slot must be 0 to {}, or its first address", count - 1))
@@ -241,7 +240,7 @@ pub fn slot_range(parser: &mut Parser) -> Result<()> {
     let letter = if is_letter { parser.peek() | 0x20 } else { 0 };
     parser.advance(is_letter.into());
     let last = if is_letter || parser.peek() == b',' { first } else { parser.expression()? };
-    let guard = expr_of(parser.context, Op::Number(letter.into()), first.span);
+    let guard = parser.context.single(Op::Number(letter.into()), first.span);
     [first, last, guard].into_iter().try_for_each(|expr| keep(parser, |_| Ok(expr)))?;
     keep_more(parser, 1, 2)
 }
@@ -251,7 +250,7 @@ pub fn map_slots(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span
     let (first, last) = (slot(host, &mapping, arguments[0])?, slot(host, &mapping, arguments[1])?);
     let more =
         last.checked_sub(first).ok_or_else(|| Fault::new(text, "the slots run backwards"))?;
-    let guard = match integer(host, arguments[2])?.unwrap_or(0) as u8 {
+    let guard = match host.evaluate_integer(arguments[2])?.unwrap_or(0) as u8 {
         b'e' => Guard::Error,
         b'w' => Guard::Warning,
         b'n' => Guard::NextPage,
@@ -297,7 +296,7 @@ pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
         return Err(Fault::new(span, "the slot is full, and the device has no further page"));
     }
     set_mapping(host, Some(mapping), span)?;
-    let start = expr_of(host.context(), Op::Number(address - size), span);
+    let start = host.context().single(Op::Number(address - size), span);
     origin(host, &[start], span, span)?;
     state(host).memory.last_slot = Some(slot);
     Ok(())
@@ -324,11 +323,11 @@ pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -
     }
     if follows_on && !is_displaced {
         let here =
-            expr_of(host.context(), Op::System { which: System::Address, at: text.start }, text);
+            host.context().single(Op::System { which: System::Address, at: text.start }, text);
         machine::defer(host, machine::append, &[here, arguments[0]], text)?;
     }
     let kind = if follows_on { Origin::Relative } else { Origin::Absolute };
-    let bank = follows_on.then(|| expr_of(host.context(), Op::Number(0), text));
+    let bank = follows_on.then(|| host.context().single(Op::Number(0), text));
     host.run(Action::Origin { address: arguments[0], kind, bank }, None, text)?;
     if arguments.len() > 1 { choose_page(host, &arguments[1..], text, body) } else { Ok(()) }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::defines::string_length;
-use super::{State, custom, integer, integer_in, keep, names, state};
+use super::{State, custom, integer_in, keep, names, state};
 use crate::diagnostic::{Fault, Result, counted, quoted};
 use crate::expr::{Expr, Op, Value};
 use crate::source::Span;
@@ -144,11 +144,11 @@ fn repeat_with_index(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Spa
 /// `WHILE condition` or `WHILE condition, most`.
 pub fn repeat_while(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
     const MOST_ROUNDS: i64 = 100_000;
-    let most = arguments.get(1).map(|&it| integer(host, it)).transpose()?;
+    let most = arguments.get(1).map(|&it| host.evaluate_integer(it)).transpose()?;
     let (condition, most) = (arguments[0], most.flatten().unwrap_or(MOST_ROUNDS));
     let goes_on = move |host: &mut dyn Host, round: u64| {
         forget_ended_calls(host);
-        let holds = integer(host, condition)?.is_some_and(|it| it != 0);
+        let holds = host.evaluate_integer(condition)?.is_some_and(|it| it != 0);
         if holds && round as i64 >= most {
             let message = format!("the condition still holds after the limit of {most} rounds");
             return Err(

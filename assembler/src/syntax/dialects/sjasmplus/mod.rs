@@ -19,14 +19,13 @@ mod structs;
 mod trdos;
 
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Arithmetic, Binary::*, Expr, Name, Op, Unary, Width};
+use crate::expr::{Arithmetic, Binary::*, Expr, Name, Unary, Width};
+use crate::image::Overlap;
 use crate::source::Span;
-use crate::syntax::dialect::{
-    Characters, Classes, Comment, Dialect, Labels, Macros, Overlap, byte_set,
-};
+use crate::syntax::dialect::{Characters, Classes, Comment, Dialect, Labels, Macros, byte_set};
 use crate::syntax::numbers::NumberRules;
 use crate::syntax::strings::Quote;
-use crate::syntax::{Action, Context, Hook, Hooks, Host, List, Parser};
+use crate::syntax::{Action, Hook, Hooks, Host, List, Parser};
 
 #[rustfmt::skip]
 pub static SJASMPLUS: Dialect = Dialect {
@@ -142,11 +141,10 @@ fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
 
 /// Parses text while a statement runs.
 fn parse<T>(host: &mut dyn Host, text: Span, read: impl FnOnce(&mut Parser) -> T) -> T {
-    let context = host.context();
-    let source = context.sources.get(text.source).clone();
-    let mut parser = Parser::new(context, &source, text);
-    parser.skip_blanks();
-    read(&mut parser)
+    host.context().parse(text, |parser| {
+        parser.skip_blanks();
+        read(parser)
+    })
 }
 
 /// An action for a hook, whose arguments `read` keeps.
@@ -189,21 +187,9 @@ fn keep_some(parser: &mut Parser, more: usize) -> Result<()> {
     keep_more(parser, 0, more)
 }
 
-fn expr_of(context: &mut Context, op: Op, span: Span) -> Expr {
-    let start = context.code.ops.len() as u32;
-    context.code.ops.push(op);
-    Expr { start, end: start + 1, span }
-}
-
-/// The value, for a decision; nothing while it is unknown.
-fn integer(host: &mut dyn Host, expr: Expr) -> Result<Option<i64>> {
-    let value = host.evaluate(expr)?;
-    host.integer(&value, expr.span)
-}
-
-/// The same for a value with limits. While it is unknown, it is the least.
+/// A value with limits, for a decision. While it is unknown, it is the least.
 fn integer_in(host: &mut dyn Host, expr: Expr, what: &str, least: i64, most: i64) -> Result<i64> {
-    let value = integer(host, expr)?.unwrap_or(least);
+    let value = host.evaluate_integer(expr)?.unwrap_or(least);
     within(value, what, least, most).map_err(|why| Fault::new(expr.span, why))
 }
 

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use super::device::{self, Mapping};
-use super::{Lasting, State, expr_of, integer_in, state};
+use super::{Lasting, State, integer_in, state};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Name, NameKind, Op, Reference, System, Usage, Value};
+use crate::expr::{Binary, Expr, Name, NameKind, Op, Reference, System, Usage, Value, entry};
 use crate::source::Span;
 use crate::syntax::{Context, Definition, Host, Parser};
 
@@ -73,13 +73,6 @@ pub enum Boundary {
     All,
 }
 
-fn slot<T: Default + Clone>(table: &mut Vec<T>, name: Name) -> &mut T {
-    if table.len() <= name.0 as usize {
-        table.resize(name.0 as usize + 256, T::default());
-    }
-    &mut table[name.0 as usize]
-}
-
 fn facts(context: &mut Context) -> &mut Facts {
     &mut context.lasting::<Lasting>().labels
 }
@@ -101,7 +94,7 @@ pub fn own(name: Name, at: usize) -> Op {
 /// An expression for the symbol with this full name.
 pub fn symbol(context: &mut Context, name: Name, usage: Usage, span: Span) -> Expr {
     let reference = Reference { kind: NameKind::Global, name, at: span.start };
-    expr_of(context, Op::Name { reference, usage, joined: false }, span)
+    context.single(Op::Name { reference, usage, joined: false }, span)
 }
 
 /// The name as an expression from [`name`] writes it.
@@ -183,7 +176,7 @@ pub fn resolve(host: &mut dyn Host, name: Name, defines: bool) -> Name {
 }
 
 fn note_use(context: &mut Context, name: Name) {
-    *slot(&mut facts(context).used, name) = true;
+    *entry(&mut facts(context).used, name) = true;
 }
 
 fn note_definition(host: &mut dyn Host, name: Name, is_local: bool, may_own: bool) {
@@ -205,13 +198,13 @@ pub fn note_place(host: &mut dyn Host, name: Name) {
     let memory = &state(host).memory;
     let page = memory.displacement.as_ref().and_then(|it| it.page);
     if let Some(mapping) = memory.mapping.clone() {
-        *slot(&mut facts(host.context()).places, name) = Some(Place { mapping, page });
+        *entry(&mut facts(host.context()).places, name) = Some(Place { mapping, page });
     }
 }
 
 pub fn load_address(host: &mut dyn Host, span: Span) -> Result<Value> {
     let op = Op::System { which: System::LoadAddress, at: span.start };
-    let expr = expr_of(host.context(), op, span);
+    let expr = host.context().single(op, span);
     host.evaluate(expr)
 }
 
@@ -319,7 +312,7 @@ pub fn stored_page(host: &mut dyn Host, arguments: &[Value], span: Span) -> Resu
 fn place(host: &mut dyn Host, written: &Value, span: Span) -> Result<Place> {
     let name = asked_label(host, written, span)?;
     device::mapping(host, span)?;
-    let place = slot(&mut facts(host.context()).places, name).clone();
+    let place = entry(&mut facts(host.context()).places, name).clone();
     let State { names, memory, .. } = state(host);
     names.asked.push((name, place.clone()));
     memory.lacked_device |= place.is_none();
@@ -332,7 +325,7 @@ pub fn define_with_page(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Spa
     host.define(arguments[0], Definition::Constant, value)?;
     let page = integer_in(host, arguments[2], "a page", 0, 0x7FFF)?;
     let name = state(host).names.last;
-    if let Some(place) = slot(&mut facts(host.context()).places, name) {
+    if let Some(place) = entry(&mut facts(host.context()).places, name) {
         place.page = Some(page);
     }
     Ok(())
@@ -351,7 +344,7 @@ pub fn is_used(parser: &mut Parser) -> Result<bool> {
     if name == Name(0) {
         return Err(parser.expected("a label"));
     }
-    let is_used = *slot(&mut facts(parser.context).used, name);
+    let is_used = *entry(&mut facts(parser.context).used, name);
     parser.context.state::<State>().names.unused.extend((!is_used).then_some(name));
     Ok(is_used)
 }
@@ -362,8 +355,8 @@ pub fn is_stale(context: &mut Context) -> bool {
     let Facts { used, places, .. } = facts(context);
     has_new_wish
         || has_stand_ins && !unused.is_empty()
-        || unused.into_iter().any(|name| *slot(used, name))
-        || asked.into_iter().any(|(name, place)| *slot(places, name) != place)
+        || unused.into_iter().any(|name| *entry(used, name))
+        || asked.into_iter().any(|(name, place)| *entry(places, name) != place)
 }
 
 pub fn begin_module(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {

@@ -394,7 +394,7 @@ fn emit_member(host: &mut dyn Host, member: Member, span: Span) -> Result<()> {
             (0..size).try_for_each(|_| host.emit(std::slice::from_ref(&fill), 8, span))
         }
         Member::Block { size, fill: None } => {
-            let count = super::expr_of(host.context(), Op::Number(size), span);
+            let count = host.context().single(Op::Number(size), span);
             match device::keeps_memory(host) {
                 true => {
                     host.relocate(Move::Space { units: 1, is_written: false }, Some(count), span)
