@@ -1,6 +1,7 @@
 //! Expressions, by precedence climbing over a syntax's operator tables.
 
 use super::Parser;
+use super::dialect::Classes;
 use super::parser::Word;
 use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::{Binary, Expr, NameKind, Op, Reference, System, Unary, Usage};
