@@ -120,9 +120,9 @@ impl Names {
     #[inline(never)]
     fn insert(&mut self, bytes: &[u8], hash: u64, slot: usize) -> (Name, Name) {
         let name = Name(self.entries.len() as u32);
-        let (start, len) = (self.text.len() as u32, bytes.len() as u32);
-        let text = String::from_utf8_lossy(bytes);
-        self.text.push_str(&text);
+        let text = str::from_utf8(bytes).unwrap_or_default();
+        let (start, len) = (self.text.len() as u32, text.len() as u32);
+        self.text.push_str(text);
         self.entries.push(Entry { hash, head: Self::head(bytes), start, len, folded: name });
         self.slots[slot] = name.0;
         if self.entries.len() * 2 > self.slots.len() {
