@@ -107,12 +107,13 @@ impl Context {
         let Some(mark) = MARKS.iter().filter(is_foreign).find(|mark| (mark.is_in)(&line)) else {
             return fault;
         };
-        let settings: Vec<_> =
-            mark.syntaxes.split(' ').map(|it| format!("`syntax = \"{it}\"`")).collect();
-        fault.note(format!(
-            "{} belongs to another syntax; if the source is written in it, set {}",
-            mark.what,
-            settings.join(" or ")
-        ))
+        fault.note(belongs_to(mark.what, &mark.syntaxes.split(' ').collect::<Vec<_>>()))
     }
+}
+
+/// The hint that something is written as in one of these syntaxes.
+pub(super) fn belongs_to(what: &str, syntaxes: &[&str]) -> String {
+    let settings: Vec<_> = syntaxes.iter().map(|it| format!("`syntax = \"{it}\"`")).collect();
+    let settings = settings.join(" or ");
+    format!("{what} belongs to another syntax; if the source is written in it, set {settings}")
 }

@@ -1,6 +1,7 @@
 //! The messages for text that cannot be read, with the likeliest cure.
 
 use super::dialect::Classes;
+use super::marks::belongs_to;
 use super::{Context, Operation, Parser, dialects};
 use crate::cpu::{self, Mismatch, Piece};
 use crate::diagnostic::{Fault, nearest, quoted};
@@ -179,12 +180,7 @@ impl Context {
         let others: Vec<_> =
             dialects::ALL.iter().copied().filter(knows).map(|it| it.name).collect();
         if !others.is_empty() && !others.contains(&self.dialect.name) {
-            let settings: Vec<_> = others.iter().map(|it| format!("`syntax = \"{it}\"`")).collect();
-            let help = format!(
-                "{written} belongs to another syntax; if the source is written in it, set {}",
-                settings.join(" or ")
-            );
-            return fault.help(help);
+            return fault.help(belongs_to(&written, &others));
         }
         let mnemonics = cpu.cpu.mnemonics();
         let macros = self.macros.iter().rev().take(1000).map(|it| self.names.text(it.name));

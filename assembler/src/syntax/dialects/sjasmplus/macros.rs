@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::defines::string_length;
+use super::substitution::string_length;
 use super::{State, custom, integer_in, keep, names, state};
 use crate::diagnostic::{Fault, Result, counted, quoted};
 use crate::expr::{Expr, Op, Value};

@@ -6,6 +6,7 @@ mod defines;
 mod device;
 mod directives;
 mod fakes;
+mod filter;
 mod head;
 mod instructions;
 mod machine;
@@ -16,6 +17,7 @@ mod options;
 mod saves;
 mod spectrum;
 mod structs;
+mod substitution;
 mod trdos;
 
 use crate::diagnostic::{Fault, Result};
@@ -74,7 +76,7 @@ pub static SJASMPLUS: Dialect = Dialect {
     macros: Macros::Noted(macros::note_arguments),
     hooks: Some(&Hooks {
         between,
-        rewrite: defines::rewrite,
+        rewrite: substitution::rewrite,
         no_form: instructions::no_form,
         is_stale: |context| names::is_stale(context) | device::is_stale(context),
         finish: machine::finish,
