@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use romsmith::image::Assembly;
 
+/// An address limit from here on is the width of a number, and says nothing of a machine's memory.
+const UNBOUNDED: u64 = i32::MAX as u64;
+
 /// An image that was built. `Display` gives one line: its range, space used and free, and outputs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -35,8 +38,10 @@ impl fmt::Display for Image {
             let used: u64 = self.assembly.segments.iter().map(|segment| segment.size).sum();
             let units = units(used, &self.assembly);
             write!(f, "${:04X}-${:04X}, {units} used", range.start, range.end - 1)?;
-            let room = self.size.unwrap_or(self.assembly.cpu.address_limit);
-            if let Some(free) = room.checked_sub(used) {
+            let memory = Some(self.assembly.cpu.address_limit).filter(|&it| it < UNBOUNDED);
+            if let Some(room) = self.size.or(memory)
+                && let Some(free) = room.checked_sub(used)
+            {
                 write!(f, ", {free} free of {room}")?;
             }
         }

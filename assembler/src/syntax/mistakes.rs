@@ -109,6 +109,12 @@ impl Parser<'_> {
         }
         let (span, name) = (self.span_from(at), self.context.names.text(word.folded).to_owned());
         let fault = self.context.unknown_operation(&name, span);
+        // Other syntaxes have the word too, but only ca65 puts the name in quotes.
+        if name == ".segment" && self.peek() == b'"' {
+            return fault.help(
+                "ca65 leaves segments to its linker; here, give code its address with `ORG`, and variables theirs with `SECTION`",
+            );
+        }
         // In column 1, `lable instructon` is more likely wrong in its second word.
         if self.label.is_none()
             && self.in_column_one(at)

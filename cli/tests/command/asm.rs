@@ -83,3 +83,11 @@ fn editors_get_short_or_json_messages() {
 fn completions_know_the_options_of_subcommands() {
     assert!(Folder::with(&[]).succeeds("completions bash").contains("--load-name"));
 }
+
+#[test]
+fn free_space_is_shown_only_where_memory_has_a_size() {
+    let folder = Folder::with(&[("main.asm", " nop"), ("toy.axx", "NOP :: 0")]);
+    let line = "asm main.asm --cpu toy.axx -o a.bin";
+    assert_eq!(folder.succeeds(line), "a: $0000-$0000, 1 byte used -> a.bin\n");
+    assert!(folder.succeeds(&format!("{line} --size 8")).contains("7 free of 8"));
+}
