@@ -113,7 +113,9 @@ impl Parser<'_> {
         let is_whole = |&at: &usize| {
             !is_part(text.as_bytes()[..at].last()) && !is_part(text.as_bytes().get(at + name.len()))
         };
-        let found = text.match_indices(name).map(|it| it.0).find(is_whole);
+        let (text, bytes) = (text.as_bytes(), name.as_bytes());
+        let mut places = (0..text.len()).filter(|&at| text.get(at) == bytes.first());
+        let found = places.find(|at| text[*at..].starts_with(bytes) && is_whole(at));
         let at = found.map_or(within.end, |at| within.start + at as u32);
         let reference =
             Reference { kind: NameKind::Plain, name: self.context.names.intern(name), at };
@@ -124,9 +126,10 @@ impl Parser<'_> {
     /// to the core has none.
     pub fn mentions(&mut self, span: Span) -> Vec<Mention> {
         let mut mentions = Vec::new();
+        let has_names = self.dialect.for_cpu.is_none() && self.is(b'a', Classes::NAME_START);
         let mut starts_operand = true;
         self.skip_blanks();
-        while self.dialect.for_cpu.is_none() && self.at < span.end as usize && !self.at_end() {
+        while has_names && self.at < span.end as usize && !self.at_end() {
             let start = self.at;
             let named = if self.sees_word() {
                 let word = self.word();

@@ -115,7 +115,7 @@ impl Cpu for Fsh {
             Parsed::Instruction(mnemonic, operands) => (mnemonic, operands),
         };
         let (mut fields, mut labels) = ([Field::UNUSED; MOST_OPERANDS], 0);
-        if mnemonic.name == NOP.name {
+        if mnemonic.is_nop() {
             [fields[0], fields[1]] = [self.executable.number(0), Field::Register(0)];
         }
         for (index, &role) in mnemonic.roles.iter().enumerate() {

@@ -66,6 +66,10 @@ pub static MNEMONICS: &[Mnemonic] = &[
 ];
 
 impl Mnemonic {
+    pub fn is_nop(&self) -> bool {
+        self.opcode == NOP.opcode && self.roles.is_empty()
+    }
+
     pub fn form(&self) -> String {
         let roles = self.roles.iter().map(|role| match role {
             Role::Value => " value",
@@ -82,7 +86,8 @@ pub fn parse(statement: &mut dyn Statement, texts: &mut Vec<String>) -> Result<P
     let text = statement.text().to_owned();
     let mut rest = text.as_str();
     let Some(name) = next_word(&mut rest) else { return Ok(Parsed::LoneLabel) };
-    let found = MNEMONICS.iter().find(|it| it.name == name);
+    let initial = name.as_bytes()[0];
+    let found = MNEMONICS.iter().find(|it| it.name.as_bytes()[0] == initial && it.name == name);
     let mnemonic = found.ok_or_else(|| Mismatch::Wrong(unknown(name)))?;
     let miscounted = |fault| Mismatch::Wrong(format!("{fault}: write `{}`", mnemonic.form()));
     let mut operands = [Operand::UNUSED; MOST_OPERANDS];
