@@ -263,3 +263,24 @@ fn damaged_files_give_an_image_or_an_error() {
     }
     assert!(images > ROUNDS / 20, "only {images} inputs were whole enough to assemble");
 }
+
+/// Each link is one more than the one below it.
+fn forward_chain(links: usize, last: &str) -> String {
+    let chain: String = (0..links).map(|n| format!("c{n}: .equ c{}+1\n", n + 1)).collect();
+    format!("q c0\n{chain}c{links}: .equ {last}\n")
+}
+
+#[test]
+fn a_long_chain_of_forward_constants_resolves() {
+    check("Q !v :: v,v>>8", &forward_chain(3000, "$$"), "axx", "ba 0b");
+}
+
+#[test]
+fn a_chain_of_forward_constants_keeps_all_128_bits() {
+    let patterns = "Q !v :: v,v>>56,v>>64,v>>96";
+    check(patterns, &forward_chain(40, "(5<<96)+1"), "axx", "29 00 00 05");
+    check(patterns, &forward_chain(40, "0x7fffffffffffffff"), "axx", "27 80 00 00");
+    check(patterns, "q x\nx: .equ y>>64\ny: .equ z*z\nz: .equ 3<<32", "axx", "09 00 00 00");
+    refused(patterns, "q x\nx: .equ 1/y\ny: .equ 0", "axx", "main.asm:2", "division by zero");
+    refused(patterns, "x: .equ y+1\nq x", "axx", "main.asm:1", "`y`");
+}

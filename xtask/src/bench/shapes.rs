@@ -13,7 +13,7 @@ const SHAPES: &[(&str, usize, &str, Shape)] = &[
     ("A file of errors", 10_000, "errors", errors),
     ("Many symbols", 100_000, "symbols", symbols),
     ("A chain of forward EQUs", 10_000, "links", chain),
-    ("The same in the axx syntax", 100, "links", axx_chain),
+    ("The same in the axx syntax", 10_000, "links", axx_chain),
     ("Branches that push the next out of range", 500, "branches", cascade),
     ("Many includes", 1000, "files", includes),
     ("Many segments", 1000, "segments", segments),

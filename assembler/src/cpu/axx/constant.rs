@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::core::Core;
-use super::expression::{Code, Op, Parser, Place};
+use super::expression::{self, Code, Op, Parser, Place};
 use crate::cpu::{Form, Operand};
+use crate::expr::{Binary, Unary};
 
 /// An expression that the core has read.
 pub struct Read {
@@ -14,6 +15,42 @@ pub struct Read {
     /// Where the names of its operands are.
     pub labels: Vec<Range<usize>>,
     pub reads_address: bool,
+    /// The same in the assembler's own operators, if they have a match for each.
+    pub estimate: Option<Vec<Estimate>>,
+}
+
+/// A step of postfix code over 64 bits, which nearly always gives what axx's would.
+#[derive(Clone, Copy)]
+pub enum Estimate {
+    Number(i64),
+    /// By its index in [`Read::labels`].
+    Label(usize),
+    Address,
+    Unary(Unary),
+    Binary(Binary),
+}
+
+fn estimate(op: &Op) -> Option<Estimate> {
+    Some(match *op {
+        Op::Integer(value) => Estimate::Number(value as i64),
+        Op::Operand(index) => Estimate::Label(index as usize),
+        Op::Start => Estimate::Address,
+        Op::Unary(expression::Unary::Negate) => Estimate::Unary(Unary::Negate),
+        Op::Unary(expression::Unary::Complement) => Estimate::Unary(Unary::Complement),
+        Op::Binary(op) => Estimate::Binary(match op {
+            expression::Binary::Add => Binary::Add,
+            expression::Binary::Subtract => Binary::Subtract,
+            expression::Binary::Multiply => Binary::Multiply,
+            expression::Binary::Divide => Binary::Divide,
+            expression::Binary::ShiftLeft => Binary::ShiftLeft,
+            expression::Binary::ShiftRight => Binary::ShiftRight,
+            expression::Binary::And => Binary::And,
+            expression::Binary::Or => Binary::Or,
+            expression::Binary::Xor => Binary::Xor,
+            _ => return None,
+        }),
+        _ => return None,
+    })
 }
 
 pub(super) struct Constant {
@@ -21,6 +58,8 @@ pub(super) struct Constant {
     first_operand: usize,
     /// The number among the labels of the name that it defines.
     name: Option<usize>,
+    /// The address and the labels that it was last evaluated with.
+    inputs: Option<(i64, Vec<i64>)>,
 }
 
 impl Core {
@@ -42,15 +81,23 @@ impl Core {
         let (start, first_operand) = (self.code.len(), self.labels.count());
         code.labels.iter().for_each(|label| self.labels.push(&text[label.clone()], format));
         self.code.extend(&code.ops);
-        self.constants.push(Constant { code: start..self.code.len(), first_operand, name });
+        self.constants.push(Constant {
+            code: start..self.code.len(),
+            first_operand,
+            name,
+            inputs: None,
+        });
         let form = Form(self.constants.len() as u64 - 1);
-        Ok(Read { form, length, reads_address: code.ops.contains(&Op::Start), labels: code.labels })
+        let estimate = code.ops.iter().map(estimate).collect();
+        let reads_address = code.ops.contains(&Op::Start);
+        Ok(Read { form, length, reads_address, estimate, labels: code.labels })
     }
 
     /// The value of an expression that was read. Of a wide constant it gives the low 64 bits, and
     /// keeps the rest for the expressions that name it.
     pub fn evaluate(&mut self, form: Form, address: i64, labels: &[i64]) -> Result<i64, String> {
-        let constant = &self.constants[form.0 as usize];
+        let constant = &mut self.constants[form.0 as usize];
+        constant.inputs = Some((address, labels.into()));
         let operand = |&value| Operand { value: Some(value), looks_ahead: false };
         let operands: Vec<_> = labels.iter().map(operand).collect();
         self.labels.widen(constant.first_operand, &operands, &mut self.values);
@@ -60,5 +107,25 @@ impl Core {
             Some(name) => Ok(self.labels.define(name, value)),
             None => i64::try_from(value).map_err(|_| format!("{value:#x} is too large here")),
         }
+    }
+
+    /// Whether a wide constant has changed in this pass, so that the source must be read again.
+    pub fn has_new_wide_constant(&self) -> bool {
+        self.labels.has_changed
+    }
+
+    /// If one has, hands it on to the constants above it, and says so.
+    pub(super) fn settle_wide_constants(&mut self) -> bool {
+        if !self.labels.has_changed {
+            return false;
+        }
+        for index in (0..self.constants.len()).rev() {
+            if let Some((address, labels)) = self.constants[index].inputs.take() {
+                // The next pass reports any error.
+                _ = self.evaluate(Form(index as u64), address, &labels);
+            }
+        }
+        self.labels.has_changed = false;
+        true
     }
 }

@@ -203,7 +203,7 @@ impl Cpu for Core {
                 "telling mnemonics from labels takes more than the limit of {MOST_WORD_WORK} steps"
             )
         });
-        PassEnd { error, ..PassEnd::default() }
+        PassEnd { error, unsettled: self.settle_wide_constants() }
     }
 
     fn encode(&mut self, form: Form, encoder: &mut Encoder) {

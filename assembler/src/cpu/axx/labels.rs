@@ -12,6 +12,8 @@ pub struct Labels {
     ends: Vec<usize>,
     names: String,
     wide: BTreeMap<String, i128>,
+    /// A wide constant has changed, which its low bits need not show.
+    pub has_changed: bool,
 }
 
 impl Labels {
@@ -38,10 +40,12 @@ impl Labels {
     /// Notes the value of the constant that has this number's name, and gives its low 64 bits.
     pub fn define(&mut self, number: usize, value: i128) -> i64 {
         let name = self.name(number).to_owned();
-        match i64::try_from(value) {
-            Ok(_) => self.wide.remove(&name),
-            Err(_) => self.wide.insert(name, value),
+        let wide = i64::try_from(value).is_err().then_some(value);
+        let before = match wide {
+            None => self.wide.remove(&name),
+            Some(_) => self.wide.insert(name, value),
         };
+        self.has_changed |= before != wide;
         value as i64
     }
 

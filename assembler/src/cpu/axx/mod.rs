@@ -27,6 +27,7 @@ use self::values::Grammar;
 use super::{Cpu, Request};
 use crate::diagnostic::Diagnostic;
 use crate::source::Loader;
+pub(crate) use constant::Estimate;
 
 /// The name of axx's own source syntax.
 const SYNTAX: &str = "axx";

@@ -3,7 +3,7 @@
 
 use std::any::Any;
 
-use crate::cpu::axx::{Core, Format};
+use crate::cpu::axx::{Core, Estimate, Format};
 use crate::cpu::{Cpu, Form};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Op, System, Value, raw_byte};
@@ -65,12 +65,19 @@ const ONE_UNIT: u8 = 1;
 const EQU: Directive = Directive::new(|p| {
     p.need_label()?;
     let name = p.label.map(|label| p.slice(label.span));
-    Ok(Action::Define { kind: Definition::Constant, value: expression(p, name)? })
+    let (value, steps) = read(p, name)?;
+    let Some(steps) = steps else {
+        return Ok(Action::Define { kind: Definition::Constant, value });
+    };
+    let estimate = emit_estimate(p, value, &steps);
+    let label = p.label.take().unwrap_or_default();
+    let arguments = p.list_of(&[label, value, estimate]);
+    Ok(Action::Custom { run: define, arguments, text: value.span })
 })
 .naming(Naming::Always);
 
 const ORG: Directive = Directive::new(|p| {
-    let address = expression(p, None)?;
+    let address = expression(p)?;
     let pads = p.eat(b',');
     if pads && !p.eat_token("p") {
         return Err(p.expected("`p`"));
@@ -97,8 +104,13 @@ fn core(context: &mut Context, span: Span) -> Result<&mut Core> {
     cpu.downcast_mut().ok_or_else(|| Fault::new(span, "the CPU is not a pattern file"))
 }
 
-/// Has the core read an expression, which may be the value of the constant `name`.
-fn expression(parser: &mut Parser, name: Option<&str>) -> Result<Expr> {
+fn expression(parser: &mut Parser) -> Result<Expr> {
+    read(parser, None).map(|it| it.0)
+}
+
+/// Has the core read an expression, which may be the value of the constant `name`. Its code is the
+/// form, the address, each label, and a call. One with labels may have an estimate too.
+fn read(parser: &mut Parser, name: Option<&str>) -> Result<(Expr, Option<Vec<Estimate>>)> {
     let (first, start) = (parser.context.code.ops.len(), parser.at);
     let span = parser.raw_rest()?;
     let text = parser.slice(span);
@@ -117,7 +129,34 @@ fn expression(parser: &mut Parser, name: Option<&str>) -> Result<Expr> {
     parser.emit(Op::Builtin { index: EVALUATE, count, at: span.end });
     parser.at = start;
     parser.advance(text[..read.length].trim_end().len());
-    Ok(parser.finish_expr(first, start))
+    Ok((parser.finish_expr(first, start), read.estimate.filter(|_| !read.labels.is_empty())))
+}
+
+fn emit_estimate(parser: &mut Parser, exact: Expr, steps: &[Estimate]) -> Expr {
+    let ops = &mut parser.context.code.ops;
+    let (start, address) = (ops.len() as u32, exact.start as usize + 1);
+    for &step in steps {
+        ops.push(match step {
+            Estimate::Number(number) => Op::Number(number),
+            Estimate::Address => ops[address],
+            Estimate::Label(index) => ops[address + 1 + index],
+            Estimate::Unary(op) => Op::Unary(op),
+            Estimate::Binary(op) => Op::Binary { op, level: 0, at: exact.span.start },
+        });
+    }
+    Expr { start, end: ops.len() as u32, ..exact }
+}
+
+/// Defines a constant by its estimate, unless the core gives another value. The assembler resolves a
+/// whole chain of estimates between two passes, where the core would need a pass for each link.
+fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Span) -> Result<()> {
+    let (label, exact, estimate) = (arguments[0], arguments[1], arguments[2]);
+    let agree = match (host.evaluate(exact), host.evaluate(estimate)) {
+        (Ok(exact), Ok(estimate)) => host.latest(&exact) == host.latest(&estimate),
+        _ => false,
+    };
+    let value = if agree { estimate } else { exact };
+    host.run(Action::Define { kind: Definition::Constant, value }, Some(label), body)
 }
 
 /// The value of an expression, given its form, the address and its labels.
@@ -125,14 +164,17 @@ fn evaluate(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
     let numbers = arguments.iter().map(|it| Ok(host.integer(it, span)?.unwrap_or(0)));
     let numbers = numbers.collect::<Result<Vec<_>>>()?;
     host.charge(span.range().len() + 64)?;
-    let value =
-        core(host.context(), span)?.evaluate(Form(numbers[0] as u64), numbers[1], &numbers[2..]);
+    let core = core(host.context(), span)?;
+    let value = core.evaluate(Form(numbers[0] as u64), numbers[1], &numbers[2..]);
+    if core.has_new_wide_constant() {
+        host.walk_every_pass();
+    }
     value.map(Value::fixed).map_err(|why| Fault::new(span, why))
 }
 
 fn align(parser: &mut Parser) -> Result<Action> {
     let to = parser.expr_of(|parser| {
-        let count = if parser.at_end() { 0 } else { expression(parser, None).map(|_| 1)? };
+        let count = if parser.at_end() { 0 } else { expression(parser).map(|_| 1)? };
         parser.emit(Op::Builtin { index: BOUNDARY, count, at: parser.at as u32 });
         Ok(())
     })?;
@@ -148,7 +190,7 @@ fn boundary(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 }
 
 fn space(parser: &mut Parser, units: i64, value: Option<i64>) -> Result<Action> {
-    let count = expression(parser, None)?;
+    let count = expression(parser)?;
     let count = then(parser, count, Op::Number(units), Binary::Multiply);
     let value = value.map(|value| parser.context.single(Op::Number(value), count.span));
     Ok(Action::Space { bits: ONE_UNIT, count, value })
