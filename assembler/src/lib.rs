@@ -11,6 +11,7 @@ pub mod image;
 mod options;
 pub mod output;
 pub mod report;
+mod sort;
 pub mod source;
 pub mod syntax;
 

@@ -56,8 +56,10 @@ impl Evaluator<'_, '_> {
             }
             Fault::from(span, diagnostic)
         })?;
-        let entries = table.into_iter().map(|(key, bytes)| Ok((one_character(&key, span)?, bytes)));
-        let entries = entries.collect::<Result<_>>()?;
+        let mut entries = BTreeMap::new();
+        for (key, bytes) in table {
+            entries.insert(one_character(&key, span)?, bytes);
+        }
         Ok(Value::Charmap(Rc::new(Charmap { entries, changes: Default::default(), missing })))
     }
 

@@ -1,6 +1,6 @@
 //! `IF`, `ELIF`, `ELSE` and `ENDIF`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Evaluator;
 use super::frames::FrameKind;
@@ -18,7 +18,7 @@ pub(super) struct Conditions {
     pub must_skip: bool,
     /// The names that `$DEFINED` has found to have no value, and for each the mark it did so at.
     tested: Vec<Name>,
-    tested_at: BTreeMap<Name, Mark>,
+    tested_at: HashMap<Name, Mark>,
     /// Counts the statements that may place bytes in a later pass, even if in this one they did not.
     pub placements: usize,
     /// The definitions of such names in expansions that are running, with the number of frames.

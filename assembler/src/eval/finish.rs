@@ -8,6 +8,7 @@ use super::{Evaluator, Product};
 use crate::diagnostic::{Diagnostic, Fault, nearest, quoted};
 use crate::expr::{Name, Value};
 use crate::image::{self, Assembly, Segment, Space, Symbol, SymbolKind};
+use crate::sort;
 use crate::syntax::Finished;
 use crate::{Detail, Entry};
 
@@ -192,7 +193,7 @@ impl Evaluator<'_, '_> {
             }
             symbols.push(exported);
         }
-        labels.sort_by_key(|&(stretch, index, _)| (stretch, symbols[index].value));
+        sort::by(&mut labels, &|a, b| (a.0, symbols[a.1].value).cmp(&(b.0, symbols[b.1].value)));
         // Going backwards: the stretch, the next label in it, and the next that is not a local one.
         let mut following = (usize::MAX, [i64::MAX; 2], [i64::MAX; 2]);
         for (stretch, index, (end, is_procedure)) in labels.into_iter().rev() {

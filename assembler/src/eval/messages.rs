@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Evaluator;
 use super::frames::FrameKind;
 use crate::diagnostic::{Diagnostic, Fault, Related, Severity, quoted};
+use crate::sort;
 use crate::source::{SourceId, Span};
 
 /// After so many errors the assembly stops, and after so many messages in all no more are kept.
@@ -111,7 +112,8 @@ impl Messages {
         {
             all.retain(|it| !it.is_placement);
         }
-        all.sort_by_key(|it| (it.diagnostic.severity != Severity::Info).then_some(it.tick));
+        let turn = |it: &Message| (it.diagnostic.severity != Severity::Info).then_some(it.tick);
+        sort::by(&mut all, &|a, b| turn(a).cmp(&turn(b)));
         all.into_iter().map(|it| it.diagnostic).collect()
     }
 }

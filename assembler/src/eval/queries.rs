@@ -9,6 +9,7 @@ use super::tape::{Formula, StepKind, Tape};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Cell, Number, Query, Value};
 use crate::image::{self, LineKind, Run, Segment, Space};
+use crate::sort;
 use crate::source::Span;
 
 struct Asked {
@@ -181,7 +182,7 @@ impl Evaluator<'_, '_> {
             .enumerate()
             .map(|(index, line)| (line, records.bytes(index, total).len()));
         let mut lines: Vec<_> = lines.filter(|it| it.1 > 0).collect();
-        lines.sort_by_key(|it| it.0.load);
+        sort::by(&mut lines, &|a, b| a.0.load.cmp(&b.0.load));
         self.work -= lines.len() as i64 * 8;
         let (mut tallies, mut sums) = (Vec::with_capacity(lines.len() + 1), Tally::default());
         for (line, bytes) in lines {

@@ -1,6 +1,6 @@
 //! The address counter: where each byte of a pass runs and where it is stored.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::SegmentKind;
 use crate::cpu::{Description, Encoder};
@@ -102,7 +102,7 @@ pub(crate) struct Layout {
     outer: Vec<Run>,
     /// The name of the counter in use, and where each of the others stands.
     counter: Name,
-    counters: BTreeMap<u32, Run>,
+    counters: HashMap<u32, Run>,
     last_bank: Option<u32>,
 }
 
@@ -138,7 +138,7 @@ impl Layout {
             phases: Vec::new(),
             outer: Vec::new(),
             counter: Name(0),
-            counters: BTreeMap::new(),
+            counters: HashMap::new(),
             last_bank: None,
         };
         layout.set_cpu(cpu);

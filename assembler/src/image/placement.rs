@@ -6,6 +6,7 @@ use super::layout::{Layout, Run, Space};
 use super::{Reservation, Segment};
 use crate::diagnostic::Fault;
 use crate::expr::Names;
+use crate::sort;
 
 /// What happens when bytes are placed where others already are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,12 +88,12 @@ fn shared_range((start, size): (i64, i64), (other, other_size): (i64, i64)) -> S
 pub(crate) fn reservations(layout: &Layout, names: &Names) -> (Vec<Reservation>, Vec<Fault>) {
     let mut faults = Vec::new();
     let mut sections: Vec<_> = layout.sections.iter().filter(|it| it.next > it.start).collect();
-    sections.sort_by_key(|section| section.start);
+    sort::by(&mut sections, &|a, b| a.start.cmp(&b.start));
     // Relative runs are left out: code that is copied to RAM may well run in a buffer.
     let is_fixed = |run: &&Run| run.is_written && run.size > 0 && run.run == run.load;
     let mut fixed: Vec<&Run> =
         layout.runs.iter().filter(|_| !sections.is_empty()).filter(is_fixed).collect();
-    fixed.sort_by_key(|run| run.run + run.size);
+    sort::by(&mut fixed, &|a, b| (a.run + a.size).cmp(&(b.run + b.size)));
     for (index, section) in sections.iter().enumerate() {
         let (name, size) = (names.text(section.name), section.next - section.start);
         let fault = |what: String| Fault::new(section.span, format!("the section `{name}` {what}"));
@@ -130,6 +131,6 @@ pub(crate) fn reservations(layout: &Layout, names: &Names) -> (Vec<Reservation>,
         size: size as u64,
     };
     let mut reserved: Vec<_> = gaps.chain(ram).map(reservation).collect();
-    reserved.sort_by_key(|it| it.run);
+    sort::by(&mut reserved, &|a, b| a.run.cmp(&b.run));
     (reserved, faults)
 }

@@ -1,6 +1,6 @@
 //! The assembly as JSON, for debuggers and tools. Each item of a list has a line of its own.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::json;
 
@@ -24,7 +24,7 @@ pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
         "entry": assembly.entry_or_load(),
         "fill": assembly.fill,
     });
-    let mut json = Json { assembly, text: head.to_string().into_bytes(), files: BTreeMap::new() };
+    let mut json = Json { assembly, text: head.to_string().into_bytes(), files: HashMap::new() };
     // The lists go inside the same object.
     json.text.pop();
     json.segments();
@@ -41,7 +41,7 @@ struct Json<'a> {
     assembly: &'a Assembly,
     text: Vec<u8>,
     /// The index of each file in the list of files.
-    files: BTreeMap<SourceId, u64>,
+    files: HashMap<SourceId, u64>,
 }
 
 impl Json<'_> {

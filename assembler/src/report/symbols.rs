@@ -1,10 +1,11 @@
 //! Symbol files, in our own form and in those that emulators load.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::io::Write;
 
 use super::text::{UPPER, push_hex};
 use crate::image::{Assembly, Symbol, SymbolKind};
+use crate::sort;
 
 /// `12A0 MAIN.LOOP`.
 pub(crate) fn plain(assembly: &Assembly) -> Vec<u8> {
@@ -37,7 +38,7 @@ pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
         _ => label.value as u64 >> 16,
     };
     let mut labels = labels(assembly);
-    labels.sort_by_key(|label| bank(label));
+    sort::by(&mut labels, &|a, b| bank(a).cmp(&bank(b)));
     let names = respell(&labels, |c| c.is_ascii_alphanumeric() || "_.".contains(c));
     // SNES debuggers know the file by this line, and Game Boy ones may warn of it.
     let mut text = if is_linear { b"[labels]\n".to_vec() } else { Vec::new() };
@@ -63,14 +64,14 @@ pub(crate) fn equates(assembly: &Assembly) -> Vec<u8> {
 fn labels(assembly: &Assembly) -> Vec<&Symbol> {
     let labels = assembly.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
     let mut labels: Vec<_> = labels.collect();
-    labels.sort_by(|a, b| a.value.cmp(&b.value).then_with(|| a.name.cmp(&b.name)));
+    sort::by(&mut labels, &|a, b| a.value.cmp(&b.value).then_with(|| a.name.cmp(&b.name)));
     labels
 }
 
 /// The names with `_` for each character that the reader does not take. A name that had to change
 /// never becomes that of another symbol: it gets a number instead.
 fn respell(symbols: &[&Symbol], takes: fn(char) -> bool) -> Vec<String> {
-    let mut taken: BTreeSet<String> = symbols.iter().map(|it| it.name.clone()).collect();
+    let mut taken: HashSet<String> = symbols.iter().map(|it| it.name.clone()).collect();
     let mut names = Vec::new();
     for (index, symbol) in symbols.iter().enumerate() {
         let mut name = symbol.name.replace(|c| !takes(c), "_");

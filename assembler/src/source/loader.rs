@@ -1,11 +1,12 @@
 //! Finds files, and records every path that the result depends on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
 use super::{Encoding, Files, Source};
+use crate::sort;
 
 /// Every path whose change could change an assembly, as [`Files`] was asked for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,7 +58,7 @@ pub struct Loader<'a> {
     include: &'a [PathBuf],
     encoding: Encoding,
     size_limit: u64,
-    listings: BTreeMap<PathBuf, Vec<OsString>>,
+    listings: HashMap<PathBuf, Vec<OsString>>,
     inputs: Inputs,
 }
 
@@ -138,7 +139,7 @@ impl<'a> Loader<'a> {
             self.inputs.listed.insert(path.clone());
             let names = self.listings.entry(path.clone()).or_insert_with(|| {
                 let mut names = self.files.list(&path).unwrap_or_default();
-                names.sort();
+                sort::by(&mut names, &Ord::cmp);
                 names
             });
             let lower = wanted.to_string_lossy().to_lowercase();

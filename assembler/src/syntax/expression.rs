@@ -5,6 +5,7 @@ use super::dialect::Classes;
 use super::parser::Word;
 use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::{Binary, Expr, NameKind, Op, Reference, System, Unary, Usage};
+use crate::sort;
 
 /// How deep brackets and prefix operators may nest.
 const DEEPEST: u32 = 200;
@@ -169,7 +170,7 @@ impl Parser<'_> {
         if indexes.iter().any(|left| indexes.iter().any(|right| differs(left, right))) {
             let removed = indexes.iter().rev().map(|&index| ops.remove(index as usize));
             let mut operators: Vec<Op> = removed.collect();
-            operators.sort_by_key(key);
+            sort::by(&mut operators, &|a, b| key(a).cmp(&key(b)));
             ops.push(Op::Chain { count: operators.len() as u32 });
             ops.append(&mut operators);
         }

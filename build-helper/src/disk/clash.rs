@@ -1,7 +1,7 @@
 //! Refuses outputs that would land on an input, on each other, or outside the output folder.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::File;
@@ -16,7 +16,7 @@ pub(crate) fn refuse_clashes(
 ) -> Result<(), Error> {
     let inputs = LazyCell::new(|| real_paths(inputs));
     let real_out_dir = LazyCell::new(|| real(out_dir));
-    let mut taken = BTreeMap::new();
+    let mut taken = HashMap::new();
     let mut messages = Messages::default();
     for &file in files {
         let Some(path) = file.target.resolve(out_dir) else {

@@ -4,7 +4,7 @@ mod discover;
 mod manifest;
 mod order;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use romsmith::diagnostic::Diagnostic;
@@ -166,7 +166,7 @@ fn expand(
 }
 
 fn check_names(jobs: &[Job], messages: &mut Messages) {
-    let mut taken = BTreeMap::new();
+    let mut taken = HashMap::new();
     for (index, job) in jobs.iter().enumerate() {
         if !is_file_name(&job.name) {
             let error = job.place.error(format!("{:?} cannot be the name of an image", job.name));

@@ -1,7 +1,6 @@
 //! The [`Cpu`] that a table makes.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Format;
@@ -19,6 +18,7 @@ use crate::cpu::{
     Cpu, Description, Encoder, Form, Mismatch, Notation, PassEnd, Piece, Problem, ProblemKind,
     Statement, Word, WordKind,
 };
+use crate::sort;
 
 /// How often an instruction is tried before its length and its `$.` are taken never to agree.
 const MOST_LENGTHS: usize = 8;
@@ -104,10 +104,12 @@ impl Core {
     /// syntaxes must also tell a register from a label in a macro's argument.
     fn registers(&self) -> Vec<Word> {
         let is_axx = self.grammar == Grammar::Axx;
-        let mut names: BTreeSet<_> = self.table.symbols.names(is_axx).collect();
+        let mut names: Vec<_> = self.table.symbols.names(is_axx).collect();
         if !is_axx {
             names.extend(self.table.operand_words().into_iter().map(str::to_lowercase));
         }
+        sort::by(&mut names, &Ord::cmp);
+        names.dedup();
         let word = |name| Word { name, kind: WordKind::Register };
         names.into_iter().take(MOST_REGISTERS).map(word).collect()
     }

@@ -1,6 +1,6 @@
 //! The values of the source's labels, at their full width.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::Format;
 use crate::cpu::Operand;
@@ -11,7 +11,7 @@ pub struct Labels {
     /// For each operand that was handed to the assembler, where its name ends in `names`.
     ends: Vec<usize>,
     names: String,
-    wide: BTreeMap<String, i128>,
+    wide: HashMap<String, i128>,
     /// A wide constant has changed, which its low bits need not show.
     pub has_changed: bool,
 }

@@ -1,7 +1,7 @@
 //! A pattern file once it is read. A row is parsed only when a statement needs it.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Format;
@@ -11,6 +11,7 @@ use super::pattern::{self, Step};
 use super::symbols::{Moment, Symbols};
 use super::text::{is_label, run_end};
 use crate::cpu::ByteOrder;
+use crate::sort;
 use crate::source::{Sources, Span};
 
 /// The leading characters of a pattern that the index goes by.
@@ -80,7 +81,7 @@ impl Table {
 
     /// Readies the index, once every row is added.
     pub fn finish(&mut self) {
-        self.runs.sort_by_key(|run| run.key);
+        sort::by(&mut self.runs, &|a, b| a.key.cmp(&b.key));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -156,8 +157,8 @@ impl Table {
     }
 
     /// The words in capitals that follow the first word of some pattern, such as `HL` and `AF'`.
-    pub fn operand_words(&self) -> BTreeSet<&str> {
-        let mut words = BTreeSet::new();
+    pub fn operand_words(&self) -> Vec<&str> {
+        let mut words = Vec::new();
         for (index, (row, _)) in self.rows.iter().enumerate() {
             let operands = match self.format {
                 Format::Column => self.fields(index).0,

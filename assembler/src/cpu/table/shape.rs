@@ -11,6 +11,7 @@ use super::layout::{Patch, lay_out};
 use super::pattern::Element;
 use super::value::ValueKind;
 use crate::cpu::{Encoder, Form};
+use crate::sort;
 
 /// One way to write and encode an instruction. Its row may still refuse some operands, or lose to
 /// a shorter one: only encoding them tells.
@@ -80,7 +81,7 @@ impl Table {
                 }
             });
         }
-        shapes.sort_by_key(|it| it.0);
+        sort::by(&mut shapes, &|a, b| a.0.cmp(&b.0));
         shapes.into_iter().map(|it| it.1).collect()
     }
 
