@@ -116,7 +116,7 @@ impl Source {
     }
 
     /// Whether both paths name the same file, as far as names can tell.
-    pub fn is_same_file(&self, other: &Source) -> bool {
+    pub(crate) fn is_same_file(&self, other: &Source) -> bool {
         self.origin.is_none() && without_dots(&self.path) == without_dots(&other.path)
     }
 
@@ -182,7 +182,7 @@ impl Sources {
     }
 
     /// Adds text that was made from the text at `origin`, line for line.
-    pub fn add_substituted(&mut self, text: String, origin: Span) -> SourceId {
+    pub(crate) fn add_substituted(&mut self, text: String, origin: Span) -> SourceId {
         let encoding = self.get(origin.source).encoding;
         self.add(Source { encoding, origin: Some(origin), ..Source::new(PathBuf::new(), text) })
     }
@@ -213,7 +213,7 @@ impl Sources {
 
     /// The file and the line that a line of a file, from 1, was before any preprocessing.
     #[inline]
-    pub fn original_line(&self, file: SourceId, line: usize) -> (SourceId, usize) {
+    pub(crate) fn original_line(&self, file: SourceId, line: usize) -> (SourceId, usize) {
         let Originals { files, lines } = &self.get(file).originals;
         match lines.get(line.wrapping_sub(1)).or(lines.last()) {
             Some(origin) if origin.file < files.len() => {
@@ -224,7 +224,7 @@ impl Sources {
     }
 
     /// The line of `text`, from 0, that a span starts on or was made from, if it comes from there.
-    pub fn line_index_in(&self, span: Span, text: SourceId) -> Option<usize> {
+    pub(crate) fn line_index_in(&self, span: Span, text: SourceId) -> Option<usize> {
         let mut id = span.source;
         let mut index = self.get(id).line_index(span.start as usize);
         while id != text {

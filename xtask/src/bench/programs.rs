@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use romsmith_tests::Random;
+
 use super::styles::Style;
 
 /// So many routines make 29,201 lines, and fill most of a Z80's memory.
@@ -15,7 +17,8 @@ pub struct Program {
 
 /// A program of routines that call each other, in as many banks as they need.
 pub fn program(style: &Style, routines: usize) -> Program {
-    let mut writer = Writer { state: 1, bank: 0..0, routine: 0, text: String::new(), size: 0 };
+    let mut writer =
+        Writer { draws: Random(1), bank: 0..0, routine: 0, text: String::new(), size: 0 };
     if let Some(equ) = style.equ {
         for setting in 0..routines.min(ROM) / 3 {
             let value = writer.random(128);
@@ -36,7 +39,7 @@ pub fn program(style: &Style, routines: usize) -> Program {
 }
 
 struct Writer {
-    state: u64,
+    draws: Random,
     /// The routines that the present one can reach.
     bank: std::ops::Range<usize>,
     routine: usize,
@@ -46,8 +49,7 @@ struct Writer {
 
 impl Writer {
     fn random(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.state >> 33) as usize % bound
+        self.draws.within(0..=bound as i64 - 1) as usize
     }
 
     fn routine(&mut self, forms: &[&str], end: &str, settings: usize) {
