@@ -67,7 +67,7 @@ impl Job {
     }
 }
 
-const ENOUGH: Duration = Duration::from_millis(300);
+const ENOUGH: Duration = Duration::from_millis(200);
 
 /// Runs jobs with one program, each in a new folder.
 pub struct Runner(pub PathBuf);

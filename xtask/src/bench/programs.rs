@@ -25,7 +25,7 @@ pub fn program(style: &Style, routines: usize) -> Program {
             _ = writeln!(writer.text, "setting{setting}{equ} {value}");
         }
     }
-    let forms: Vec<_> = style.forms.split('|').collect();
+    let (forms, end) = (read_forms(style.forms), read_forms(style.end));
     for routine in 0..routines {
         if routine % style.routines_in_bank == 0 {
             writer.bank = routine..routines.min(routine + style.routines_in_bank);
@@ -33,9 +33,20 @@ pub fn program(style: &Style, routines: usize) -> Program {
             _ = writeln!(writer.text, "\t{}{}", style.origin, if is_banked { ",rel" } else { "" });
         }
         writer.routine = routine;
-        writer.routine(&forms, style.end, routines.min(ROM) / 3);
+        writer.routine(&forms, &end, routines.min(ROM) / 3);
     }
     Program { text: writer.text, size: writer.size }
+}
+
+/// The size and the text of a statement.
+type Form = (usize, &'static str);
+
+fn read_forms(forms: &'static str) -> Vec<Form> {
+    let read = |form: &'static str| {
+        let (size, text) = form.trim().split_once(' ')?;
+        Some((size.parse().ok()?, text))
+    };
+    forms.split('|').map(|form| read(form).expect("a form starts with its size")).collect()
 }
 
 struct Writer {
@@ -52,7 +63,7 @@ impl Writer {
         self.draws.within(0..=bound as i64 - 1) as usize
     }
 
-    fn routine(&mut self, forms: &[&str], end: &str, settings: usize) {
+    fn routine(&mut self, forms: &[Form], end: &[Form], settings: usize) {
         self.text += "\n; what the next routine does, and which registers it keeps\n";
         _ = writeln!(self.text, "routine{}:", self.routine);
         for index in 0..18 {
@@ -62,12 +73,11 @@ impl Writer {
             let form = forms[self.random(forms.len())];
             self.statement(form, settings);
         }
-        end.split('|').for_each(|form| self.statement(form, settings));
+        end.iter().for_each(|&form| self.statement(form, settings));
     }
 
-    fn statement(&mut self, form: &str, settings: usize) {
-        let (size, form) = form.trim().split_once(' ').expect("a form starts with its size");
-        self.size += size.parse::<usize>().expect("a form starts with its size");
+    fn statement(&mut self, (size, form): Form, settings: usize) {
+        self.size += size;
         self.text.push('\t');
         for character in form.chars() {
             let text = match character {
@@ -78,7 +88,10 @@ impl Writer {
                 'S' => format!("setting{}", self.random(settings)),
                 'L' => format!("routine{}", self.bank.start + self.random(self.bank.len())),
                 'A' => format!("again{}", self.routine),
-                _ => character.into(),
+                _ => {
+                    self.text.push(character);
+                    continue;
+                }
             };
             self.text += &text;
         }

@@ -38,12 +38,12 @@ fn z80(scratch: &Scratch, source: &str, image: impl IntoIterator<Item = u8>) -> 
     Job::assemble(scratch, source, "--cpu z80", Proof::Image(image.into_iter().collect()))
 }
 
-/// Each misspelt name has as many others to be compared with.
+/// Errors in values, since reading stops at the thousandth error of any other kind. Each misspelt
+/// name has all the others to be compared with.
 fn errors(scratch: &Scratch, count: usize) -> Result<Job> {
-    let source = lines(count, |n| match n % 3 {
+    let source = lines(count, |n| match n % 2 {
         0 => format!("place{n}: jp plaec{n}"),
-        1 => format!("place{n}: ld a,{}", 256 + n),
-        _ => format!("place{n}: jr po,place{n}"),
+        _ => format!("place{n}: ld a,place{n}+256"),
     });
     Job::assemble(scratch, &source, "--cpu z80", Proof::Refusal("errors not shown".into()))
 }
