@@ -59,7 +59,8 @@ pub fn render(diagnostics: &[Diagnostic], format: MessageFormat, colour: bool) -
             if diagnostic.is_error() != errors {
                 continue;
             }
-            if bytes < MOST_BYTES {
+            // The last error may be the one that says why assembly stopped.
+            if bytes < MOST_BYTES || errors && index + 1 == diagnostics.len() {
                 let text = show(diagnostic);
                 bytes += text.len();
                 shown.push((index, text));

@@ -129,7 +129,10 @@ impl Evaluator<'_, '_> {
         if reads_pass {
             return stage2_from.map_or(pass >= CAPS[0], |from| pass + 1 - from >= CAPS[1]);
         }
-        if pass < PATIENCE {
+        // A cycle shows in every so many passes too, and looking costs more than a replay.
+        if pass < PATIENCE
+            || pass > PATIENCE * 4 && !pass.is_multiple_of(PATIENCE) && self.tape.guards == 0
+        {
             return false;
         }
         let mut state = DefaultHasher::new();

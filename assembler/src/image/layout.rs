@@ -371,16 +371,20 @@ impl Layout {
             return Ok(());
         }
         self.check_size(size as u128 * self.unit_bytes as u128)?;
-        let mut item = Encoder {
-            unit_bits: self.out.unit_bits,
-            byte_order: self.out.byte_order,
-            ..Encoder::default()
-        };
+        let start = self.offset();
+        let end = start + size as usize * self.unit_bytes;
         match value {
-            Some(value) => item.emit_units(value, units.into()),
-            None => (0..units).for_each(|_| item.emit(self.fill)),
+            Some(value) => self.out.emit_units(value, units.into()),
+            None => (0..units).for_each(|_| self.out.emit(self.fill)),
         }
-        self.out.emit_bytes(&item.bytes.repeat(count as usize));
+        let bytes = &mut self.out.bytes;
+        if let [byte] = bytes[start..] {
+            bytes.resize(end, byte);
+        }
+        while bytes.len() < end {
+            bytes.extend_from_within(start..start + (bytes.len() - start).min(end - bytes.len()));
+        }
+        bytes.truncate(end);
         match value {
             Some(value) if !self.fits(value, units) => Err(self.misfit(value, units)),
             _ => Ok(()),
