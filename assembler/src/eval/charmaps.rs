@@ -60,7 +60,12 @@ impl Evaluator<'_, '_> {
         for (key, bytes) in table {
             entries.insert(one_character(&key, span)?, bytes);
         }
-        Ok(Value::Charmap(Rc::new(Charmap { entries, changes: Default::default(), missing })))
+        Ok(Value::Charmap(Rc::new(Charmap {
+            entries,
+            changes: Default::default(),
+            missing,
+            walk: self.progress.walk,
+        })))
     }
 
     pub fn set_map(&mut self, map: Expr, character: Expr, bytes: Expr) -> Result<()> {
@@ -74,6 +79,10 @@ impl Evaluator<'_, '_> {
                 format!("expected a charmap, found {}", values[0].kind()),
             ));
         };
+        if charmap.walk != self.progress.walk {
+            let message = format!("{} is changed above its definition", self.quote(map.span));
+            return Err(Fault::new(map.span, message).help("move `SETMAP` below `CHARMAP`"));
+        }
         let key = one_character(self.string(&values[1], character.span)?, character.span)?;
         let Value::Array(array) = &values[2] else {
             return Err(Fault::new(

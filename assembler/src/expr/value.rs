@@ -251,6 +251,8 @@ pub(crate) struct Charmap {
     /// What `SETMAP` has set in this pass.
     pub changes: RefCell<BTreeMap<char, Vec<u8>>>,
     pub missing: Missing,
+    /// The walk that defined it; no other may change it.
+    pub walk: u32,
 }
 
 /// What a [`Charmap`] gives for a character that it lacks.
