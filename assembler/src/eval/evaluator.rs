@@ -130,7 +130,7 @@ impl<'a, 'f> Evaluator<'a, 'f> {
     }
 
     /// Fails for good once the work has passed its limit.
-    #[inline(always)]
+    #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.work -= steps as i64;
         if self.work < 0 { Err(self.out_of_work()) } else { Ok(()) }

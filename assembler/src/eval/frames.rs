@@ -77,7 +77,7 @@ pub(super) struct Binding {
 
 impl Evaluator<'_, '_> {
     /// Starts to run `body` for the current statement.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter(&mut self, kind: FrameKind, body: Span, binding: Option<Binding>) -> Result<()> {
         if self.frames.len() >= DEEPEST {
             let message =

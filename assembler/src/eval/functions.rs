@@ -50,7 +50,7 @@ impl Drop for Calls {
 
 impl Evaluator<'_, '_> {
     /// Goes one level deeper into the evaluator's own recursion.
-    #[inline(always)]
+    #[inline]
     pub fn descend(&mut self) -> Result<()> {
         if self.calls.depth == self.calls.deepest {
             return Err(self.too_deep());

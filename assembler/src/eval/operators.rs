@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::syntax::Characters;
 
 impl Evaluator<'_, '_> {
-    #[inline(always)]
+    #[inline]
     pub fn as_number(&mut self, value: &Value, span: Span) -> Result<Number> {
         match value {
             Value::Number(number) => Ok(*number),
@@ -140,7 +140,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// The same without a call, which would pass the numbers through memory.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn combine_here(
         &mut self,
         op: Binary,

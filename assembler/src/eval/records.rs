@@ -129,7 +129,7 @@ impl Records {
 }
 
 impl Evaluator<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn record_line(&mut self, span: Span, kind: LineKind) {
         let (records, layout) = (&mut self.records, &self.layout);
         let (index, expansion) =

@@ -12,7 +12,7 @@ pub(super) const STEP_COST: i64 = 24;
 
 /// Grows a full vector in long strides. Room that is never touched costs nothing, while each move
 /// of the items touches all their memory again.
-#[inline(always)]
+#[inline]
 pub(super) fn make_room<T>(items: &mut Vec<T>) {
     if items.len() == items.capacity() {
         items.reserve((items.len() * 7).clamp(8, 1 << 20));
@@ -162,7 +162,7 @@ impl Tape {
 
 impl Evaluator<'_, '_> {
     /// Records a step that stands for the bytes emitted since `offset`.
-    #[inline(always)]
+    #[inline]
     pub fn record_step(&mut self, offset: usize, kind: StepKind) {
         let length = (self.layout.offset() - offset) as u32;
         make_room(&mut self.tape.steps);
@@ -170,7 +170,7 @@ impl Evaluator<'_, '_> {
         self.work -= STEP_COST;
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn record(&mut self, kind: StepKind) {
         self.record_step(self.layout.offset(), kind);
     }

@@ -92,7 +92,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// Runs the next statement, or ends its frame.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn step(&mut self) {
         let top = self.frames.len() - 1;
         self.frame = top;
@@ -216,7 +216,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// A parser for `span`, as the frame with this index sees it.
-    #[inline(always)]
+    #[inline]
     pub fn with_parser<T>(
         &mut self,
         frame: usize,

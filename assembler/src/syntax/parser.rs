@@ -47,7 +47,7 @@ pub(super) fn is_blank(c: char) -> bool {
 
 impl<'a> Parser<'a> {
     /// A parser for `span`, which lies in `source`.
-    #[inline(always)]
+    #[inline]
     pub fn new(context: &'a mut Context, source: &'a Source, span: Span) -> Self {
         Self {
             dialect: context.dialect,
@@ -73,7 +73,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The byte so far after the next one, or a line feed past the end.
-    #[inline(always)]
+    #[inline]
     pub fn peek_at(&self, ahead: usize) -> u8 {
         if self.at + ahead < self.text.len() { self.text[self.at + ahead] } else { b'\n' }
     }
@@ -182,7 +182,7 @@ impl<'a> Parser<'a> {
         self.source.text().get(span.range()).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn eat(&mut self, mark: u8) -> bool {
         let found = self.text[self.at] == mark;
         if found {
@@ -219,13 +219,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the statement ends here.
-    #[inline(always)]
+    #[inline]
     pub fn at_end(&self) -> bool {
         self.is(self.text[self.at], Classes::END)
     }
 
     /// Whether an operand ends here.
-    #[inline(always)]
+    #[inline]
     pub fn at_operand_end(&self) -> bool {
         self.text[self.at] == b',' || self.at_end()
     }
@@ -241,7 +241,7 @@ impl<'a> Parser<'a> {
     }
 
     /// From `start` to the end of the last token.
-    #[inline(always)]
+    #[inline]
     pub fn span_from(&self, start: usize) -> Span {
         let end = if self.token_end > start { self.token_end } else { start };
         Span { source: self.id, start: start as u32, end: end as u32 }
@@ -252,7 +252,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether a name is next, with or without a prefix.
-    #[inline(always)]
+    #[inline]
     pub fn sees_word(&self) -> bool {
         let class = self.dialect.classes.0[self.text[self.at] as usize];
         class & Classes::NAME_START != 0
@@ -261,7 +261,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the name that [`sees_word`](Self::sees_word) saw.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn word(&mut self) -> Word {
         let (text, classes) = (self.text, &self.dialect.classes.0);
         let start = self.at;
@@ -306,7 +306,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Tells what kind of name a word is.
-    #[inline(always)]
+    #[inline]
     pub fn reference(&mut self, word: Word) -> Reference {
         let mut reference =
             Reference { kind: NameKind::Plain, name: word.name, at: word.at as u32 };
@@ -324,13 +324,13 @@ impl<'a> Parser<'a> {
         reference
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn emit(&mut self, op: Op) {
         self.context.code.ops.push(op);
     }
 
     /// The ops from index `first` on, as the expression that started at offset `start`.
-    #[inline(always)]
+    #[inline]
     pub fn finish_expr(&self, first: usize, start: usize) -> Expr {
         let end = self.context.code.ops.len() as u32;
         Expr { start: first as u32, end, span: self.span_from(start) }

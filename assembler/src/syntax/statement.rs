@@ -49,7 +49,7 @@ pub(crate) struct List {
 }
 
 impl List {
-    #[inline(always)]
+    #[inline]
     pub fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }
     }
