@@ -27,6 +27,7 @@ pub fn prepare(target: Target, folder: &Path) {
         Target::Image => images(),
         Target::Vm => outputs("fsh".parse().unwrap(), Output::Elf).map(|it| it.1).collect(),
     };
+    assert!(!inputs.is_empty(), "the project has no input for this target");
     fs::create_dir_all(&corpus).unwrap();
     for (number, input) in inputs.iter().enumerate() {
         fs::write(corpus.join(number.to_string()), input).unwrap();

@@ -71,7 +71,8 @@ pub fn outcome(input: &[u8], syntax: Syntax, detail: Detail, prologue: &str) -> 
 
 /// One output of an assembly, if the format can hold it.
 pub fn written(output: Output, assembly: &Assembly) -> Option<Vec<u8>> {
-    let options = OutputOptions { stem: "out".into(), debug: true, ..OutputOptions::default() };
+    let debug = assembly.executable.is_none();
+    let options = OutputOptions { stem: "out".into(), debug, ..OutputOptions::default() };
     romsmith_toolbox::render(output, assembly, &options).ok().map(|it| it.bytes)
 }
 
