@@ -10,12 +10,13 @@ use crate::syntax::List;
 /// The work that a step is counted as, which also bounds the tape's memory.
 pub(super) const STEP_COST: i64 = 24;
 
-/// Grows a full vector in long strides. Room that is never touched costs nothing, while each move
+/// Grows a large vector in long strides. Room that is never touched costs nothing, while each move
 /// of the items touches all their memory again.
 #[inline]
 pub(super) fn make_room<T>(items: &mut Vec<T>) {
     if items.len() == items.capacity() {
-        items.reserve((items.len() * 7).clamp(8, 1 << 20));
+        let stride = if items.len() < 1 << 14 { items.len() } else { items.len() * 7 };
+        items.reserve(stride.clamp(8, 1 << 20));
     }
 }
 
@@ -102,14 +103,14 @@ impl Tape {
         self.add(0, true, Formula::Fixed);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, value: i64, known: bool, formula: Formula) -> Cell {
         make_room(&mut self.slots);
         self.slots.push(Slot { value, known, formula });
         Cell(self.slots.len() as u32 - 1)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn cell_of(&mut self, number: Number) -> Cell {
         if number.can_change() {
             number.cell
@@ -118,13 +119,13 @@ impl Tape {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn slot(&self, cell: Cell) -> &Slot {
         &self.slots.as_slice()[cell.0 as usize]
     }
 
     /// The number as the latest pass has it.
-    #[inline(always)]
+    #[inline]
     pub fn now(&self, number: Number) -> Number {
         if !number.can_change() {
             return number;

@@ -27,17 +27,17 @@ pub(crate) struct Number {
 impl Number {
     pub const UNKNOWN: Self = Self { known: false, looks_ahead: true, ..Self::fixed(0) };
 
-    #[inline(always)]
+    #[inline]
     pub const fn fixed(value: i64) -> Self {
         Self { value, cell: Cell(0), known: true, looks_ahead: false, is_word: false }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn can_change(self) -> bool {
         self.cell.0 != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(self) -> Option<i64> {
         if self.known { Some(self.value) } else { None }
     }
@@ -79,7 +79,7 @@ impl Value {
     /// How deep arrays may nest.
     pub const DEEPEST: u32 = 64;
 
-    #[inline(always)]
+    #[inline]
     pub const fn fixed(value: i64) -> Self {
         Self::Number(Number::fixed(value))
     }

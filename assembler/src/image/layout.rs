@@ -159,23 +159,23 @@ impl Layout {
     }
 
     /// The number of bytes emitted so far.
-    #[inline(always)]
+    #[inline]
     pub fn offset(&self) -> usize {
         self.out.bytes.len()
     }
 
-    #[inline(always)]
+    #[inline]
     fn units(&self) -> i64 {
         let bytes = self.out.bytes.len() - self.current.offset;
         (if self.unit_bytes == 1 { bytes } else { bytes / self.unit_bytes }) as i64
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn address(&self) -> i64 {
         self.current.run + self.units()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn load_address(&self) -> i64 {
         self.current.load + self.units()
     }
@@ -186,7 +186,7 @@ impl Layout {
     }
 
     /// The least and the greatest value of an item, which may be signed or not.
-    #[inline(always)]
+    #[inline]
     pub fn limits(&self, units: u8) -> (i64, i64) {
         match units as u32 * self.out.unit_bits {
             bits @ 1..63 => (-1 << (bits - 1), (1 << bits) - 1),
@@ -194,7 +194,7 @@ impl Layout {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn fits(&self, value: i64, units: u8) -> bool {
         let (min, max) = self.limits(units);
         self.out.fit(value, min, max).is_some()

@@ -254,7 +254,7 @@ impl<'a> Listing<'a> {
         self.text.len() - self.width()
     }
 
-    #[inline(always)]
+    #[inline]
     fn renumber(&mut self, number: usize) {
         let width = self.width();
         if number == self.number + 1 && self.number > 0 && !number.is_multiple_of(10) {
@@ -270,7 +270,7 @@ impl<'a> Listing<'a> {
     }
 
     /// From the address to the source.
-    #[inline(always)]
+    #[inline]
     fn width(&self) -> usize {
         self.address_digits + 1 + UNITS + CYCLES + MARK
     }

@@ -124,7 +124,7 @@ enum Numbering {
 }
 
 impl<'a> Frame<'a> {
-    #[inline(always)]
+    #[inline]
     fn new(
         assembly: &'a Assembly,
         expansion: &Expansion,
@@ -185,7 +185,7 @@ impl<'a> Frame<'a> {
         self.text.get(start..end).unwrap_or_default().trim_ascii_end()
     }
 
-    #[inline(always)]
+    #[inline]
     fn place(&self, index: usize) -> (SourceId, usize) {
         match self.numbering {
             Numbering::From(first) => self.sources.original_line(self.file, first + index),
@@ -193,7 +193,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn row(&self, index: usize, text: &'a str, line: Option<&'a Line>, list: u8) -> Row<'a> {
         let expanded = matches!(self.numbering, Numbering::Call(_));
         let (file, number) = self.place(index);

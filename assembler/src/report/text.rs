@@ -12,7 +12,7 @@ pub(super) fn hex_width(value: u64, least: usize) -> usize {
 }
 
 /// Fills `field` with the low digits of `value`.
-#[inline(always)]
+#[inline]
 pub(super) fn put_hex(field: &mut [u8], mut value: u64, digits: &[u8; 16]) {
     let mut at = field.len();
     while at > 0 {
@@ -23,7 +23,7 @@ pub(super) fn put_hex(field: &mut [u8], mut value: u64, digits: &[u8; 16]) {
 }
 
 /// Puts `value` at the right end of `field`, and returns where it starts.
-#[inline(always)]
+#[inline]
 pub(super) fn put_decimal(field: &mut [u8], mut value: u64) -> usize {
     let mut at = field.len();
     while at > 0 {

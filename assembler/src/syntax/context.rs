@@ -256,12 +256,12 @@ impl Context {
     }
 
     /// The spelling under which a symbol, macro or parameter is known.
-    #[inline(always)]
+    #[inline]
     pub fn key(&self, name: Name) -> Name {
         if self.dialect.case_sensitive { name } else { self.names.folded(name) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn meaning(&self, folded: Name) -> &Meaning {
         const NONE: &Meaning = &Meaning { operation: None, word: 0, primed: 0, is_keyword: false };
         let meanings = self.meanings.as_slice();
@@ -278,13 +278,13 @@ impl Context {
     }
 
     /// Whether the name is a register or a condition.
-    #[inline(always)]
+    #[inline]
     pub fn is_register(&self, folded: Name) -> bool {
         let meaning = self.meaning(folded);
         meaning.word != 0 && !meaning.is_keyword
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn operation(&mut self, name: Name, folded: Name) -> Operation {
         match self.meaning(if self.dialect.case_sensitive { name } else { folded }).operation {
             Some(operation) => operation,
@@ -323,7 +323,7 @@ impl Context {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn typed<T: Any + Default>(slot: &mut Option<Box<dyn Any>>) -> &mut T {
     #[cold]
     fn first<T: Any + Default>() -> Box<dyn Any> {

@@ -84,14 +84,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Steps over a token of `length` bytes.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advance(&mut self, length: usize) {
         self.at += length;
         self.token_end = self.at;
         self.skip_blanks();
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn skip_blanks(&mut self) {
         let (text, classes) = (self.text, &self.dialect.classes.0);
         let mut at = self.at;

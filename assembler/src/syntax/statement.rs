@@ -58,7 +58,7 @@ impl List {
         self.start as usize..self.end as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn len(self) -> usize {
         (self.end - self.start) as usize
     }

@@ -101,7 +101,7 @@ impl Table {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn moment(&self, row: usize) -> Moment {
         self.rows[row].0.moment
     }

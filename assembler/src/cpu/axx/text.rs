@@ -1,7 +1,7 @@
 //! Small scanners that patterns, expressions and statements share.
 
 /// The first offset from `at` that is not a blank.
-#[inline(always)]
+#[inline]
 pub fn skip_blanks(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();
     while at < bytes.len() {
@@ -15,7 +15,7 @@ pub fn skip_blanks(text: &str, mut at: usize) -> usize {
 }
 
 /// The first offset from `at` whose byte is not of the `kind`.
-#[inline(always)]
+#[inline]
 pub fn run_end(text: &str, mut at: usize, kind: impl Fn(u8) -> bool) -> usize {
     let bytes = text.as_bytes();
     while at < bytes.len() && kind(bytes[at]) {
@@ -25,13 +25,13 @@ pub fn run_end(text: &str, mut at: usize, kind: impl Fn(u8) -> bool) -> usize {
 }
 
 /// Whether the byte is a letter, a digit or `_`.
-#[inline(always)]
+#[inline]
 pub fn is_word(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_')
 }
 
 /// Whether a label can hold the byte.
-#[inline(always)]
+#[inline]
 pub fn is_label(byte: u8) -> bool {
     is_word(byte) || byte == b'.'
 }

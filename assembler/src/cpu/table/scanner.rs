@@ -47,14 +47,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next byte, blank or not; 0 at the end.
-    #[inline(always)]
+    #[inline]
     pub fn touching(&self) -> u8 {
         let bytes = self.text.as_bytes();
         if self.at < bytes.len() { bytes[self.at] } else { 0 }
     }
 
     /// The first byte of the next token; 0 at the end.
-    #[inline(always)]
+    #[inline]
     pub fn peek(&mut self) -> u8 {
         match self.touching() {
             b' ' | b'\r' | b'\n' | b';' => self.skip(),
@@ -76,19 +76,19 @@ impl<'a> Scanner<'a> {
     }
 
     /// The offset of the next token.
-    #[inline(always)]
+    #[inline]
     pub fn start(&mut self) -> usize {
         self.peek();
         self.at
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_done(&mut self) -> bool {
         self.start() >= self.text.len()
     }
 
     /// Takes `token` if it comes next.
-    #[inline(always)]
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.peek() == token.as_bytes()[0]
             && (token.len() == 1 || self.text.as_bytes()[self.at..].starts_with(token.as_bytes()));

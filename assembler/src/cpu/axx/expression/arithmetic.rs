@@ -16,7 +16,7 @@ const TOO_WIDE: &str = "a value does not fit in 128 bits";
 const ZERO_DIVISOR: &str = "division by zero";
 
 impl Number {
-    #[inline(always)]
+    #[inline]
     pub fn integer(self) -> Outcome<i128> {
         match self {
             Self::Integer(value) => Ok(value),

@@ -61,7 +61,7 @@ impl Machine {
         self.pop().integer()
     }
 
-    #[inline(always)]
+    #[inline]
     fn pop(&mut self) -> Number {
         self.stack.pop().unwrap_or(Number::Integer(0))
     }

@@ -85,7 +85,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What has not been read.
-    #[inline(always)]
+    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
@@ -324,19 +324,19 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a token of this length that stands for one step.
-    #[inline(always)]
+    #[inline]
     fn token(&mut self, length: usize, op: Op) -> Parsed {
         self.advance(length);
         self.push(op);
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn advance(&mut self, length: usize) {
         self.at = skip_blanks(self.text, self.at + length);
     }
 
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, op: Op) {
         self.code.ops.push(op);
     }
