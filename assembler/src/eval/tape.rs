@@ -15,7 +15,7 @@ pub(super) const STEP_COST: i64 = 24;
 #[inline]
 pub(super) fn make_room<T>(items: &mut Vec<T>) {
     if items.len() == items.capacity() {
-        let stride = if items.len() < 1 << 14 { items.len() } else { items.len() * 7 };
+        let stride = if items.len() < 1 << 15 { items.len() } else { items.len() * 7 };
         items.reserve(stride.clamp(8, 1 << 20));
     }
 }
