@@ -1,4 +1,4 @@
-//! Numbers for property tests. They depend only on the seed, so a failure repeats.
+//! Numbers for property tests. They depend only on the starting value, so a failure repeats.
 
 use std::ops::RangeInclusive;
 

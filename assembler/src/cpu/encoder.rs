@@ -129,8 +129,20 @@ impl Encoder {
         }
     }
 
+    /// The bits of `value` that one unit holds.
+    pub(crate) fn unit_of(&self, value: i64) -> u64 {
+        value as u64 & (u64::MAX >> 64u32.saturating_sub(self.unit_bits).min(63))
+    }
+
+    /// One unit, as an image of this CPU stores it.
+    pub(crate) fn stored(cpu: &Description, value: i64) -> Vec<u8> {
+        let mut encoder = Self::new(cpu, 0, Vec::new());
+        encoder.emit(value);
+        encoder.bytes
+    }
+
     fn emit_wide(&mut self, value: i64) {
-        let unit = value as u64 & (u64::MAX >> 64u32.saturating_sub(self.unit_bits).min(63));
+        let unit = self.unit_of(value);
         let count = self.unit_bits.div_ceil(8);
         for index in 0..count {
             let part = if self.byte_order == ByteOrder::Big { count - 1 - index } else { index };

@@ -39,9 +39,7 @@ impl Evaluator<'_, '_> {
         let diagnostics = self.messages.into_diagnostics();
         let assembly = Assembly {
             messages: if wants_lines { diagnostics.clone() } else { Vec::new() },
-            fill: (self.layout.fill as u64
-                & (u64::MAX >> 64u32.saturating_sub(cpu.unit_bits).min(63)))
-                as u32,
+            fill: self.layout.out.unit_of(self.layout.fill) as u32,
             cpu,
             segments,
             executable,
@@ -184,11 +182,7 @@ impl Evaluator<'_, '_> {
                     }
                     _ => (usize::MAX, value),
                 };
-                let end = if ends.is_empty() {
-                    (end, false)
-                } else {
-                    ends.get(&defined.name).map_or((end, false), |&it| (it, true))
-                };
+                let end = ends.get(&defined.name).map_or((end, false), |&it| (it, true));
                 labels.push((stretch, symbols.len(), end));
             }
             symbols.push(exported);

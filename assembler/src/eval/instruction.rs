@@ -127,14 +127,12 @@ impl Evaluator<'_, '_> {
             match self.context.code.parts.as_slice()[index] {
                 Part::Fixed(piece) => self.shapes.push(piece),
                 Part::Value(expr) => {
-                    let is_single = expr.end - expr.start == 1;
-                    match if is_single {
-                        self.plain_number(expr.start as usize, expr.span)
+                    if expr.end - expr.start == 1
+                        && let Some(number) = self.plain_number(expr.start as usize, expr.span)
+                    {
+                        self.shapes.push_value(number, expr.span);
                     } else {
-                        None
-                    } {
-                        Some(number) => self.shapes.push_value(number, expr.span),
-                        None => self.add_expression(expr)?,
+                        self.add_expression(expr)?;
                     }
                 }
                 Part::Parameter(index) => self.add_argument(index)?,

@@ -143,14 +143,18 @@ impl Evaluator<'_, '_> {
         *seen += 1;
         // A source that settles changes the size of some statement for good in every few passes.
         let most_passes = 1024 + 2 * (self.tick + self.tape.steps.len() as u64);
-        let work_is_short = self.work < (self.options.limits.work / 4) as i64;
-        *seen == 3 || u64::from(pass) > most_passes || work_is_short
+        *seen == 3 || u64::from(pass) > most_passes || self.work_is_short()
+    }
+
+    /// Whether the work that is left should go into a report rather than into more passes.
+    fn work_is_short(&self) -> bool {
+        self.work < (self.options.limits.work / 4) as i64
     }
 
     /// Walks twice more to find the first statement that differs.
     fn report_unsettled(&mut self) {
         let passes = self.progress.pass;
-        let out_of_work = self.work < (self.options.limits.work / 4) as i64;
+        let out_of_work = self.work_is_short();
         self.records.is_on = true;
         let mut walk = || {
             self.progress.is_stale = true;

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::Evaluator;
 use super::tape::{Formula, StepKind, Tape};
+use crate::cpu::Encoder;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Cell, Number, Query, Value};
 use crate::image::{self, LineKind, Run, Segment, Space};
@@ -216,13 +217,9 @@ impl Evaluator<'_, '_> {
             .queries
             .segments
             .get_or_insert_with(|| image::segments(&self.layout, self.dialect.overlap).0);
-        let mut fill = crate::cpu::Encoder::new(
-            &self.context.cores[self.image_core].description,
-            0,
-            Vec::new(),
-        );
-        fill.emit(self.layout.fill);
-        let mut bytes = fill.bytes.repeat((range.end - range.start) as usize);
+        let fill =
+            Encoder::stored(&self.context.cores[self.image_core].description, self.layout.fill);
+        let mut bytes = fill.repeat((range.end - range.start) as usize);
         for segment in segments {
             let load = segment.load as i64;
             let (from, to) = (load.max(range.start), (load + segment.size as i64).min(range.end));

@@ -72,9 +72,7 @@ impl Assembly {
 
     /// The fill unit, as the image stores it.
     pub fn fill_bytes(&self) -> Vec<u8> {
-        let mut encoder = Encoder::new(&self.cpu, 0, Vec::new());
-        encoder.emit(self.fill.into());
-        encoder.bytes
+        Encoder::stored(&self.cpu, self.fill.into())
     }
 
     /// The raw image: all of [`range`](Self::range), with gaps filled. Where there is an
