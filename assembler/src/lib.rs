@@ -15,5 +15,5 @@ mod sort;
 pub mod source;
 pub mod syntax;
 
-pub use eval::{Outcome, Product, assemble, assemble_text};
+pub use eval::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
 pub use options::{Define, Detail, Entry, Limits, Options};

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use romsmith::Detail;
 use romsmith::output::Output;
 use romsmith::syntax::Syntax;
 use romsmith_tests::{Case, cases_in, data_files};
@@ -109,7 +108,7 @@ fn tables() -> Vec<Vec<u8>> {
 /// The CPU and one output of each source that assembles.
 fn outputs(syntax: Syntax, output: Output) -> impl Iterator<Item = (String, Vec<u8>)> {
     sources(syntax).into_iter().filter_map(move |input| {
-        let assembly = outcome(&input, syntax, Detail::Lines, "").into_result().ok()?;
+        let assembly = outcome(&input, syntax).into_result().ok()?;
         Some((first_line(&input).0, written(output, &assembly)?))
     })
 }

@@ -6,9 +6,10 @@ use romsmith::cpu::Cpu;
 use romsmith::diagnostic::{Diagnostic, MessageFormat, render};
 use romsmith::image::Assembly;
 use romsmith::output::{Output, OutputOptions};
+use romsmith::source::MemoryFiles;
 use romsmith::syntax::Syntax;
 use romsmith::{Detail, Limits, Options, Outcome, Product, assemble};
-use romsmith_tests::load_table;
+use romsmith_tests::{check_modes_agree_on, load_table};
 use romsmith_toolbox::{dis, read};
 use romsmith_vm::Program;
 
@@ -57,16 +58,20 @@ impl Target {
     }
 }
 
-/// Assembles a bundle, after a file that holds `prologue`.
-pub fn outcome(input: &[u8], syntax: Syntax, detail: Detail, prologue: &str) -> Outcome {
-    let (cpu, mut files) = unpack(input);
-    let sources = ["prologue.asm".into(), "main.asm".into()];
-    files.insert(&sources[0], prologue);
-    let cpu = Some(cpu).filter(|it| !it.is_empty());
-    let auto_proc = syntax == Syntax::NATIVE && input.len().is_multiple_of(4);
-    let syntax = Some(syntax);
-    let options = Options { cpu, syntax, detail, auto_proc, limits: LIMITS, ..Options::default() };
-    assemble(&sources[usize::from(prologue.is_empty())..], &options, &mut files)
+/// The settings and the files of a bundle, whose source is `main.asm`.
+fn project(input: &[u8], syntax: Syntax) -> (Options, MemoryFiles) {
+    let (cpu, files) = unpack(input);
+    let mut options = Options::default();
+    options.cpu = Some(cpu).filter(|it| !it.is_empty());
+    options.auto_proc = syntax == Syntax::NATIVE && input.len().is_multiple_of(4);
+    (options.syntax, options.detail, options.limits) = (Some(syntax), Detail::Lines, LIMITS);
+    (options, files)
+}
+
+/// Assembles a bundle.
+pub fn outcome(input: &[u8], syntax: Syntax) -> Outcome {
+    let (options, mut files) = project(input, syntax);
+    assemble(&["main.asm".into()], &options, &mut files)
 }
 
 /// One output of an assembly, if the format can hold it.
@@ -77,22 +82,12 @@ pub fn written(output: Output, assembly: &Assembly) -> Option<Vec<u8>> {
 }
 
 fn source(input: &[u8], syntax: Syntax) {
-    let detailed = outcome(input, syntax, Detail::Lines, "");
+    let (options, files) = project(input, syntax);
+    check_modes_agree_on(&["main.asm".into()], &options, &files).unwrap();
+    let detailed = outcome(input, syntax);
     let said = show(&detailed.diagnostics);
     match detailed.product {
-        Product::Complete(assembly) => {
-            let raw = assembly.raw();
-            write_and_read_back(&assembly, &raw);
-            // Without a listing the evaluator takes short cuts, and with `$STAGE2` it skips no pass.
-            let prologues = ["", "_ = $stage2"];
-            for prologue in &prologues[..if syntax == Syntax::NATIVE { 2 } else { 1 }] {
-                match outcome(input, syntax, Detail::Image, prologue).into_result() {
-                    Ok(other) => assert!(other.raw() == raw, "{prologue:?} changes the image"),
-                    Err(why) => assert!(show(&why).contains("max-work"), "{}", show(&why)),
-                }
-            }
-            return;
-        }
+        Product::Complete(assembly) => return write_and_read_back(&assembly, &assembly.raw()),
         Product::Faulty(assembly) => _ = written(Output::Lst, &assembly),
         Product::Nothing => {}
     }

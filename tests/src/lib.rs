@@ -1,12 +1,14 @@
 //! What the tests of every area share: cases as data, and ways to assemble a text.
 
 mod case;
+mod modes;
 mod random;
 mod tables;
 
 use std::path::{Path, PathBuf};
 
 pub use case::{Case, cases_in};
+pub use modes::{check_modes_agree, check_modes_agree_on};
 pub use random::Random;
 use romsmith::diagnostic::{Diagnostic, MessageFormat, render};
 use romsmith::{Options, assemble_text};

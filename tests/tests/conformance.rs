@@ -1,23 +1,33 @@
-//! Runs every case in `cases/` and every row in `opcodes/`.
+//! Runs every case in `cases/` and every table in `opcodes/`, each as a test of its own:
+//! `cargo test --test conformance pasmo::proc` runs those whose name holds that text.
 
 use std::path::Path;
+use std::process::ExitCode;
 
-use romsmith_tests::{Case, cases_in, data_files};
+use libtest_mimic::{Arguments, Failed, Trial};
+use romsmith_tests::{Case, cases_in, check_modes_agree, data_files};
 
-fn check_all(folder: &str, extension: &str, read: fn(&Path) -> Vec<Case>) {
-    let mut failures = Vec::new();
-    for path in data_files(folder, extension) {
-        let (file, cases) = (path.file_name().unwrap().display(), read(&path));
-        assert!(!cases.is_empty(), "{file} is empty");
-        let failure = |case: &Case| Some(format!("{file}: {}: {}", case.name, case.check().err()?));
-        failures.extend(cases.iter().filter_map(failure));
+fn main() -> ExitCode {
+    let name = |path: &Path| path.file_stem().unwrap().display().to_string();
+    let mut trials = Vec::new();
+    for path in data_files("cases", "toml") {
+        trials.extend(cases_in(&path).into_iter().map(|case| {
+            let name = format!("{}::{}", name(&path), case.name);
+            Trial::test(name, move || Ok(case.check().and_then(|()| check_modes_agree(&case))?))
+        }));
     }
-    assert!(
-        failures.is_empty(),
-        "{} failed:\n{}",
-        failures.len(),
-        failures[..failures.len().min(20)].join("\n")
-    );
+    for path in data_files("opcodes", "tsv") {
+        let name = format!("opcodes::{}", name(&path));
+        trials.push(Trial::test(name, move || check_rows(&rows_in(&path))));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn check_rows(rows: &[Case]) -> Result<(), Failed> {
+    assert!(!rows.is_empty(), "the table is empty");
+    let failure = |row: &Case| Some(format!("{}: {}", row.name, row.check().err()?));
+    let failures: Vec<_> = rows.iter().filter_map(failure).take(20).collect();
+    if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }
 
 /// A row is `address<TAB>instruction<TAB>result`, for the CPU that the file is named after. The
@@ -40,14 +50,4 @@ fn rows_in(path: &Path) -> Vec<Case> {
         Case { name: row.into(), cpu: cpu.into(), source, hex, error_line, ..Case::default() }
     })
     .collect()
-}
-
-#[test]
-fn cases() {
-    check_all("cases", "toml", cases_in);
-}
-
-#[test]
-fn opcodes() {
-    check_all("opcodes", "tsv", rows_in);
 }

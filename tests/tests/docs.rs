@@ -12,7 +12,7 @@ use std::path::Path;
 
 use romsmith::image::Assembly;
 use romsmith::{Detail, Product, assemble};
-use romsmith_tests::{Case, bytes, data_files, shown};
+use romsmith_tests::{Case, bytes, check_modes_agree, data_files, shown};
 
 /// The words after each opening fence, the text up to the closing one, and the prose before it.
 fn blocks(page: &str) -> Vec<(Vec<&str>, &str, &str)> {
@@ -51,6 +51,7 @@ fn check(words: &[&str], source: &str, files: &BTreeMap<String, String>) -> Resu
         files: files.clone(),
         ..Case::default()
     };
+    check_modes_agree(&case)?;
     let options = romsmith::Options { detail: Detail::Lines, ..case.options().0 };
     let outcome = assemble(&["main.asm".into()], &options, &mut case.files());
     let said = shown(&outcome.diagnostics);

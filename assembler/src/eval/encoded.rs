@@ -3,8 +3,8 @@
 //! Most lines of a real program repeat an earlier one, such as `ret` or `ld a,(hl)`. Such a line is
 //! recognised by its text, and is neither parsed nor encoded again.
 
-use super::Evaluator;
 use super::symbols::Kind;
+use super::{Evaluator, Mode};
 use crate::cpu::Cycles;
 use crate::expr::{NameKind, Op, Usage};
 use crate::image::{LineKind, Space};
@@ -117,7 +117,11 @@ impl Evaluator<'_, '_> {
     pub fn encoded(&self, statement: &Statement, offset: usize) -> Option<Encoded> {
         let Action::Instruction { parts, .. } = statement.action else { return None };
         let (code, emitted) = (&self.context.code, &self.layout.out.bytes.as_slice()[offset..]);
-        if statement.label.is_some() || emitted.is_empty() || emitted.len() > LONGEST {
+        if self.mode == Mode::Reference
+            || statement.label.is_some()
+            || emitted.is_empty()
+            || emitted.len() > LONGEST
+        {
             return None;
         }
         let mut encoded = Encoded {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Mode;
 use super::blocks::Blocks;
 use super::conditions::Conditions;
 use super::cpus::first_core;
@@ -27,6 +28,7 @@ use crate::{Detail, Options};
 
 pub(super) struct Evaluator<'a, 'f> {
     pub options: &'a Options,
+    pub mode: Mode,
     pub loader: &'a mut Loader<'f>,
     pub dialect: &'static Dialect,
     pub context: Context,
@@ -71,6 +73,7 @@ impl<'a, 'f> Evaluator<'a, 'f> {
         options: &'a Options,
         loader: &'a mut Loader<'f>,
         deepest: u32,
+        mode: Mode,
     ) -> Result<Self, Vec<Diagnostic>> {
         let opened: Vec<_> = paths.iter().map(|path| loader.open(path)).collect();
         let (dialect, core) = first_core(options, loader)?;
@@ -97,6 +100,7 @@ impl<'a, 'f> Evaluator<'a, 'f> {
         };
         Ok(Self {
             options,
+            mode,
             loader,
             dialect,
             roots,

@@ -1,7 +1,7 @@
 //! Instructions: from parts to a shape, from the shape to the CPU's form, and on to bytes.
 
-use super::Evaluator;
 use super::tape::StepKind;
+use super::{Evaluator, Mode};
 use crate::cpu::{Form, Mismatch, Operand, Piece, ProblemKind};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, Name, Number, Value};
@@ -223,7 +223,8 @@ impl Evaluator<'_, '_> {
             .cpu
             .select(self.context.names.text(mnemonic), &pieces(shape, &core.description))?;
         self.work -= 32;
-        if let Some((key, slot)) = slot.filter(|_| self.tick > UNCACHED) {
+        if let Some((key, slot)) = slot.filter(|_| self.tick > UNCACHED && self.mode == Mode::Quick)
+        {
             let forms = &mut self.shapes.forms;
             forms.resize(1 << Shapes::SLOT_BITS, (0, Form(0)));
             (forms[slot], forms[slot + 1]) = ((key, form), forms[slot]);

@@ -96,12 +96,38 @@ const DEEP: (u32, usize) = (5_000, 256 << 20);
 /// assert_eq!(outcome.into_result().unwrap().raw(), [0xD3, 7]);
 /// ```
 pub fn assemble(sources: &[PathBuf], options: &Options, files: &mut dyn Files) -> Outcome {
+    assemble_in(Mode::Quick, sources, options, files)
+}
+
+/// The same with no cache and a walk in every pass. Tests compare it with [`assemble`].
+#[doc(hidden)]
+pub fn assemble_in_reference_mode(
+    sources: &[PathBuf],
+    options: &Options,
+    files: &mut dyn Files,
+) -> Outcome {
+    assemble_in(Mode::Reference, sources, options, files)
+}
+
+/// Whether the assembler takes short cuts. They must never change a result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Quick,
+    Reference,
+}
+
+fn assemble_in(
+    mode: Mode,
+    sources: &[PathBuf],
+    options: &Options,
+    files: &mut dyn Files,
+) -> Outcome {
     let mut attempt = |deepest| {
         let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
         let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
         let mut loader = Loader::new(files, &options.include, encoding, size_limit);
         let (product, diagnostics, too_deep) =
-            match Evaluator::new(sources, options, &mut loader, deepest) {
+            match Evaluator::new(sources, options, &mut loader, deepest, mode) {
                 Ok(evaluator) => evaluator.assemble(),
                 Err(diagnostics) => (Product::Nothing, diagnostics, false),
             };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Evaluator, Product};
+use super::{Evaluator, Mode, Product};
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::image::Layout;
 
@@ -93,8 +93,12 @@ impl Evaluator<'_, '_> {
         self.progress.pass += 1;
         let Progress { walk, reads_pass, reads_stage, is_stale, is_diagnosing, .. } = self.progress;
         let must_walk = walk == 0 || reads_pass || reads_stage || is_stale || is_diagnosing;
-        let mut replayed =
-            if must_walk || self.queries.need_walks() { None } else { self.replay() };
+        let mut replayed = if must_walk || self.queries.need_walks() || self.mode == Mode::Reference
+        {
+            None
+        } else {
+            self.replay()
+        };
         match &mut replayed {
             Some(faulty) => *faulty |= self.messages.drop_provisional(),
             None => self.walk(),

@@ -5,10 +5,10 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::Evaluator;
 use super::anonymous::Series;
 use super::frames::FrameKind;
 use super::symbols::Kind;
+use super::{Evaluator, Mode};
 use crate::diagnostic::{Fault, Result, quoted};
 use crate::expr::{Expr, Name, NameKind, Op, Reference, Value};
 use crate::source::Span;
@@ -233,7 +233,11 @@ impl Evaluator<'_, '_> {
     /// In the first walk, a symbol that stands for candidates of which none is defined yet.
     pub fn stand_in(&mut self, candidates: &[Name]) -> Option<Name> {
         let is_missing = |&it: &Name| matches!(self.symbols.get(it).value, Value::Nothing);
-        if self.progress.walk > 1 || candidates.len() < 2 || !candidates.iter().all(is_missing) {
+        if self.progress.walk > 1
+            || self.mode == Mode::Reference
+            || candidates.len() < 2
+            || !candidates.iter().all(is_missing)
+        {
             return None;
         }
         self.scopes.stand_ins.get(candidates).copied().or_else(|| {

@@ -1,8 +1,8 @@
 //! A pass that reads the source: pulls each statement when it is reached, and runs it.
 
-use super::Evaluator;
 use super::encoded::{Encoded, Key, Texts};
 use super::frames::FrameKind;
+use super::{Evaluator, Mode};
 use crate::diagnostic::Fault;
 use crate::source::Span;
 use crate::syntax::{Action, Code, CodeMark, Parser, Role, Statement};
@@ -242,6 +242,7 @@ impl Evaluator<'_, '_> {
         if source < index.len() && !index[source].is_empty() {
             let number = index[source].as_slice()[frame.at as usize];
             if number != 0
+                && self.mode == Mode::Quick
                 && self.kept.entries.as_slice()[number as usize - 1].epoch == self.context.epoch
             {
                 return number;
