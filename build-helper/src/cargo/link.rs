@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use object::write::{MachOBuildVersion, Object, StandardSection, Symbol, SymbolSection};
+use object::write::{MachOBuildVersion, Mangling, Object, StandardSection, Symbol, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, FileFlags, SectionKind, SymbolFlags, SymbolKind,
     SymbolScope, elf, macho,
@@ -76,6 +76,19 @@ fn wrap(symbol: &str, image: &[u8], variable: &dyn Fn(&str) -> String) -> Result
         object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
         let e_flags = elf::FileFlags(elf_flags(architecture, &triple));
         object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags };
+    } else if (format, architecture) == (BinaryFormat::Coff, Architecture::I386) {
+        // Bit 0 says that the object has no unregistered exception handler, as `/safeseh` demands.
+        object.set_mangling(Mangling::None);
+        object.add_symbol(Symbol {
+            name: "@feat.00".into(),
+            value: 1,
+            size: 0,
+            kind: SymbolKind::Data,
+            scope: SymbolScope::Compilation,
+            weak: false,
+            section: SymbolSection::Absolute,
+            flags: SymbolFlags::None,
+        });
     } else if cfg("OS") == "macos" {
         // Apple's linker warns of an object that names no platform.
         let version = macho::Version::new(10, 12, 0);
@@ -165,6 +178,13 @@ mod tests {
                 "{target}"
             );
         }
+    }
+
+    #[test]
+    fn an_object_for_32_bit_windows_is_marked_safe_for_exceptions() {
+        // By the PE format: the name, the value 1, the absolute section -1, no type, static.
+        let record = b"@feat.00\x01\0\0\0\xff\xff\0\0\x03";
+        assert!(holds(&object_for("i686-pc-windows-msvc x86 pc windows 32"), record));
     }
 
     #[test]

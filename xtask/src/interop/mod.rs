@@ -4,6 +4,7 @@
 
 mod assemblers;
 mod audio;
+mod coff;
 mod depfile;
 mod elf;
 mod install;
@@ -23,6 +24,7 @@ const TOPICS: &[(&str, Check)] = &[
     // One a line, in alphabetical order.
     ("assemblers", assemblers::check),
     ("audio", audio::check),
+    ("coff", coff::check),
     ("depfile", depfile::check),
     ("elf", elf::check),
     ("install", install::check),
