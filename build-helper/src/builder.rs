@@ -8,12 +8,14 @@ use std::process;
 use romsmith::cpu::{Cpu, Plugin};
 use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
 use romsmith::output::Output;
+use romsmith::source::Files;
 
 use crate::cargo::{self, Cargo};
 use crate::disk::Target;
+use crate::inputs::{Project, plain};
 use crate::run::run;
 use crate::settings::{Given, Layer, Layers, Place, Setting};
-use crate::{Error, Image, Report};
+use crate::{Error, Image, Inputs, Report};
 
 /// A build: a manifest, settings given here, or both.
 ///
@@ -43,6 +45,8 @@ pub struct Build {
     /// The image of `layers` that settings go to.
     section: Option<usize>,
     pub(crate) supplied: Vec<(PathBuf, Vec<u8>)>,
+    /// What the caller has read through [`read`](Self::read).
+    pub(crate) read: Inputs,
     pub(crate) files_named: Vec<(Output, Target)>,
     pub(crate) plugins: Vec<Plugin>,
     pub(crate) mistakes: Vec<Diagnostic>,
@@ -77,10 +81,35 @@ impl Build {
         self
     }
 
-    /// Supplies a file that is on no disk, for `INCLUDE`, `INCBIN` and `sources` to name.
+    /// Supplies a file that is on no disk, for `INCLUDE`, `INCBIN` and `sources` to name. If it
+    /// is made from an asset, get that with [`read`](Self::read).
     pub fn file(&mut self, name: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> &mut Self {
         self.supplied.push((name.as_ref().into(), bytes.into()));
         self
+    }
+
+    /// Reads a file as [`std::fs::read`] does, and makes it an input of every image: Cargo and the
+    /// depfile watch it, or the place where it is missing, and no output may replace it.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let font = folder.path().join("font.raw");
+    /// # std::fs::write(&font, [0x0F])?;
+    /// let mut build = romsmith_build::Build::new();
+    /// let inverse: Vec<u8> = build.read(&font)?.iter().map(|row| !row).collect();
+    /// build.file("inverse.bin", inverse).source_text("rom.asm", " incbin \"inverse.bin\"");
+    /// let report = build.cpu("z80").out_dir(&folder).run();
+    /// assert_eq!(report.images[0].assembly.raw(), [0xF0]);
+    /// assert!(report.inputs.files().eq([&font]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn read(&mut self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+        let (path, mut disk) = (path.as_ref(), Project::default());
+        let bytes = disk.read(&plain(path), u64::MAX);
+        self.read.merge(&disk.inputs);
+        bytes.map_err(|why| {
+            io::Error::new(why.kind(), format!("cannot read `{}`: {why}", path.display()))
+        })
     }
 
     /// Adds a source that is on no disk. Messages call it `name`.

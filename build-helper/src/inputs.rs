@@ -11,12 +11,19 @@ use romsmith::source::{DiskFiles, Files, MemoryFiles, Source};
 /// The folder, not on any disk, of the files that the caller or another image supplies.
 pub(crate) const SUPPLIED: &str = "<generated>";
 
-/// When a file or folder was last changed, and its size; nothing if it is not there.
-type Stamp = Option<(SystemTime, u64)>;
+/// As many symbolic links as Linux follows in one path.
+pub(crate) const MOST_LINKS: usize = 40;
+
+/// When a file or folder was last changed, its size, and which one it is; nothing if it is not there.
+type Stamp = Option<(SystemTime, u64, u64)>;
 
 fn stamp(path: &Path) -> Stamp {
     let metadata = fs::metadata(here(path)).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    #[cfg(unix)]
+    let identity = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let identity = 0;
+    Some((metadata.modified().ok()?, metadata.len(), identity))
 }
 
 /// The empty path means the current folder, but not to the system.
@@ -56,6 +63,26 @@ impl Inputs {
             }
         }
         folders
+    }
+
+    /// The symbolic links on the way to any input. One that is changed may lead to an older file.
+    /// Those of the system, such as `/tmp` on macOS, are left out.
+    pub(crate) fn links(&self) -> BTreeSet<PathBuf> {
+        let (mut links, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        let inputs = self.files.keys().chain(self.folders.keys()).chain(self.missing.keys());
+        let mut waiting: Vec<_> = inputs.map(|path| (path.clone(), 0)).collect();
+        while let Some((path, depth)) = waiting.pop() {
+            for (step, folder) in path.ancestors().zip(path.ancestors().skip(1)) {
+                if seen.insert(step.to_path_buf())
+                    && !(folder.has_root() && folder.parent().is_none())
+                    && let Ok(target) = fs::read_link(step)
+                {
+                    links.insert(step.to_path_buf());
+                    waiting.extend((depth < MOST_LINKS).then(|| (folder.join(target), depth + 1)));
+                }
+            }
+        }
+        links
     }
 
     /// The environment variables that were read.

@@ -85,7 +85,16 @@ impl Cargo {
         let mut paths: Vec<PathBuf> =
             report.inputs.files().filter(is_input).map(Into::into).collect();
         let mut is_exact = true;
-        for folder in report.inputs.folders().iter().map(PathBuf::as_path).filter(is_input) {
+        let mut folders = report.inputs.folders();
+        // Cargo sees the date of a link itself only while it walks a folder. A link above the package
+        // needs no watching, as Cargo's own files lie behind it.
+        let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
+        for link in report.inputs.links().iter().filter(|link| !package.starts_with(link)) {
+            let folder =
+                link.parent().filter(|_| !link.is_dir() || out_dir.starts_with(real(link)));
+            folders.insert(here(folder.unwrap_or(link)).into());
+        }
+        for folder in folders.iter().map(PathBuf::as_path).filter(is_input) {
             if !out_dir.starts_with(real(folder)) {
                 paths.push(folder.into());
             } else if std::mem::take(&mut is_exact) {
@@ -132,8 +141,8 @@ fn unspeakable(path: &Path) -> Diagnostic {
 
 fn inexact(folder: &Path) -> Diagnostic {
     let message = format!(
-        "the build script will run on every build: a new file in `{}` could change an image, and \
-         that folder holds Cargo's target folder",
+        "the build script will run on every build: a new file or link in `{}` could change an \
+         image, and that folder holds Cargo's target folder",
         folder.display()
     );
     Diagnostic::new(diagnostic::Severity::Warning, message)

@@ -9,7 +9,7 @@ use crate::error::Messages;
 use crate::inputs::here;
 use crate::{Error, Inputs};
 
-pub(crate) fn refuse_clashes(
+pub(super) fn refuse_clashes(
     files: &[&File],
     out_dir: &Path,
     inputs: &Inputs,

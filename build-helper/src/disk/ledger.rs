@@ -1,107 +1,129 @@
-//! Remembers what a build wrote, so that the next can remove what it no longer writes.
+//! Remembers what builds wrote, so that a later one knows what it may remove or replace.
 //!
-//! Several builds may share an output folder, so each has a ledger of its own there. A file is only
-//! removed while it is exactly what the ledger says: anything else is someone else's by now.
+//! A manifest or a build script says for good what belongs in a folder, so each has a ledger of its
+//! own there. All builds share one more, which lists only files that no setting names: the parts of
+//! a split image, and what sources save. Most folders thus need none.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::clash::{real, real_paths};
-use super::{File, Role, Target, below};
-use crate::Inputs;
+use super::write::Upkeep;
+use super::{File, Origin, below, real};
 
-const PREFIX: &str = ".romsmith-outputs-";
+const SHARED: &str = ".romsmith-outputs";
 
-pub(crate) struct Ledger<'a> {
-    out_dir: &'a Path,
+/// A build that has a ledger of its own in the output folder.
+pub(crate) struct Owner<'a> {
+    pub manifest: Option<&'a Path>,
+    /// The images and outputs that Rust or the command line add.
+    pub additions: Vec<String>,
+    /// Ledgers of another edition are from a build script that no longer exists.
+    pub edition: Option<&'a str>,
+}
+
+/// The name of each file, and its mark: its fingerprint, and for a part `@` and a key of the whole.
+type Entries = BTreeMap<PathBuf, String>;
+
+pub(super) struct Ledger<'a> {
+    folder: &'a Path,
     name: String,
-    /// The first line. Ledgers with another are from a build script that no longer exists.
     edition: Option<&'a str>,
-    /// The name and fingerprint of each file that an earlier build wrote.
-    earlier: Vec<(PathBuf, String)>,
+    entries: Entries,
     obsolete: Vec<PathBuf>,
 }
 
 impl<'a> Ledger<'a> {
-    /// Reads the ledger of the build that this manifest and these additions from Rust make up.
-    pub fn read(
-        out_dir: &'a Path,
-        manifest: Option<&Path>,
-        additions: &[String],
-        edition: Option<&'a str>,
-    ) -> Self {
+    pub fn shared(folder: &'a Path) -> Self {
+        let (_, entries) = read(&folder.join(SHARED));
+        let obsolete = if entries.is_empty() { Vec::new() } else { vec![folder.join(SHARED)] };
+        Self { folder, name: SHARED.into(), edition: None, entries, obsolete }
+    }
+
+    /// `folder` has its links resolved.
+    pub fn of(owner: &Owner<'a>, folder: &'a Path) -> Self {
         // What the two paths share is left out, so that moving a checkout changes nothing.
-        let (manifest, real_out_dir) = (manifest.map(real).unwrap_or_default(), real(out_dir));
-        let shared = manifest.iter().zip(&real_out_dir).take_while(|(one, other)| one == other);
-        let owner =
-            format!("{:?} {additions:?}", manifest.iter().skip(shared.count()).collect::<Vec<_>>());
-        let name = format!("{PREFIX}{:08x}", crc32fast::hash(owner.as_bytes()));
-        let mut ledger = Self { out_dir, name, edition, earlier: Vec::new(), obsolete: Vec::new() };
-        for entry in fs::read_dir(out_dir).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(PREFIX) {
-                ledger.adopt(&entry);
+        let manifest = owner.manifest.map(real).unwrap_or_default();
+        let shared = manifest.iter().zip(folder).take_while(|(one, other)| one == other);
+        let rest: Vec<_> = manifest.iter().skip(shared.count()).collect();
+        let key = crc32fast::hash(format!("{rest:?} {:?}", owner.additions).as_bytes());
+        let name = format!("{SHARED}-{key:08x}");
+        let (mut entries, mut obsolete) = (Entries::new(), Vec::new());
+        for path in ledgers_in(folder).filter(|path| !path.ends_with(SHARED)) {
+            let (edition, listed) = read(&path);
+            if path.ends_with(&name) || owner.edition.is_some_and(|ours| ours != edition) {
+                entries.extend(listed);
+                obsolete.push(path);
             }
         }
-        ledger
+        Self { folder, name, edition: owner.edition, entries, obsolete }
     }
 
-    fn adopt(&mut self, entry: &fs::DirEntry) {
-        let text = fs::read_to_string(entry.path()).unwrap_or_default();
-        let mut lines = text.lines();
-        let first = lines.next();
-        if entry.file_name() != *self.name {
-            if self.edition.is_none() || first == self.edition {
-                return;
-            }
-            self.obsolete.push(entry.path());
-        }
-        for (fingerprint, name) in lines.filter_map(|line| line.split_once(' ')) {
-            self.earlier.extend(below(name).map(|name| (name, fingerprint.into())));
-        }
-    }
-
-    /// The new ledger, to be written with the files that it lists.
-    pub fn file(&self, files: &[&File]) -> File {
-        let mut text = format!("{}\n", self.edition.unwrap_or("romsmith"));
-        for file in files {
-            if let Some(name) = file.name_in_folder() {
-                _ = writeln!(text, "{} {}", fingerprint(&file.bytes), name.display());
-            }
-        }
-        File::new(Target::InFolder(self.name.clone().into()), text.into(), Role::Product)
-    }
-
-    /// The earlier outputs, as they are now, with those that a failed build writes.
-    pub fn file_after_failure(&self, files: &[&File]) -> File {
-        let mut ledger = self.file(files);
-        for (name, fingerprint) in &self.earlier {
-            if !files.iter().any(|file| file.name_in_folder() == Some(name)) {
-                ledger.bytes.extend(format!("{fingerprint} {}\n", name.display()).bytes());
-            }
-        }
-        ledger
-    }
-
-    /// Removes earlier outputs that are not among `files`. One that will not go does no harm.
-    pub fn remove_stale(&self, files: &[&File], inputs: &Inputs) {
-        let mut current = BTreeSet::<PathBuf>::new();
-        current.extend(files.iter().filter_map(|file| file.name_in_folder()).map(Into::into));
-        let inputs = std::cell::LazyCell::new(|| real_paths(inputs));
-        for (name, written) in &self.earlier {
-            let path = self.out_dir.join(name);
-            if !current.contains(name.as_path())
-                && path.is_file()
-                && real(&path).starts_with(real(self.out_dir))
-                && !inputs.contains(&real(&path))
-                && fs::read(&path).is_ok_and(|bytes| fingerprint(&bytes) == *written)
+    /// Forgets the files whose mark `is_due`, and has them removed if they are still as they were
+    /// written: anything else is someone else's by now.
+    pub fn retire(&mut self, is_due: &dyn Fn(&str) -> bool, upkeep: &mut Upkeep) {
+        for (name, mark) in std::mem::take(&mut self.entries) {
+            let path = self.folder.join(&name);
+            if !is_due(&mark) {
+                self.entries.extend(path.exists().then_some((name, mark)));
+            } else if path.is_file()
+                && real(&path).starts_with(self.folder)
+                && fs::read(&path).is_ok_and(|it| mark.split('@').next() == Some(&fingerprint(&it)))
             {
-                _ = fs::remove_file(path);
+                upkeep.stale.push((path, self.folder.into()));
             }
         }
-        self.obsolete.iter().for_each(|path| _ = fs::remove_file(path));
     }
+
+    pub fn forget(&mut self, name: &Path) {
+        self.entries.remove(name);
+    }
+
+    pub fn note(&mut self, name: &Path, file: &File) {
+        let mut mark = fingerprint(&file.bytes);
+        if let Origin::PartOf(whole) = &file.origin {
+            mark += &part_mark(whole);
+        }
+        self.entries.insert(name.into(), mark);
+    }
+
+    /// Has the ledger written, or removed if it lists nothing.
+    pub fn close(mut self, upkeep: &mut Upkeep) {
+        if !self.entries.is_empty() {
+            let mut text = format!("{}\n", self.edition.unwrap_or("romsmith"));
+            for (name, mark) in &self.entries {
+                _ = writeln!(text, "{mark} {}", name.display());
+            }
+            self.obsolete.retain(|path| !path.ends_with(&self.name));
+            upkeep.ledgers.push((self.folder.join(self.name), Some(text)));
+        }
+        upkeep.ledgers.extend(self.obsolete.into_iter().map(|path| (path, None)));
+    }
+}
+
+/// How the marks of the parts of this file end.
+pub(super) fn part_mark(whole: &Path) -> String {
+    format!("@{:08x}", crc32fast::hash(whole.file_name().unwrap_or_default().as_encoded_bytes()))
+}
+
+/// The names that any ledger in a folder lists.
+pub(super) fn all_listed(folder: &Path) -> BTreeSet<PathBuf> {
+    ledgers_in(folder).flat_map(|path| read(&path).1.into_keys()).collect()
+}
+
+fn ledgers_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|it| it.file_name().to_string_lossy().starts_with(SHARED)).map(|it| it.path())
+}
+
+/// The edition and the entries.
+fn read(path: &Path) -> (String, Entries) {
+    let text = path.is_file().then(|| fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+    let mut lines = text.lines();
+    let edition = lines.next().unwrap_or_default().into();
+    let entries = lines.filter_map(|line| line.split_once(' '));
+    (edition, entries.filter_map(|(mark, name)| Some((below(name)?, mark.into()))).collect())
 }
 
 fn fingerprint(bytes: &[u8]) -> String {

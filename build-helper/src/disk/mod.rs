@@ -1,16 +1,26 @@
 //! Puts outputs on the disk without ever harming an input or half-writing a file.
 
+mod aliases;
 mod clash;
+mod delivery;
 mod ledger;
+mod lock;
+mod temporary;
 mod write;
 
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-pub(crate) use clash::{real, refuse_clashes};
-pub(crate) use ledger::Ledger;
+pub(crate) use aliases::Aliases;
+pub(crate) use clash::real;
+pub(crate) use delivery::Delivery;
+pub(crate) use ledger::Owner;
 use romsmith::diagnostic::Diagnostic;
 use romsmith::source::Location;
-pub(crate) use write::{set_modified, write_all};
+pub(crate) use temporary::ScratchFolder;
+pub(crate) use write::set_modified;
+
+use crate::inputs::MOST_LINKS;
 
 /// Where an output goes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +49,27 @@ impl Target {
         }
     }
 
+    /// The user's own link is followed. One in the output folder is replaced, wherever it leads.
+    fn destination(&self, out_dir: &Path) -> Destination {
+        match self {
+            Self::Stdout => Destination::Stream(None),
+            Self::InFolder(name) => {
+                Destination::File { path: out_dir.join(name), folder: out_dir.into() }
+            }
+            Self::Named(given) => {
+                let mut path = given.clone();
+                for _ in 0..MOST_LINKS {
+                    let Ok(target) = fs::read_link(&path) else { break };
+                    path = folder_of(&path).join(target);
+                }
+                if given.exists() && !path.is_file() && !path.is_dir() {
+                    return Destination::Stream(Some(given.clone()));
+                }
+                Destination::File { folder: folder_of(&path).into(), path }
+            }
+        }
+    }
+
     /// The same with `label` before the extension.
     pub fn labelled(&self, label: &str) -> Option<Self> {
         let mut target = self.clone();
@@ -51,6 +82,28 @@ impl Target {
         path.set_file_name(name);
         Some(target)
     }
+}
+
+/// What a [`Target`] is on the disk.
+enum Destination {
+    /// `folder` is the one that is locked for it, and takes its temporary files.
+    File { path: PathBuf, folder: PathBuf },
+    /// A device or a pipe, which cannot be replaced; with no path, standard output.
+    Stream(Option<PathBuf>),
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// What gave a [`File`] its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Settings,
+    /// `split`, from the output at this path.
+    PartOf(PathBuf),
+    /// A directive such as `SAVEBIN`.
+    Source,
 }
 
 /// When a [`File`] is written.
@@ -68,13 +121,14 @@ pub(crate) struct File {
     pub target: Target,
     pub bytes: Vec<u8>,
     pub role: Role,
+    pub origin: Origin,
     /// The setting or directive that asked for it.
     pub asked_at: Option<Location>,
 }
 
 impl File {
     pub fn new(target: Target, bytes: Vec<u8>, role: Role) -> Self {
-        Self { target, bytes, role, asked_at: None }
+        Self { target, bytes, role, origin: Origin::Settings, asked_at: None }
     }
 
     pub fn name_in_folder(&self) -> Option<&Path> {

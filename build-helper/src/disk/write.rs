@@ -1,128 +1,153 @@
-//! Writes a set of files so that a failure leaves the earlier ones whole.
+//! Replaces a set of files so that old and new ones are never there together.
 //!
-//! Each is first written under a temporary name beside its target. Only when all are there are they
-//! renamed, which takes no space and replaces a file in one step.
+//! Each is first written under a temporary name, so a failure until then changes nothing. No system
+//! can rename several files in one step. Therefore all the old ones leave before a new one arrives,
+//! and a build that is killed in between leaves a set with gaps, but not a mixed one.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{fs, process};
+use std::{fs, mem};
 
-use super::{File, Target};
+use romsmith::diagnostic::Diagnostic;
+
+use super::temporary::Temporary;
+use super::{Destination, File, Target, folder_of};
 use crate::Error;
 
 /// A file that waits for its turn.
 enum Staged {
     Unchanged,
     /// Unchanged, but due a new date. Replacing it would make some file systems wait for the disk.
-    Touched(fs::File),
-    Renamed {
-        temporary: Temporary,
-        path: PathBuf,
-    },
-    /// A device or a pipe, which cannot be replaced.
-    Device(PathBuf),
-    Stdout,
+    Touched(PathBuf),
+    Renamed(Temporary, PathBuf),
+    Stream(Option<PathBuf>),
 }
 
-/// Removes its file unless that has been renamed.
-struct Temporary(Option<PathBuf>);
-
-impl Drop for Temporary {
-    fn drop(&mut self) {
-        if let Some(path) = &self.0 {
-            _ = fs::remove_file(path);
-        }
-    }
+/// What a build changes beside its outputs.
+#[derive(Default)]
+pub(super) struct Upkeep {
+    /// Earlier outputs that have no successor, each with the locked folder that covers it.
+    pub stale: Vec<(PathBuf, PathBuf)>,
+    /// The path and new text of each ledger; no text if it has nothing left to list.
+    pub ledgers: Vec<(PathBuf, Option<String>)>,
 }
 
-pub(crate) fn write_all(files: &[&File], out_dir: &Path) -> Result<(), Error> {
+pub(super) fn write_all(files: &[&File], upkeep: &Upkeep, out_dir: &Path) -> Result<(), Error> {
     let failed = |file: &File, why: io::Error| {
         let path = file.target.resolve(out_dir);
         let name = path.map_or("to standard output".into(), |it| format!("`{}`", it.display()));
         Error::from(file.error(format!("cannot write {name}: {why}")))
     };
-    let (mut waiting, mut serial) = (Vec::new(), 0);
+    let cannot = |verb: &str, path: &Path, why: io::Error| {
+        Error::from(Diagnostic::error(format!("cannot {verb} `{}`: {why}", path.display())))
+    };
+    let (mut waiting, mut ledgers) = (Vec::new(), Vec::new());
+    let mut leaving = upkeep.stale.clone();
     for &file in files {
-        waiting.push((file, stage(file, out_dir, &mut serial).map_err(|why| failed(file, why))?));
+        let is_named = matches!(file.target, Target::Named(_));
+        let staged = match file.target.destination(out_dir) {
+            Destination::Stream(device) => Staged::Stream(device),
+            Destination::File { path, folder } => {
+                let staged = stage(&path, &folder, &file.bytes, is_named);
+                if let Ok(Staged::Renamed(..)) = staged {
+                    leaving.push((path, folder));
+                }
+                staged.map_err(|why| failed(file, why))?
+            }
+        };
+        waiting.push((file, staged));
+    }
+    for (path, text) in &upkeep.ledgers {
+        if let Some(text) = text {
+            let staged = stage(path, folder_of(path), text.as_bytes(), false);
+            ledgers.push((path, staged.map_err(|why| cannot("write", path, why))?));
+        }
     }
     // Streams go first, since they can still fail.
-    let is_stream = |staged: &Staged| matches!(staged, Staged::Device(_) | Staged::Stdout);
-    let (streams, others): (Vec<_>, _) = waiting.into_iter().partition(|it| is_stream(&it.1));
-    for (file, staged) in streams.into_iter().chain(others) {
+    for (file, staged) in waiting.iter_mut().filter(|it| matches!(it.1, Staged::Stream(_))) {
+        let stream = mem::replace(staged, Staged::Unchanged);
+        commit(stream, &file.bytes).map_err(|why| failed(file, why))?;
+    }
+    // A single file is replaced in one step, and so is never missing.
+    if upkeep.stale.is_empty() && leaving.len() == 1 {
+        leaving.clear();
+    }
+    let _old = set_aside(&leaving).map_err(|(path, why)| cannot("replace", path, why))?;
+    // A ledger lists a file before that arrives.
+    for (path, staged) in ledgers {
+        commit(staged, &[]).map_err(|why| cannot("write", path, why))?;
+    }
+    // The first output leaves first and arrives last, so to Make a set with gaps is out of date.
+    for (file, staged) in waiting.into_iter().rev() {
         commit(staged, &file.bytes).map_err(|why| failed(file, why))?;
     }
+    upkeep.ledgers.iter().filter(|it| it.1.is_none()).for_each(|it| _ = fs::remove_file(&it.0));
     Ok(())
 }
 
-fn stage(file: &File, out_dir: &Path, serial: &mut u32) -> io::Result<Staged> {
-    let Some(mut path) = file.target.resolve(out_dir) else { return Ok(Staged::Stdout) };
-    let is_named = matches!(file.target, Target::Named(_));
-    let mut earlier = fs::symlink_metadata(&path).ok();
-    // The user's own link is followed. One in the output folder is replaced, wherever it leads.
-    if is_named && earlier.as_ref().is_some_and(fs::Metadata::is_symlink) {
-        earlier = fs::metadata(&path).ok();
-        if earlier.as_ref().is_some_and(fs::Metadata::is_file) {
-            path = path.canonicalize()?;
-        }
-    }
-    match &earlier {
-        Some(it) if it.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Some(it) if is_named && !it.is_file() => return Ok(Staged::Device(path)),
-        Some(it) if it.is_file() && it.len() == file.bytes.len() as u64 => {
-            if let Some(handle) = open_if_same(&path, &file.bytes, is_named) {
-                return Ok(if is_named { Staged::Touched(handle) } else { Staged::Unchanged });
+/// Moves all the files out of the way, or none.
+fn set_aside(files: &[(PathBuf, PathBuf)]) -> Result<Vec<(Temporary, &Path)>, (&Path, io::Error)> {
+    let mut moved = Vec::new();
+    for (path, folder) in files {
+        match Temporary::set_aside(path, folder) {
+            Ok(old) => moved.push((old, path.as_path())),
+            Err(why) if why.kind() == io::ErrorKind::NotFound => {}
+            Err(why) => {
+                moved.into_iter().rev().for_each(|(old, path)| _ = old.rename(path));
+                return Err((path, why));
             }
         }
-        None if !is_named => fs::create_dir_all(path.parent().unwrap_or(out_dir))?,
+    }
+    Ok(moved)
+}
+
+fn stage(path: &Path, folder: &Path, bytes: &[u8], is_named: bool) -> io::Result<Staged> {
+    let earlier = fs::symlink_metadata(path).ok();
+    match &earlier {
+        Some(it) if it.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Some(it) if it.is_file() && holds(path, bytes, is_named) => {
+            return Ok(if is_named { Staged::Touched(path.into()) } else { Staged::Unchanged });
+        }
+        None if !is_named => fs::create_dir_all(folder_of(path))?,
         _ => {}
     }
-    let (temporary, mut handle) = create_beside(&path, serial)?;
-    handle.write_all(&file.bytes)?;
+    let (temporary, mut handle) = Temporary::create(folder)?;
+    handle.write_all(bytes)?;
     if let Some(earlier) = earlier.filter(fs::Metadata::is_file) {
         // Some file systems have no permissions to keep.
         _ = handle.set_permissions(earlier.permissions());
     }
-    Ok(Staged::Renamed { temporary, path })
+    Ok(Staged::Renamed(temporary, path.into()))
 }
 
-fn open_if_same(path: &Path, bytes: &[u8], for_writing: bool) -> Option<fs::File> {
-    let mut handle = fs::File::options().read(true).write(for_writing).open(path).ok()?;
+/// Whether a regular file has just these bytes and, if that is asked, can be written to.
+pub(super) fn holds(path: &Path, bytes: &[u8], is_writable: bool) -> bool {
     let mut earlier = Vec::new();
-    handle.read_to_end(&mut earlier).and_then(|_| handle.rewind()).ok()?;
-    (earlier == bytes).then_some(handle)
-}
-
-fn create_beside(path: &Path, serial: &mut u32) -> io::Result<(Temporary, fs::File)> {
-    loop {
-        *serial += 1;
-        let temporary = path.with_file_name(format!(".romsmith-{}-{serial}.tmp", process::id()));
-        match fs::File::create_new(&temporary) {
-            Err(why) if why.kind() == io::ErrorKind::AlreadyExists => {}
-            created => return created.map(|handle| (Temporary(Some(temporary)), handle)),
-        }
-    }
+    path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64)
+        && fs::File::options()
+            .read(true)
+            .write(is_writable)
+            .open(path)
+            .and_then(|mut handle| handle.read_to_end(&mut earlier))
+            .is_ok_and(|_| earlier == bytes)
 }
 
 fn commit(staged: Staged, bytes: &[u8]) -> io::Result<()> {
     match staged {
-        Staged::Unchanged => {}
+        Staged::Unchanged => Ok(()),
         // A write is dated by the same coarse clock as an edit of a source, unlike a date that we set.
-        Staged::Touched(mut handle) => handle.write_all(&bytes[..bytes.len().min(1)])?,
-        Staged::Renamed { mut temporary, path } => {
-            if let Some(from) = &temporary.0 {
-                fs::rename(from, path)?;
-            }
-            temporary.0 = None;
+        Staged::Touched(path) => {
+            let mut handle = fs::File::options().write(true).open(path)?;
+            handle.write_all(&bytes[..bytes.len().min(1)])
         }
-        Staged::Device(path) => fs::write(path, bytes)?,
-        Staged::Stdout => {
+        Staged::Renamed(temporary, path) => temporary.rename(&path),
+        Staged::Stream(Some(device)) => fs::write(device, bytes),
+        Staged::Stream(None) => {
             let mut stdout = io::stdout().lock();
-            stdout.write_all(bytes)?;
-            stdout.flush()?;
+            stdout.write_all(bytes).and_then(|()| stdout.flush())
         }
     }
-    Ok(())
 }
 
 pub(crate) fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {

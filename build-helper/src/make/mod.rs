@@ -9,7 +9,7 @@ use romsmith::image::Assembly;
 use romsmith::output::Output;
 use romsmith::{Define, Detail, Options, Product};
 
-use crate::disk::{File, Role};
+use crate::disk::{File, Role, Target};
 use crate::error::Messages;
 use crate::inputs::{Inputs, Project, SUPPLIED, plain};
 use crate::plan::Job;
@@ -25,6 +25,8 @@ pub(crate) struct Made {
     pub files: Vec<File>,
     /// Its depfiles, which are empty until every input is known.
     pub depfiles: Vec<File>,
+    /// The outputs that an image with no bytes cannot give.
+    pub void: Vec<Target>,
     pub messages: Messages,
     pub inputs: Inputs,
 }

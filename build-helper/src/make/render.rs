@@ -7,7 +7,7 @@ use romsmith::image::Assembly;
 use romsmith::output::{self, Output, OutputOptions, Rendered};
 
 use super::{Made, size};
-use crate::disk::{File, Role, Target, below};
+use crate::disk::{File, Origin, Role, Target, below};
 use crate::plan::Job;
 use crate::run::Context;
 use crate::{Error, generate};
@@ -46,6 +46,8 @@ pub(super) fn render(
             let assembly = if output.is_image() { &padded } else { assembly };
             let added = add_output(job, output, target, assembly, made);
             made.messages.keep(added);
+        } else {
+            made.void.push(target);
         }
     }
     if !is_good {
@@ -58,8 +60,15 @@ pub(super) fn render(
             made.messages.0.push(Diagnostic::error(message).at(location));
             continue;
         };
+        // Even a new file in `.git` or `.cargo` can run a program, and our ledgers are hidden too.
+        if name.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
+            let message = format!("a source may not write the hidden file {:?}", saved.name);
+            let help = "choose a file and folders whose names do not start with a dot";
+            made.messages.0.push(Diagnostic::error(message).at(location).help(help));
+            continue;
+        }
         let file = File::new(Target::InFolder(name), saved.bytes.clone(), Role::Product);
-        made.files.push(File { asked_at: Some(location), ..file });
+        made.files.push(File { origin: Origin::Source, asked_at: Some(location), ..file });
     }
     let program = || generate::Program::new(job, assembly, padded.raw());
     let mut add_text = |extension, text: String| {
@@ -101,7 +110,9 @@ fn add_output(
     let mut parts = Vec::new();
     for part in rendered.parts {
         let no_name = || Diagnostic::error("`split` makes several files, so it needs a file name");
-        parts.push(File::new(target.labelled(&part.label).ok_or_else(no_name)?, part.bytes, role));
+        let (whole, named) = target.path().zip(target.labelled(&part.label)).ok_or_else(no_name)?;
+        let origin = Origin::PartOf(whole.into());
+        parts.push(File { origin, ..File::new(named, part.bytes, role) });
     }
     made.files.push(File { asked_at, ..File::new(target, rendered.bytes, role) });
     made.files.append(&mut parts);

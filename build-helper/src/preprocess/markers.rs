@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use romsmith::source::{Origin, Source};
 
-use super::{Run, follow_include};
+use super::Run;
 
 /// The text without the preprocessor's own lines. It knows where each of the others came from.
 pub(super) fn read(output: &[u8], main: Source, run: &mut Run) -> Source {
@@ -23,7 +23,7 @@ pub(super) fn read(output: &[u8], main: Source, run: &mut Run) -> Source {
         }
         if line.starts_with(b"#include") {
             let line = String::from_utf8_lossy(line);
-            follow_include(&line, files[next.file].path(), run.options, run.project);
+            run.search.include(&line, files[next.file].path(), run.project);
         } else if !line.starts_with(b"#pragma") && (next.file == 0 || !line.trim_ascii().is_empty())
         {
             text.extend_from_slice(line);
@@ -31,6 +31,7 @@ pub(super) fn read(output: &[u8], main: Source, run: &mut Run) -> Source {
         }
         next.line = next.line.saturating_add(1);
     }
+    run.search.probes(&files, run.project);
     Source::decode(path, text, encoding).made_from(files, origins)
 }
 

@@ -2,17 +2,19 @@
 
 mod compiler;
 mod markers;
+mod search;
 mod survey;
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::{io, process};
+use std::{fs, io};
 
 use romsmith::Options;
 use romsmith::diagnostic::Diagnostic;
 use romsmith::source::{Encoding, Files, Source};
 
+use self::search::Search;
 use crate::Error;
+use crate::disk::ScratchFolder;
 use crate::error::Messages;
 use crate::inputs::{Project, SUPPLIED, plain};
 use crate::plan::Job;
@@ -30,11 +32,12 @@ pub(crate) fn preprocess(
     if sources.is_empty() {
         return Ok(());
     }
-    let mirror = Mirror::write(job, project).map_err(|why| {
+    let mirror = Mirror::write(project).map_err(|why| {
         Diagnostic::error(format!("cannot hand generated files to the C preprocessor: {why}"))
     })?;
     let compiler = compiler::find(project)?;
-    let mut run = Run { options, project, mirror, messages };
+    let mut run =
+        Run { options, search: Search::new(&compiler, options), project, mirror, messages };
     for path in sources {
         let main = run
             .open(path)
@@ -52,6 +55,7 @@ pub(crate) fn preprocess(
 /// The preprocessing of one image.
 struct Run<'a> {
     options: &'a Options,
+    search: Search<'a>,
     project: &'a mut Project,
     mirror: Mirror,
     messages: &'a mut Messages,
@@ -68,67 +72,37 @@ fn open(project: &mut Project, path: &Path, options: &Options) -> io::Result<Sou
     Ok(Source::decode(path.into(), bytes, options.encoding.unwrap_or(Encoding::UTF_8)))
 }
 
-/// Searches as the preprocessor does for the file of an `#include` line in the file at `from`, and
-/// so records each path that it tries. Nothing if the line is another or the file is nowhere.
-fn follow_include(
-    line: &str,
-    from: &Path,
-    options: &Options,
-    project: &mut Project,
-) -> Option<io::Result<Source>> {
-    let operand =
-        line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
-    let name = operand.strip_prefix(['"', '<'])?.split(['"', '>']).next()?;
-    let beside = from.parent().filter(|_| operand.starts_with('"'));
-    let folders = beside.into_iter().chain(options.include.iter().map(PathBuf::as_path));
-    let mut attempts = folders.map(|folder| open(project, &plain(&folder.join(name)), options));
-    use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
-    attempts.find(|it| {
-        !it.as_ref().is_err_and(|why| matches!(why.kind(), NotFound | NotADirectory | IsADirectory))
-    })
-}
-
 /// A passing copy on disk of the supplied files, if there are any.
-struct Mirror(Option<PathBuf>);
+struct Mirror(Option<ScratchFolder>);
 
 impl Mirror {
-    fn write(job: &Job, project: &Project) -> io::Result<Self> {
+    fn write(project: &Project) -> io::Result<Self> {
         if !project.has_supplied() {
             return Ok(Self(None));
         }
-        let name = format!(".romsmith-{}-{}", process::id(), job.identifier);
-        let folder = std::path::absolute(project.out_dir.join(name))?;
-        let mirror = Self(Some(folder.clone()));
+        let folder = ScratchFolder::create(&project.out_dir)?;
         let mut files = project.fork();
         for name in project.supplied().filter_map(|name| crate::disk::below(name.to_str()?)) {
-            let path = folder.join(&name);
-            fs::create_dir_all(path.parent().unwrap_or(&folder))?;
+            let path = folder.path.join(&name);
+            fs::create_dir_all(path.parent().unwrap_or(&folder.path))?;
             fs::write(path, files.read(&Path::new(SUPPLIED).join(name), u64::MAX)?)?;
         }
-        Ok(mirror)
+        Ok(Self(Some(folder)))
     }
 
     /// A path of the project as an argument for the compiler, which cannot be taken for an option.
     fn outward(&self, path: &Path) -> PathBuf {
         match (&self.0, path.strip_prefix(SUPPLIED)) {
-            (Some(folder), Ok(name)) => folder.join(name),
+            (Some(folder), Ok(name)) => folder.path.join(name),
             _ => Path::new(".").join(path),
         }
     }
 
     /// A path that the compiler printed as one of the project.
     fn inward(&self, path: &Path) -> PathBuf {
-        match self.0.as_ref().and_then(|folder| path.strip_prefix(folder).ok()) {
+        match self.0.as_ref().and_then(|folder| path.strip_prefix(&folder.path).ok()) {
             Some(name) => Path::new(SUPPLIED).join(name),
             None => plain(path),
-        }
-    }
-}
-
-impl Drop for Mirror {
-    fn drop(&mut self) {
-        if let Some(folder) = &self.0 {
-            _ = fs::remove_dir_all(folder);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use romsmith::diagnostic::Diagnostic;
 use romsmith::source::Source;
 
-use super::{Run, follow_include};
+use super::Run;
 use crate::Error;
 use crate::disk::real;
 use crate::error::Messages;
@@ -30,7 +30,7 @@ pub(super) fn refuse_traps(main: &Source, run: &Run) -> Result<(), Error> {
             let line = &source.text()[range.clone()];
             messages.0.extend(lexer.trap(source, range.clone()));
             // The preprocessor would wait on a pipe, and read a device for ever.
-            match follow_include(line, source.path(), run.options, &mut project) {
+            match run.search.include(line, source.path(), &mut project) {
                 Some(Ok(found)) if seen.insert(real(&project.root.join(found.path()))) => {
                     waiting.push(found)
                 }

@@ -54,6 +54,7 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     let root = plain(build.manifest.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
     let out_dir = out_dir(build, cargo, &root);
     let mut project = Project::new(root, out_dir);
+    project.inputs.merge(&build.read);
     build.supplied.iter().for_each(|(name, bytes)| project.supply(name, bytes));
     let features = cargo.map(Cargo::features).unwrap_or_default();
 

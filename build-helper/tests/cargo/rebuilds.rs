@@ -85,6 +85,50 @@ fn c_headers_are_watched() {
 }
 
 #[test]
+fn a_header_that_was_only_looked_for_is_watched() {
+    let package = Package::new("probes");
+    package.write("asm.toml", "cpu = 'z80'\nsources = ['asm/main.S']\ninclude = ['c']");
+    package.write("asm/main.S", "#if __has_include(<board.h>)\n db 1\n#else\n db 2\n#endif");
+    package.write("c/other.h", "").prints("02");
+    package.write("c/board.h", "").prints("01");
+    package.remove("c/board.h").prints("02");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_now_leads_to_an_older_file_is_seen() {
+    let package = Package::new("links");
+    let link = |name: &str, target: &str| {
+        _ = std::fs::remove_file(package.path(name));
+        std::os::unix::fs::symlink(target, package.path(name)).unwrap();
+        &package
+    };
+    for (name, byte) in [("one/a.inc", 1), ("two/a.inc", 2), ("far/x.inc", 3), ("far/y.inc", 4)] {
+        package.write(name, format!(" db {byte}"));
+    }
+    package.write("asm/main.asm", " include \"../board/a.inc\"\n include \"b.inc\"");
+    link("board", "one");
+    link("asm/b.inc", "../far/x.inc").prints("0103");
+    link("board", "two").prints("0203");
+    link("far/next", "y.inc");
+    link("asm/b.inc", "../far/next").prints("0204");
+    link("far/next", "x.inc").prints("0203");
+}
+
+#[test]
+fn an_asset_that_the_script_reads_is_watched() {
+    let package = Package::new("assets");
+    package.write("asm/main.asm", " incbin \"tiles.bin\"").write("art/other", "").script(
+        r#"let mut build = romsmith_build::Build::new();
+        let tiles = build.read("art/tiles.bin").unwrap_or(vec![0]);
+        build.manifest("asm.toml").file("tiles.bin", [tiles[0] + 1]).build();"#,
+    );
+    package.prints("01");
+    package.write("art/tiles.bin", [1]).prints("02");
+    package.write("art/tiles.bin", [2]).prints("03");
+}
+
+#[test]
 fn outputs_are_rewritten_or_removed_only_when_due() {
     let package = Package::new("outputs");
     let main = "cpu = 'z80'\n[image.main]\nsources = ['asm/main.asm']\n";

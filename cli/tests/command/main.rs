@@ -3,11 +3,13 @@
 mod asm;
 mod bad_inputs;
 mod cpus;
+mod depfile;
 mod folder;
 mod init;
 mod inspect;
 mod manifest;
 mod manual;
 mod preprocess;
+mod stale;
 mod watch;
 mod writing;

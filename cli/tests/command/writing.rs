@@ -9,7 +9,6 @@ fn each_kind_of_failure_writes_only_what_helps_with_it() {
     for (source, status, written) in [
         (" db (", 1, &[][..]),
         (" db 300", 1, &["a.lst"]),
-        ("x equ 1", 0, &["a.lst"]),
         (" org $ffff\n nop\n org 0, rel\n nop", 1, &["a.lst", "a.map", "a.sym"]),
         (" warn \"hm\"\n nop", 0, &["a.bin", "a.lst", "a.map", "a.mzt", "a.sym"]),
     ] {
@@ -136,7 +135,40 @@ fn the_users_link_is_followed_and_one_in_the_output_folder_is_not() {
     symlink("asm/main.asm", folder.path("source.bin")).unwrap();
     folder.succeeds("asm asm/main.asm --cpu z80 -o link.bin");
     assert_eq!(folder.read("real"), [1]);
+    std::fs::remove_file(folder.path("real")).unwrap();
+    folder.succeeds("asm asm/main.asm --cpu z80 -o link.bin");
+    assert_eq!(folder.read("real"), [1]);
     folder.ends("asm asm/main.asm --cpu z80 -o source.bin", 1, &["overwrite an input"]);
+}
+
+#[test]
+fn a_source_replaces_only_outputs() {
+    for command in ["asm main.asm -o rom.bin", "build --out-dir ."] {
+        let files = [("asm.toml", "sources = 'main.asm'"), ("Makefile", "all:"), ("same.bin", "A")];
+        let folder = Folder::with(&files);
+        folder.write(".git/config", "[core]").write("rom.bin", "old").write("main.bin", "old");
+        let run = format!("{command} --cpu z80 --syntax sjasmplus");
+        let saving = |name: &str, byte: char| {
+            let source = format!(" device zxspectrum48\n db '{byte}'\n savebin \"{name}\",0,1");
+            folder.write("main.asm", source)
+        };
+        saving("Makefile", 'A').ends(&run, 1, &["main.asm:3:", "Makefile` is not an output"]);
+        for name in [".git/config", ".git/hooks/new", ".romsmith-outputs"] {
+            saving(name, 'A').ends(&run, 1, &["main.asm:3:", "hidden file"]);
+        }
+        assert_eq!([folder.text("Makefile"), folder.text(".git/config")], ["all:", "[core]"]);
+
+        let declared = if command.starts_with("asm") { "rom.bin" } else { "main.bin" };
+        for name in [declared, "new/a.bin", "same.bin"] {
+            for byte in ['A', 'B'] {
+                saving(name, byte).succeeds(&run);
+                assert_eq!(folder.text(name), byte.to_string());
+            }
+        }
+        // An emulator may write to a disk image, which is still an output.
+        folder.write("same.bin", "played with").succeeds(&run);
+        assert_eq!(folder.text("same.bin"), "B");
+    }
 }
 
 #[test]
