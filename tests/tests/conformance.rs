@@ -1,11 +1,14 @@
-//! Runs every case in `cases/` and every table in `opcodes/`, each as a test of its own:
-//! `cargo test --test conformance pasmo::proc` runs those whose name holds that text.
+//! Runs every case in `cases/` and every table in `opcodes/` and `cycles/`, each as a test of its
+//! own: `cargo test --test conformance pasmo::proc` runs those whose name holds that text.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use romsmith_tests::{Case, cases_in, check_modes_agree, data_files};
+use romsmith::cpu::Cpu;
+use romsmith::source::MemoryFiles;
+use romsmith_tests::{Case, cases_in, check_modes_agree, data_files, load_table};
 
 fn main() -> ExitCode {
     let name = |path: &Path| path.file_stem().unwrap().display().to_string();
@@ -19,6 +22,10 @@ fn main() -> ExitCode {
     for path in data_files("opcodes", "tsv") {
         let name = format!("opcodes::{}", name(&path));
         trials.push(Trial::test(name, move || check_rows(&rows_in(&path))));
+    }
+    for path in data_files("cycles", "tsv") {
+        let name = format!("cycles::{}", name(&path));
+        trials.push(Trial::test(name, move || check_rows(&counts_in(&path))));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -50,4 +57,28 @@ fn rows_in(path: &Path) -> Vec<Case> {
         Case { name: row.into(), cpu: cpu.into(), source, hex, error_line, ..Case::default() }
     })
     .collect()
+}
+
+/// A row is `instruction<TAB>least<TAB>most`. The opcode table of the CPU or of its base has the
+/// instruction's address and bytes.
+fn counts_in(path: &Path) -> Vec<Case> {
+    let name = path.file_stem().unwrap().to_str().unwrap();
+    let cpu = load_table(name, &mut MemoryFiles::default()).unwrap().description();
+    let tables = cpu.extends.iter().rev().chain([&cpu.name]);
+    let opcodes =
+        tables.flat_map(|it| rows_in(&path.with_file_name(format!("../opcodes/{it}.tsv"))));
+    let instruction = |case: &Case| case.source.rsplit_once("\n\t").unwrap().1.trim().to_string();
+    let opcodes: HashMap<_, _> =
+        opcodes.filter(|it| it.hex.is_some()).map(|it| (instruction(&it), it)).collect();
+    let text = std::fs::read_to_string(path).unwrap();
+    let case = |row: &str| {
+        let [text, least, most] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let opcode = opcodes.get(text).unwrap_or_else(|| panic!("{row}: no opcode table has it"));
+        let source = format!(
+            "{}past: assert $mincycles(first, past) == {least} && $cycles(first, past) == {most}",
+            opcode.source.replace("\n\t", "\nfirst: ")
+        );
+        Case { name: row.into(), cpu: name.into(), source, ..opcode.clone() }
+    };
+    text.lines().filter(|row| !row.starts_with('#')).map(case).collect()
 }

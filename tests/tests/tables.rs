@@ -53,6 +53,28 @@ fn fields_can_be_spread_and_sliced() {
 }
 
 #[test]
+fn a_transient_state_lasts_while_instructions_run_straight_on() {
+    let rows = "state seen = 0 transient\nmark => $01 let seen = 1\ngo => $02 leaves
+        show => $10 if !seen\nshow => $11 if seen";
+    let source = " mark\n show\n show\n go\n show\n mark\nx: show\n mark\n db 0\n show";
+    check(rows, source, "01 11 11 02 10  01 10  01 00 10");
+}
+
+#[test]
+fn an_instruction_stays_in_its_bank() {
+    check("bank 4\nld {n} => $01 n", " ld 1\n ld 2\n ld 3", "01 01 01 02 01 03");
+    check_refusal("bank 4\nld {n} => $01 n", " db 0,0,0 \\ ld 1", "from $0000, not from $0004");
+}
+
+#[test]
+fn a_row_can_take_the_count_of_its_bytes() {
+    let rows = "inc {r} => 000000rr cycles 2 + r\nwait {t:0..63} => 01tttttt cycles t..2 * t
+        two {n} => $01 n cycles same";
+    let source = "x: two $45\ny: db $mincycles(x, y), $cycles(x, y)";
+    check(rows, source, "01 45  08 0d");
+}
+
+#[test]
 fn an_instruction_can_be_long() {
     check(
         "big {v:0..$7FFFFFFFFFFFFFFF},{n} => $01 $02 v n",

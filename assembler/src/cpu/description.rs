@@ -25,6 +25,8 @@ pub struct Description {
     pub address_limit: u64,
     /// ELF's `e_machine`, or 0.
     pub elf_machine: u16,
+    /// ELF's `e_flags`, which tell the CPUs of one machine number apart.
+    pub elf_flags: u32,
     /// Registers, conditions and keywords.
     pub words: Vec<Word>,
     /// How operands are written.
@@ -50,6 +52,7 @@ impl Description {
             byte_order: ByteOrder::Little,
             address_limit: 0x1_0000,
             elf_machine: 0,
+            elf_flags: 0,
             words: Vec::new(),
             notation: Notation::default(),
             stateful: false,

@@ -51,6 +51,8 @@ pub struct Encoder {
     pub(crate) operands: Vec<Operand>,
     pub(crate) address: i64,
     pub(crate) address_was_read: bool,
+    /// A label, data or a move stands before the instruction, so it may be reached from elsewhere.
+    pub(crate) is_entry: bool,
     /// All bytes of the pass, so that an instruction's need not be copied.
     pub(crate) bytes: Vec<u8>,
     pub(crate) cycles: Option<Cycles>,

@@ -64,6 +64,7 @@ impl Evaluator<'_, '_> {
         self.spend(1_000 + self.context.macros.len() * 8)?;
         self.context.switch_core(index);
         self.layout.set_cpu(self.context.description());
+        self.layout.out.is_entry = true;
         self.record(StepKind::Cpu(index as u32));
         Ok(())
     }

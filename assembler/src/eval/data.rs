@@ -13,6 +13,7 @@ impl Evaluator<'_, '_> {
     #[inline]
     pub fn begin_data(&mut self, what: &str, kind: LineKind) -> Result<()> {
         self.symbols.follow(false);
+        self.layout.out.is_entry = true;
         if self.records.is_on {
             self.records.set_kind(kind);
         }
@@ -165,6 +166,7 @@ impl Evaluator<'_, '_> {
         self.conditions.placements +=
             usize::from(places && self.layout.current.space == Space::Image);
         self.work -= 64 + (self.layout.offset() - offset) as i64 / 16;
+        self.layout.out.is_entry = true;
         self.tape.moves.push((step, numbers, span));
         self.record_step(offset, StepKind::Move(self.tape.moves.len() as u32 - 1));
     }

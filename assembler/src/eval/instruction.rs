@@ -325,7 +325,8 @@ impl Evaluator<'_, '_> {
                 index += 1;
             }
             let operands = List::new(first, first + index);
-            self.record_step(offset, StepKind::Instruction { form, operands });
+            let is_entry = std::mem::take(&mut self.layout.out.is_entry);
+            self.record_step(offset, StepKind::Instruction { form, operands, is_entry });
         }
         self.shapes.was_fixed = !can_change;
         if !self.layout.out.problems.is_empty() {

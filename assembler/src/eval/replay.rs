@@ -51,7 +51,8 @@ impl Evaluator<'_, '_> {
                 StepKind::Check(cell) => {
                     faulty |= matches!(self.tape.slot(cell), Slot { known: true, value: 0, .. });
                 }
-                StepKind::Instruction { form, operands } => {
+                StepKind::Instruction { form, operands, is_entry } => {
+                    self.layout.out.is_entry = is_entry;
                     self.layout.out.operands.clear();
                     let mut at = operands.start as usize;
                     while at < operands.end as usize {

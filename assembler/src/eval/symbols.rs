@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use super::look_ahead::Ahead;
+use super::tape::Formula;
 use crate::Define;
 use crate::diagnostic::{Diagnostic, Fault, Result, quoted};
 use crate::expr::{Binary, Cell, Expr, Name, Number, Value};
@@ -224,6 +225,9 @@ impl Evaluator<'_, '_> {
         if self.symbols.get(name).walk == self.progress.walk {
             return self.define_again(name, kind, &value, span);
         }
+        // A name for an address is a label in effect, as in `entry equ $`.
+        self.layout.out.is_entry |= matches!(value, Value::Number(number)
+            if matches!(self.tape.slot(number.cell).formula, Formula::Address(_)));
         let call = self.frames.as_slice()[self.frame].outermost_call;
         self.enter_symbol(Defined { name, span: Some(span), call, is_code: false }, kind, value);
         Ok(())

@@ -67,6 +67,7 @@ pub(super) enum StepKind {
     Instruction {
         form: Form,
         operands: List,
+        is_entry: bool,
     },
     /// With 0 `units`, a byte or a word as the value needs.
     Data {

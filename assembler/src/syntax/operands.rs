@@ -4,7 +4,7 @@ use super::dialect::Classes;
 use super::parser::Word;
 use super::{Argument, List, Parser, Part};
 use crate::diagnostic::Result;
-use crate::expr::{Expr, NameKind, Op, Usage};
+use crate::expr::{Binary, Expr, NameKind, Op, Usage};
 
 const COMMA: u16 = b',' as u16;
 
@@ -313,7 +313,43 @@ impl Parser<'_> {
             }
             return Ok(false);
         }
+        if holds_value {
+            self.put_register_first(parts + 1);
+        }
         Ok(true)
+    }
+
+    /// Turns the part `speed+ix`, which is the last but for its bracket, into those of `ix+speed`.
+    fn put_register_first(&mut self, index: usize) {
+        let Part::Value(expr) = self.context.code.parts[index] else { return };
+        let mut end = expr.end as usize;
+        // Goes back over the simple terms that end the sum.
+        while end >= expr.start as usize + 3
+            && let [term, Op::Binary { op: op @ (Binary::Add | Binary::Subtract), .. }] =
+                self.context.code.ops[end - 2..end]
+        {
+            end -= 2;
+            let name = match term {
+                Op::Number(_) => continue,
+                Op::Word(name) => name,
+                Op::Name { reference, usage: Usage::Value, joined: false } => {
+                    if let NameKind::Parameter(_) = reference.kind {
+                        continue;
+                    }
+                    reference.name
+                }
+                _ => return,
+            };
+            let name = self.context.names.folded(name);
+            if op == Binary::Add && self.context.is_register(name) {
+                if self.dialect.reserves_words || self.choose() {
+                    let pieces = [self.context.meaning(name).word, b'+' as u16];
+                    self.context.code.ops[end] = Op::Number(0);
+                    self.context.code.parts.splice(index..index, pieces.map(Part::Fixed));
+                }
+                return;
+            }
+        }
     }
 
     /// Reads the arguments of a native macro.

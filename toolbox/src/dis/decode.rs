@@ -39,64 +39,35 @@ pub(super) struct Surroundings<'a> {
     pub label_base: &'a dyn Fn(&Number) -> Option<i64>,
 }
 
-struct Template {
-    shape: Shape,
-    /// The bits of each byte that no field takes.
-    fixed: Vec<u8>,
-}
-
-impl Template {
-    fn new(shape: Shape) -> Self {
-        let mut fixed = vec![0xFF; shape.bytes.len()];
-        shape.patches.iter().for_each(|patch| fixed[patch.byte] &= !patch.mask);
-        Self { shape, fixed }
-    }
-
-    /// Whether it agrees with `bytes` as far as both go.
-    fn agrees_with(&self, bytes: &[u8]) -> bool {
-        let expected = self.shape.bytes.iter().zip(&self.fixed);
-        bytes.iter().zip(expected).all(|(byte, (expected, fixed))| byte & fixed == *expected)
-    }
-
-    /// The contents and the width of a field.
-    fn field(&self, number: usize, bytes: &[u8]) -> (u64, u32) {
-        let patches = self.shape.patches.iter().filter(|it| it.field == number);
-        patches.fold((0, 0), |(field, width), patch| {
-            let bits = u64::from((bytes[patch.byte] & patch.mask) >> patch.to) << patch.from;
-            (field | bits, width.max(u32::from(patch.from) + patch.mask.count_ones()))
-        })
-    }
-}
-
 pub(super) struct Decoder<'a> {
     table: &'a mut Table,
     cpu: Description,
-    templates: Rc<[Template]>,
-    /// The templates that agree with an opening of up to two bytes, worked out on demand.
+    shapes: Rc<[Shape]>,
+    /// The shapes that agree with an opening of up to two bytes, worked out on demand.
     by_opening: HashMap<Vec<u8>, Rc<[usize]>>,
-    /// By the index of a template, and its text without the numbers.
+    /// By the index of a shape, and its text without the numbers.
     forms: Vec<HashMap<Rc<str>, Option<Form>>>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(table: &'a mut Table) -> Self {
         table.begin_pass();
-        let shapes = table.shapes().into_iter().filter(|it| !it.bytes.is_empty());
-        let templates: Rc<[_]> = shapes.map(Template::new).collect();
-        let (cpu, forms) = (table.description(), vec![HashMap::new(); templates.len()]);
-        Self { table, cpu, templates, by_opening: HashMap::new(), forms }
+        let all = table.shapes().into_iter().filter(|it| it.template.length() > 0);
+        let shapes: Rc<[_]> = all.collect();
+        let (cpu, forms) = (table.description(), vec![HashMap::new(); shapes.len()]);
+        Self { table, cpu, shapes, by_opening: HashMap::new(), forms }
     }
 
     /// The instruction that `bytes` open with, if they hold all of one.
     pub fn decode(&mut self, bytes: &[u8], around: &Surroundings) -> Option<Instruction> {
-        let templates = self.templates.clone();
+        let shapes = self.shapes.clone();
         let mut best = None;
         for &index in self.agreeing(&bytes[..bytes.len().min(2)]).iter() {
-            let template = &templates[index];
-            let Some(bytes) = bytes.get(..template.fixed.len()) else { continue };
-            if template.agrees_with(bytes)
+            let shape = &shapes[index];
+            let Some(bytes) = bytes.get(..shape.template.length()) else { continue };
+            if shape.template.agrees_with(bytes)
                 && let Some((mut instruction, form)) =
-                    self.propose(index, template, bytes, around.address)
+                    self.propose(index, shape, bytes, around.address)
                 && self.trial(form, values(&instruction), around.address).as_deref() == Some(bytes)
             {
                 if self.admit_labels(&mut instruction, form, around) {
@@ -116,13 +87,13 @@ impl<'a> Decoder<'a> {
             return known.clone();
         }
         let found: Rc<[usize]> = match opening.split_last() {
-            None => (0..self.templates.len()).collect(),
+            None => (0..self.shapes.len()).collect(),
             Some((_, shorter)) => {
                 let wider = self.agreeing(shorter);
                 wider
                     .iter()
                     .copied()
-                    .filter(|&it| self.templates[it].agrees_with(opening))
+                    .filter(|&it| self.shapes[it].template.agrees_with(opening))
                     .collect()
             }
         };
@@ -130,15 +101,15 @@ impl<'a> Decoder<'a> {
         found
     }
 
-    /// Reads the fields of a template out of `bytes`.
+    /// Reads the fields of a shape out of `bytes`.
     fn propose(
         &mut self,
         index: usize,
-        template: &Template,
+        shape: &Shape,
         bytes: &[u8],
         address: i64,
     ) -> Option<(Instruction, Form)> {
-        let Shape { mnemonic, parts, .. } = &template.shape;
+        let Shape { mnemonic, parts, template } = shape;
         let (mut text, mut numbers, mut pieces) =
             (String::with_capacity(32) + mnemonic, Vec::new(), Vec::with_capacity(8));
         let mut fields = (0..).map(|number| template.field(number, bytes));

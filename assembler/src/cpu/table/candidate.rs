@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::definition::Kind;
+use super::definition::{Definition, Kind};
 use super::flat::Flat;
 use super::formula::{Formula, Scope};
 use super::layout::{Patch, lay_out};
 use super::row::{Action, Rule};
+use super::timing::Timing;
 use super::value::ValueKind;
-use crate::cpu::{Cycles, Description, Problem, ProblemKind};
+use crate::cpu::{Encoder, Problem, ProblemKind};
 use crate::sort;
 
 const HEAD: usize = 8;
@@ -28,18 +29,9 @@ pub(super) struct Candidate {
     rules: Vec<Rule>,
 }
 
-enum Timing {
-    Unknown,
-    Fixed(Cycles),
-    Varying(Box<[Formula; 2]>),
-}
-
-fn cycles(min: i64, max: i64) -> Cycles {
-    Cycles { min: min.clamp(0, 0xFFFF) as u16, max: max.clamp(0, 0xFFFF) as u16 }
-}
-
 impl Candidate {
-    pub fn new(flat: Flat, cpu: &Description) -> Self {
+    pub fn new(mut flat: Flat, table: &Definition) -> Self {
+        let cpu = &table.description;
         let (bytes, patches) = lay_out(&flat.bits, cpu);
 
         let mut values = Vec::with_capacity(flat.fields.len());
@@ -48,12 +40,11 @@ impl Candidate {
                 values.push(kind.clone());
             }
         }
-        let timing = match flat.cycles {
-            None => Timing::Unknown,
-            Some([Formula::Number(min), Formula::Number(max)]) => Timing::Fixed(cycles(min, max)),
-            Some(formulas) => Timing::Varying(Box::new(formulas)),
-        };
+        let timing = if flat.shares_cycles { Timing::Shared } else { Timing::new(flat.cycles) };
         let units = (flat.bits.len() / cpu.unit_bits as usize) as i64;
+        if let Some(size) = table.bank.filter(|_| units > 1) {
+            flat.rules.push(Rule { formula: Formula::Number(size), action: Action::StayInBank });
+        }
         let (mut head, length) = ([0; HEAD], bytes.len());
         let (first, tail) = bytes.split_at(length.min(HEAD));
         head[..first.len()].copy_from_slice(first);
@@ -92,8 +83,7 @@ impl Candidate {
         }
         match &self.timing {
             Timing::Fixed(cycles) => scope.encoder.set_cycles(*cycles),
-            Timing::Varying(formulas) => Self::count_cycles(formulas, scope),
-            Timing::Unknown => {}
+            other => scope.encoder.cycles = other.count(start, scope),
         }
         if !rules.is_empty() {
             self.follow_rules(scope);
@@ -107,12 +97,6 @@ impl Candidate {
         let end = bytes.len() + self.length;
         bytes.extend_from_slice(&self.head);
         if self.length > HEAD { bytes.extend_from_slice(&self.tail) } else { bytes.truncate(end) }
-    }
-
-    #[inline(never)]
-    fn count_cycles([min, max]: &[Formula; 2], scope: &mut Scope) {
-        let cycles = cycles(min.evaluate(scope).unwrap_or(0), max.evaluate(scope).unwrap_or(0));
-        scope.encoder.set_cycles(cycles);
     }
 
     #[inline(never)]
@@ -141,8 +125,26 @@ impl Candidate {
                         help: message.help.clone(),
                     })
                 }
+                (Action::StayInBank, Some(size)) => self.check_bank(size, scope.encoder),
                 _ => {}
             }
+        }
+    }
+
+    fn check_bank(&self, size: i64, encoder: &mut Encoder) {
+        let address = encoder.address();
+        let first = address - address.rem_euclid(size);
+        let next = first.saturating_add(size);
+        if next - address < self.units {
+            encoder.report(Problem {
+                kind: ProblemKind::Placement,
+                operand: None,
+                message: format!(
+                    "this instruction straddles the end of a bank: the CPU would fetch the rest of \
+                     it from ${first:04X}, not from ${next:04X}"
+                ),
+                help: Some("end the bank with a jump, and go on in the next with `ORG`".into()),
+            });
         }
     }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::definition::{Definition, Kind, Member, Message, Set};
+use super::definition::{Definition, Kind, Member, Message, Set, State};
 use super::scanner::{Parsed, Scanner};
 use super::value::ValueKind;
 use crate::cpu::{ByteOrder, Word, WordKind};
 
 #[rustfmt::skip]
 const DECLARATIONS: &[&str] = &[
-    "extends", "unit", "order", "memory", "elf", "notation", "prefixes", "registers", "conditions",
-    "keywords", "set", "value", "state", "warning", "remove",
+    "extends", "unit", "order", "memory", "bank", "elf", "notation", "prefixes", "registers",
+    "conditions", "keywords", "set", "value", "state", "warning", "remove",
 ];
 const MOST_MEMBERS: usize = 1024;
 const MOST_STATES: usize = 256;
@@ -22,7 +22,12 @@ impl Definition {
         match text.name() {
             "unit" => cpu.unit_bits = text.number_in(4, 32)? as u32,
             "memory" => cpu.address_limit = text.number_in(1, 1 << 32)? as u64,
-            "elf" => cpu.elf_machine = text.number_in(0, 0xFFFF)? as u16,
+            "bank" => self.bank = text.number_in(1, 1 << 32).map(Some)?,
+            "elf" => {
+                cpu.elf_machine = text.number_in(0, 0xFFFF)? as u16;
+                cpu.elf_flags =
+                    if text.is_done() { 0 } else { text.number_in(0, u32::MAX.into())? as u32 };
+            }
             "order" if text.eat_keyword("little") => cpu.byte_order = ByteOrder::Little,
             "order" if text.eat_keyword("big") => cpu.byte_order = ByteOrder::Big,
             "order" => return Err(text.expected("`little` or `big`")),
@@ -153,10 +158,11 @@ impl Definition {
             );
         }
         text.expect("=")?;
-        let value = text.number()?;
+        let first = text.number()?;
+        let state = State { name: name.into(), first, is_transient: text.eat_keyword("transient") };
         match self.state(name) {
-            Some(index) => self.states[index].1 = value,
-            None if self.states.len() < MOST_STATES => self.states.push((name.into(), value)),
+            Some(index) => self.states[index] = state,
+            None if self.states.len() < MOST_STATES => self.states.push(state),
             None => return Err(text.fault(start, format!("a table may have {MOST_STATES} states"))),
         }
         self.description.stateful = true;

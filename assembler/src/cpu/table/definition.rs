@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::formula::Formula;
 use super::row::Row;
 use super::scanner::{Fault, Parsed, Scanner};
+use super::timing::CountedForms;
 use super::value::ValueKind;
 use super::vocabulary::Vocabulary;
 use crate::cpu::Description;
@@ -29,11 +30,22 @@ pub(super) struct Definition {
     pub sets: Vec<Set>,
     /// The rows of each mode, in order of preference.
     pub modes: Vec<Vec<usize>>,
-    /// The name and the first value of each state.
-    pub states: Vec<(String, i64)>,
+    pub states: Vec<State>,
+    /// The number of addresses that the program counter wraps within, if that is less than all.
+    pub bank: Option<i64>,
     pub warnings: Vec<Arc<Message>>,
     /// In order of preference: a variant's come before its base's.
     pub rows: Vec<RowText>,
+    /// Made when a row with `cycles same` is first used.
+    pub counted: OnceCell<CountedForms>,
+}
+
+/// A number that instructions read and change.
+pub(super) struct State {
+    pub name: String,
+    pub first: i64,
+    /// Whether it holds only while one instruction runs straight into the next.
+    pub is_transient: bool,
 }
 
 pub(super) struct File {
@@ -141,7 +153,13 @@ impl Definition {
     }
 
     pub fn state(&self, name: &str) -> Option<usize> {
-        self.states.iter().position(|it| it.0 == name)
+        self.states.iter().position(|it| it.name == name)
+    }
+
+    /// The index and the first value of each transient state.
+    pub fn transient_states(&self) -> impl Iterator<Item = (usize, i64)> {
+        let states = self.states.iter().enumerate();
+        states.filter(|(_, it)| it.is_transient).map(|(index, it)| (index, it.first))
     }
 
     pub fn state_term(&self, name: &str) -> Option<Formula> {

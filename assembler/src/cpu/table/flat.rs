@@ -7,6 +7,7 @@ use super::matching::Step;
 use super::pattern::Element;
 use super::row::{Action, Row, Rule};
 use super::vocabulary::Spelling;
+use crate::sort;
 
 /// One way to write and encode an instruction. Bits and formulas refer to `fields`.
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub(super) struct Flat<'a> {
     pub fields: Vec<&'a Kind>,
     pub bits: Vec<Bit>,
     pub cycles: Option<[Formula; 2]>,
+    pub shares_cycles: bool,
     pub rules: Vec<Rule>,
     pub is_unlisted: bool,
 }
@@ -36,6 +38,23 @@ impl<'a> Flat<'a> {
         let bound = flat.add(table, row, spelling.rank, &mut steps)?;
         flat.bits = substitute(&row.encoding.units, &bound);
         Some(flat)
+    }
+
+    /// Every instruction with its sets left open, and its mnemonic, in order of preference.
+    pub fn all(table: &'a Definition) -> Vec<(&'a str, Self)> {
+        let mut spellings = Vec::new();
+        for (mnemonic, own) in table.names.mnemonics() {
+            spellings.extend(own.iter().map(|&spelling| (spelling, mnemonic)));
+        }
+        sort::by(&mut spellings, &|a, b| a.0.cmp(&b.0));
+        let mut all = Vec::new();
+        for (spelling, mnemonic) in spellings {
+            table.each_match(&[spelling], None, &mut |spelling, steps| {
+                let flat = Self::new(table, spelling, steps).filter(|it| it.refusal().is_none());
+                all.extend(flat.map(|flat| (mnemonic, flat)));
+            });
+        }
+        all
     }
 
     /// The error that it gives whatever its values.
@@ -78,6 +97,7 @@ impl<'a> Flat<'a> {
             });
         }
         self.is_unlisted |= row.is_unlisted;
+        self.shares_cycles |= row.shares_cycles;
         self.add_clauses(row, &bound).then_some(bound)
     }
 

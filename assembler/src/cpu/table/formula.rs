@@ -1,5 +1,6 @@
 //! The arithmetic in a table: conditions, cycle counts, and the origins of relative operands.
 
+use super::definition::Definition;
 use super::scanner::{Parsed, Scanner};
 use crate::cpu::Encoder;
 
@@ -68,6 +69,7 @@ impl Operator {
 
 /// What a formula can see while an instruction is encoded.
 pub(super) struct Scope<'a> {
+    pub table: &'a Definition,
     pub encoder: &'a mut Encoder,
     pub state: &'a mut [i64],
     /// The length of the instruction.

@@ -5,7 +5,7 @@ use crate::cpu::{ByteOrder, Description};
 
 /// Neighbouring bits of one field, within one byte: `(field >> from << to) & mask`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Patch {
+pub(super) struct Patch {
     /// The number of the field.
     pub field: usize,
     /// The offset of the byte in the instruction.
@@ -49,4 +49,40 @@ pub(super) fn lay_out(bits: &[Bit], cpu: &Description) -> (Vec<u8>, Vec<Patch>) 
         }
     }
     (bytes, patches)
+}
+
+/// An encoding with its fields left open, for recognising bytes.
+#[derive(Clone, Debug)]
+pub struct Template {
+    /// Each byte with every field 0, and the bits of it that no field takes.
+    bytes: Vec<(u8, u8)>,
+    patches: Vec<Patch>,
+}
+
+impl Template {
+    pub(super) fn new(bits: &[Bit], cpu: &Description) -> Self {
+        let (bytes, patches) = lay_out(bits, cpu);
+        let mut bytes: Vec<_> = bytes.into_iter().map(|byte| (byte, 0xFF)).collect();
+        patches.iter().for_each(|patch| bytes[patch.byte].1 &= !patch.mask);
+        Self { bytes, patches }
+    }
+
+    /// The number of bytes.
+    pub fn length(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Whether it agrees with `bytes` as far as both go.
+    pub fn agrees_with(&self, bytes: &[u8]) -> bool {
+        bytes.iter().zip(&self.bytes).all(|(byte, (expected, fixed))| byte & fixed == *expected)
+    }
+
+    /// The contents and the width of a field in `bytes`, which hold all of the instruction.
+    pub fn field(&self, number: usize, bytes: &[u8]) -> (u64, u32) {
+        let patches = self.patches.iter().filter(|it| it.field == number);
+        patches.fold((0, 0), |(field, width), patch| {
+            let bits = u64::from((bytes[patch.byte] & patch.mask) >> patch.to) << patch.from;
+            (field | bits, width.max(u32::from(patch.from) + patch.mask.count_ones()))
+        })
+    }
 }

@@ -22,10 +22,11 @@ mod read;
 mod row;
 mod scanner;
 mod shape;
+mod timing;
 mod value;
 mod vocabulary;
 
-pub use layout::Patch;
+pub use layout::Template;
 pub use shape::{Members, Number, Part, Shape};
 
 use super::{Cpu, Description, Encoder, Form, Mismatch, Piece, Request};
@@ -118,7 +119,7 @@ impl Cpu for Table {
                 }
                 Some(_) => {}
                 None => {
-                    let candidate = Candidate::new(flat, &table.description);
+                    let candidate = Candidate::new(flat, table);
                     let place = candidates.partition_point(|it| it.units <= candidate.units);
                     candidates.insert(place, candidate);
                 }
@@ -133,7 +134,11 @@ impl Cpu for Table {
 
     fn encode(&mut self, form: Form, encoder: &mut Encoder) {
         let candidates = &*self.selected[form.0 as usize];
-        let scope = &mut Scope { encoder, state: &mut self.state, units: 0 };
+        let table = &self.definition;
+        if encoder.is_entry && table.description.stateful {
+            table.transient_states().for_each(|(index, first)| self.state[index] = first);
+        }
+        let scope = &mut Scope { table, encoder, state: &mut self.state, units: 0 };
         if self.long_if_ahead
             && scope.encoder.operands().iter().any(|it| it.looks_ahead)
             && candidate::try_emit_longest(candidates, scope)
@@ -151,7 +156,7 @@ impl Cpu for Table {
     }
 
     fn begin_pass(&mut self) {
-        self.state = self.definition.states.iter().map(|it| it.1).collect();
+        self.state = self.definition.states.iter().map(|it| it.first).collect();
     }
 }
 

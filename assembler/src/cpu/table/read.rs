@@ -88,8 +88,10 @@ impl Definition {
             sets: Vec::new(),
             modes: Vec::new(),
             states: Vec::new(),
+            bank: None,
             warnings: Vec::new(),
             rows: Vec::with_capacity(160),
+            counted: Default::default(),
         };
         let mut errors = Vec::new();
         let mut sorted = Vec::new();

@@ -10,7 +10,7 @@ use super::scanner::{Parsed, Scanner};
 
 /// The words that open a clause.
 pub(super) const CLAUSES: &[&str] =
-    &["cycles", "if", "error", "warn", "let", "implies", "unlisted"];
+    &["cycles", "if", "error", "warn", "let", "leaves", "implies", "unlisted"];
 const MOST_RULES: usize = 32;
 
 pub(super) fn is_clause(word: &str) -> bool {
@@ -24,6 +24,8 @@ pub(super) struct Row {
     pub encoding: Encoding,
     /// The least and the most.
     pub cycles: Option<[Formula; 2]>,
+    /// Whether it takes the count of the rows that give the same bytes.
+    pub shares_cycles: bool,
     pub rules: Vec<Rule>,
     /// Whether lists of forms leave it out.
     pub is_unlisted: bool,
@@ -45,6 +47,8 @@ pub(super) enum Action {
     Assign(usize),
     /// If the formula holds, a disassembly follows the instruction with this directive.
     Imply(Arc<str>),
+    /// The instruction must lie within one aligned block of as many addresses as the formula says.
+    StayInBank,
 }
 
 impl Rule {
@@ -77,9 +81,19 @@ impl Row {
             _ => table.state_term(name),
         };
         let (mut cycles, mut rules, mut is_unlisted) = (None, Vec::new(), false);
+        let mut shares_cycles = false;
         while !text.is_done() {
             if text.eat_keyword("cycles") {
-                cycles = Some(parse_cycles(table, text, &lookup)?);
+                // An older table may have a state of that name.
+                shares_cycles = table.state("same").is_none() && text.eat_keyword("same");
+                if !shares_cycles {
+                    cycles = Some(parse_cycles(table, text, &lookup)?);
+                }
+            } else if rules.len() < MOST_RULES && text.eat_keyword("leaves") {
+                rules.extend(table.transient_states().map(|(state, first)| Rule {
+                    formula: Formula::Number(first),
+                    action: Action::Assign(state),
+                }));
             } else if text.eat_keyword("unlisted") {
                 is_unlisted = true;
             } else if rules.len() < MOST_RULES {
@@ -88,7 +102,7 @@ impl Row {
                 return Err(text.fault(text.at, format!("a row may have {MOST_RULES} clauses")));
             }
         }
-        Ok(Self { pattern, encoding, cycles, rules, is_unlisted })
+        Ok(Self { pattern, encoding, cycles, shares_cycles, rules, is_unlisted })
     }
 }
 

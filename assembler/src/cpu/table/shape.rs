@@ -7,11 +7,10 @@ use super::definition::{Definition, Kind, Set};
 use super::flat::Flat;
 use super::forms::needs_blank;
 use super::formula::Scope;
-use super::layout::{Patch, lay_out};
+use super::layout::Template;
 use super::pattern::Element;
 use super::value::ValueKind;
 use crate::cpu::{Encoder, Form};
-use crate::sort;
 
 /// One way to write and encode an instruction. Its row may still refuse some operands, or lose to
 /// a shorter one: only encoding them tells.
@@ -21,10 +20,8 @@ pub struct Shape {
     pub mnemonic: String,
     /// What follows it. Sets, lists and numbers are fields, numbered from 0.
     pub parts: Vec<Part>,
-    /// The bytes, with every field 0.
-    pub bytes: Vec<u8>,
-    /// Where the fields are stored.
-    pub patches: Vec<Patch>,
+    /// How it is encoded.
+    pub template: Template,
 }
 
 /// Words, each with its code.
@@ -69,20 +66,12 @@ impl Table {
                 .collect()
         };
         let sets: Vec<Members> = table.sets.iter().map(members).collect();
-        let mut shapes = Vec::new();
-        for (mnemonic, spellings) in table.names.mnemonics() {
-            table.each_match(spellings, None, &mut |spelling, steps| {
-                let flat = Flat::new(table, spelling, steps).filter(|it| it.refusal().is_none());
-                if let Some(flat) = flat {
-                    let (bytes, patches) = lay_out(&flat.bits, &table.description);
-                    let parts = parts(table, &flat.elements, &sets);
-                    let shape = Shape { mnemonic: mnemonic.into(), parts, bytes, patches };
-                    shapes.push((*spelling, shape));
-                }
-            });
-        }
-        sort::by(&mut shapes, &|a, b| a.0.cmp(&b.0));
-        shapes.into_iter().map(|it| it.1).collect()
+        let shape = |(mnemonic, flat): (&str, Flat)| Shape {
+            mnemonic: mnemonic.into(),
+            parts: parts(table, &flat.elements, &sets),
+            template: Template::new(&flat.bits, &table.description),
+        };
+        Flat::all(table).into_iter().map(shape).collect()
     }
 
     /// The operand that a field of `width` bits stands for, in the table's present state, in an
@@ -94,19 +83,14 @@ impl Table {
         encoder: &mut Encoder,
         units: i64,
     ) -> Option<i64> {
-        match &*number.0 {
-            ValueKind { origin: None, min, max, .. } if min == max => Some(*min),
-            kind => kind.restore(
-                field,
-                width.min(64),
-                &mut Scope { encoder, state: &mut self.state, units },
-            ),
-        }
+        let scope = &mut Scope { table: &self.definition, encoder, state: &mut self.state, units };
+        number.0.restore(field, width, scope)
     }
 
     /// The directives that should follow an instruction, as `m16` follows the 65816's `rep #$20`.
     pub fn implied(&mut self, form: Form, encoder: &mut Encoder) -> Vec<Arc<str>> {
-        let scope = &mut Scope { encoder, state: &mut self.state, units: 0 };
+        let scope =
+            &mut Scope { table: &self.definition, encoder, state: &mut self.state, units: 0 };
         let candidates = self.selected.get(form.0 as usize);
         candidates.into_iter().flatten().find_map(|it| it.implied(scope)).unwrap_or_default()
     }

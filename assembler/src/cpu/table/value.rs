@@ -4,6 +4,9 @@ use super::formula::{Formula, Scope};
 use super::scanner::{Parsed, Scanner};
 use crate::cpu::{Encoder, Problem, ProblemKind};
 
+/// How far beyond either end of memory a target may lie. Further out it is rather a wrong number.
+const OVERHANG: i64 = 0x100;
+
 /// A field holds `(operand - origin) / step`, where the difference is within `min..=max`. Being
 /// no more than that, it can be read backwards.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,7 +17,8 @@ pub(super) struct ValueKind {
     pub max: i64,
     pub origin: Option<Formula>,
     pub step: i64,
-    /// The size of the aligned block of addresses that the difference wraps within, or 0.
+    /// The size of the aligned block of addresses that the difference wraps within, or 0. Without
+    /// an origin, an operand just below it stands for a negative one.
     pub wrap: i64,
     /// Whether it is the address of code.
     pub is_target: bool,
@@ -56,9 +60,8 @@ impl ValueKind {
                 "target" => kind.is_target = true,
                 "wrap" => {
                     kind.wrap = text.number_in(2, 1 << 32)?;
-                    if kind.wrap.count_ones() != 1 || kind.origin.is_none() {
-                        let message = "`wrap` takes a power of two, and comes after `from`";
-                        return Err(text.fault(before.start(), message));
+                    if kind.wrap.count_ones() != 1 {
+                        return Err(text.fault(before.start(), "`wrap` takes a power of two"));
                     }
                 }
                 _ => return Err(before.expected("`from`, `step`, `wrap`, `target` or a text")),
@@ -89,7 +92,10 @@ impl ValueKind {
     #[inline(always)]
     pub fn store(&self, operand: i64, scope: &mut Scope) -> Option<i64> {
         let offset = match &self.origin {
-            None => scope.encoder.fit(operand, self.min, self.max)?,
+            None => match scope.encoder.fit(operand, self.min, self.max) {
+                Some(offset) => offset,
+                None => self.as_negative(operand)?,
+            },
             Some(origin) => match self.offset(operand, origin, scope) {
                 Some(offset) if offset >= self.min && offset <= self.max => offset,
                 _ => return None,
@@ -101,16 +107,26 @@ impl ValueKind {
         if offset % self.step == 0 { Some(offset / self.step) } else { None }
     }
 
+    fn as_negative(&self, operand: i64) -> Option<i64> {
+        let negative = operand.checked_sub(self.wrap).filter(|_| operand >= 0)?;
+        (self.min..=self.max.min(-1)).contains(&negative).then_some(negative)
+    }
+
     /// The way from the origin to the operand; nothing if that is outside the block to wrap in.
     fn offset(&self, operand: i64, origin: &Formula, scope: &mut Scope) -> Option<i64> {
         let offset = operand.saturating_sub(origin.evaluate(scope)?);
         if self.wrap == 0 {
             return Some(offset);
         }
+        let is_near = offset >= self.min && offset <= self.max;
         if (operand ^ scope.encoder.address()) & -self.wrap != 0 {
-            return None;
+            // `$-30` may come out just beyond memory, where it names no other block's address.
+            let top = scope.table.description.address_limit as i64;
+            let overhangs =
+                (-OVERHANG..0).contains(&operand) || (top..top + OVERHANG).contains(&operand);
+            return (is_near && overhangs).then_some(offset);
         }
-        if offset >= self.min && offset <= self.max {
+        if is_near {
             return Some(offset);
         }
         let half = self.wrap / 2;
@@ -119,11 +135,14 @@ impl ValueKind {
 
     /// The operand that a field of `width` bits stands for.
     pub fn restore(&self, field: u64, width: u32, scope: &mut Scope) -> Option<i64> {
+        if self.origin.is_none() && self.min == self.max {
+            return Some(self.min);
+        }
         let [min, max, step] = [self.min, self.max, self.step].map(i128::from);
         let mut offset = i128::from(field) * step;
         if offset < min || offset > max {
             // The bits above the field are a sign, or are implied by the range.
-            offset = min + (offset - min).rem_euclid(step << width);
+            offset = min + (offset - min).rem_euclid(step << width.min(64));
         }
         let offset = (offset <= max).then_some(offset as i64)?;
         let Some(origin) = &self.origin else { return Some(offset) };
