@@ -126,7 +126,7 @@ bios    equ $0012
         assert_eq!((again.range(), again.raw()), (assembly.range(), assembly.raw()), "{format}");
         if format == Output::Elf {
             let expected =
-                ["ld hl,TEXT", "call BIOS", "jr MAIN_LOOP", "db $21,$00,$12", "entry MAIN"];
+                ["ld hl,text", "call bios", "jr main_loop", "db $21,$00,$12", "entry main"];
             assert_eq!(statements(&source), expected);
         }
     }

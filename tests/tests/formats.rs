@@ -131,6 +131,23 @@ fn split_cuts_by_size_and_by_lane() {
 }
 
 #[test]
+fn elf_symbols_keep_the_case_of_their_definitions() {
+    let source = " call MUL8\nMul8 proc\n.nextBit: ret\nendp\nrow##2: nop\nUP equ 1";
+    let elf = read(&file(Output::Elf, "z80", source), Output::Elf).unwrap();
+    let names: Vec<_> = elf.symbols.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["Mul8", "Mul8.nextBit", "row2", "UP"]);
+}
+
+/// The numbers are those of `include/elf/z80.h` in binutils.
+#[test]
+fn elf_flags_tell_the_z80s_apart() {
+    for (cpu, flags) in [("z80", 1), ("z180", 2), ("r800", 3), ("sm83", 5)] {
+        let elf = file(Output::Elf, cpu, " nop");
+        assert_eq!((&elf[18..20], &elf[36..40]), (&[220, 0][..], &[flags, 0, 0, 0][..]), "{cpu}");
+    }
+}
+
+#[test]
 fn elf_keeps_run_addresses_and_symbols() {
     let source = " org $100\n db 1\n org $d000, rel\ngo: nop\n ret\nt: dw 1\nn equ -2\n end go";
     let elf = read(&file(Output::Elf, "z80", source), Output::Elf).unwrap();
@@ -141,9 +158,9 @@ fn elf_keeps_run_addresses_and_symbols() {
     assert_eq!(
         symbols,
         [
-            ("GO", 0xD000, 2, SymbolKind::Code),
-            ("T", 0xD002, 2, SymbolKind::Data),
-            ("N", 0xFFFF_FFFE, 0, SymbolKind::Constant),
+            ("go", 0xD000, 2, SymbolKind::Code),
+            ("t", 0xD002, 2, SymbolKind::Data),
+            ("n", 0xFFFF_FFFE, 0, SymbolKind::Constant),
         ]
     );
 }

@@ -247,10 +247,52 @@ fn symbol_files_spell_names_as_their_readers_need() {
 }
 
 #[test]
+fn vice_gets_only_labels_that_it_takes() {
+    let source = [("main.asm", " org $ffff\npc: nop\nfar: nop")];
+    assert_eq!(report_on(Output::Vice, "65816", &source), "al C:FFFF ._PC\n");
+}
+
+/// Mesen puts a label below $8000 at `bank * $4000 + address % $4000` in the ROM, and one from $C000
+/// to $DFFF at `bank * $1000 + address % $1000` in work RAM.
+#[test]
+fn game_boy_banks_lead_to_the_labels_bytes() {
+    let source = " org $3fff
+low: nop
+high: nop
+ org $c000, rel
+copied: nop
+ org $8000
+ phase $4000
+third: nop
+ dephase
+ section ram, $d000
+count: ds 1
+ endsection";
+    let rows = report_on(Output::BankSym, "sm83", &[("main.asm", source)]).replace('\n', "|");
+    assert_eq!(rows, "00:3FFF LOW|00:C000 COPIED|01:4000 HIGH|01:D000 COUNT|02:4000 THIRD|");
+}
+
+#[test]
 fn the_equ_file_can_be_included() {
-    let source = report(Output::Equ, BANKED) + " dw main, main_loop, what?, less";
-    let image = romsmith_tests::image(&source, &Options::for_cpu("z80"));
-    assert_eq!(image, romsmith_tests::bytes("0012 00d0 1012 feff"));
+    let equates = report(Output::Equ, BANKED);
+    for (syntax, cpu, word, hex) in [
+        ("native", "z80", "dw", "0012 00d0 1012 feff"),
+        ("pasmo", "z80", "dw", "0012 00d0 1012 feff"),
+        ("sjasmplus", "z80", "dw", "0012 00d0 1012 feff"),
+        ("asm80", "z80", "dw", "0012 00d0 1012 feff"),
+        ("intel", "8080", "dw", "0012 00d0 1012 feff"),
+        ("as", "z80", "dw", "0012 00d0 1012 feff"),
+        ("as", "6809", "fdb", "1200 d000 1210 fffe"),
+        ("motorola", "6809", "fdb", "1200 d000 1210 fffe"),
+    ] {
+        let options = Options { syntax: syntax.parse().ok(), ..Options::for_cpu(cpu) };
+        let source = format!("{equates} {word} MAIN,MAIN_LOOP,WHAT_,LESS");
+        assert_eq!(
+            romsmith_tests::image(&source, &options),
+            romsmith_tests::bytes(hex),
+            "{syntax}"
+        );
+    }
 }
 
 #[test]

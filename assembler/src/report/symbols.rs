@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use super::text::{UPPER, push_hex};
-use crate::image::{Assembly, Symbol, SymbolKind};
+use crate::image::{Assembly, Segment, Symbol, SymbolKind};
 use crate::sort;
 
 /// `12A0 MAIN.LOOP`.
@@ -19,10 +19,14 @@ pub(crate) fn plain(assembly: &Assembly) -> Vec<u8> {
     text
 }
 
-/// `al C:12A0 .MAIN_LOOP`: commands for the monitor of VICE.
+/// `al C:12A0 .MAIN_LOOP`: commands for the monitor of VICE, which has addresses of 16 bits.
 pub(crate) fn vice(assembly: &Assembly) -> Vec<u8> {
-    let labels = labels(assembly);
-    let names = respell(&labels, |c| c.is_ascii_alphanumeric() || "_@?".contains(c));
+    /// To the monitor, these are the values of the 6502's and the 65816's registers.
+    const REGISTERS: &[&str] =
+        &["A", "B", "C", "E", "X", "Y", "PC", "SP", "FL", "PBR", "DBR", "DPR"];
+    let mut labels = labels(assembly);
+    labels.retain(|label| label.value <= 0xFFFF);
+    let names = respell(&labels, "_@?", REGISTERS);
     let mut text = Vec::new();
     for (label, name) in labels.iter().zip(names) {
         _ = writeln!(text, "al C:{:04X} .{name}", label.value);
@@ -33,13 +37,16 @@ pub(crate) fn vice(assembly: &Assembly) -> Vec<u8> {
 /// `01:4000 MAIN.LOOP`. An address above 64 KiB holds its own bank.
 pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
     let is_linear = assembly.cpu.address_limit > 0x1_0000;
+    let is_game_boy =
+        assembly.cpu.extends.iter().chain([&assembly.cpu.name]).any(|it| it == "sm83");
     let bank = |label: &Symbol| match label.segment {
-        Some(index) if !is_linear => u64::from(assembly.segments[index].bank),
-        _ => label.value as u64 >> 16,
+        _ if is_linear => label.value as u64 >> 16,
+        index if is_game_boy => game_boy_bank(label, index.map(|it| &assembly.segments[it])),
+        index => index.map_or(0, |it| assembly.segments[it].bank.into()),
     };
     let mut labels = labels(assembly);
     sort::by(&mut labels, &|a, b| bank(a).cmp(&bank(b)));
-    let names = respell(&labels, |c| c.is_ascii_alphanumeric() || "_.".contains(c));
+    let names = respell(&labels, "_.", &[]);
     // SNES debuggers know the file by this line, and Game Boy ones may warn of it.
     let mut text = if is_linear { b"[labels]\n".to_vec() } else { Vec::new() };
     for (label, name) in labels.iter().zip(names) {
@@ -48,14 +55,29 @@ pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
     text
 }
 
-/// `MAIN_LOOP equ $12A0`, for labels and constants, in order of definition.
+/// Emulators work out a place in ROM or RAM from the bank. They take `00:4000` for the first byte of
+/// the ROM, and `01:C000` for the byte at $D000.
+fn game_boy_bank(label: &Symbol, segment: Option<&Segment>) -> u64 {
+    let bank = segment.map_or(0, |it| it.bank.into());
+    let load = segment.map_or(0, |it| it.load + (label.value as u64 - it.run));
+    match label.value {
+        0x4000..0x8000 if bank == 0 => (load >> 14).max(1),
+        0xD000..0xE000 => bank.max(1),
+        0xC000..0xD000 | 0xE000.. => 0,
+        _ => bank,
+    }
+}
+
+/// `MAIN_LOOP equ 4768 ; $12A0`, for labels and constants, in order of definition. Decimal is the
+/// only notation that all syntaxes share.
 pub(crate) fn equates(assembly: &Assembly) -> Vec<u8> {
     let symbols: Vec<_> = assembly.symbols.iter().collect();
-    let names = respell(&symbols, |c| c.is_alphanumeric() || "_?".contains(c));
+    let names = respell(&symbols, "_", &[]);
     let mut text = Vec::new();
     for (symbol, name) in symbols.iter().zip(names) {
         let sign = if symbol.value < 0 { "-" } else { "" };
-        _ = writeln!(text, "{name} equ {sign}${:04X}", symbol.value.unsigned_abs());
+        let magnitude = symbol.value.unsigned_abs();
+        _ = writeln!(text, "{name} equ {sign}{magnitude} ; {sign}${magnitude:04X}");
     }
     text
 }
@@ -68,14 +90,18 @@ fn labels(assembly: &Assembly) -> Vec<&Symbol> {
     labels
 }
 
-/// The names with `_` for each character that the reader does not take. A name that had to change
-/// never becomes that of another symbol: it gets a number instead.
-fn respell(symbols: &[&Symbol], takes: fn(char) -> bool) -> Vec<String> {
+/// The names for a reader that takes letters, digits and `marks`, with `_` for any other character
+/// and before a `reserved` name. A name that had to change never becomes that of another symbol: it
+/// gets a number instead.
+fn respell(symbols: &[&Symbol], marks: &str, reserved: &[&str]) -> Vec<String> {
+    let takes = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
     let mut taken: HashSet<String> = symbols.iter().map(|it| it.name.clone()).collect();
     let mut names = Vec::new();
     for (index, symbol) in symbols.iter().enumerate() {
         let mut name = symbol.name.replace(|c| !takes(c), "_");
-        if name.starts_with(|c: char| c.is_numeric() || c == '.') {
+        if name.starts_with(|c: char| c.is_numeric() || c == '.')
+            || reserved.iter().any(|it| it.eq_ignore_ascii_case(&name))
+        {
             name.insert(0, '_');
         }
         while name != symbol.name && !taken.insert(name.clone()) {

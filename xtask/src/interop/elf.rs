@@ -1,4 +1,4 @@
-//! Binutils and gdb read our ELF files: the image, the symbols and the source lines.
+//! Binutils, LLVM and gdb read our ELF files: the image, the symbols and the source lines.
 
 use anyhow::{Context, Result, ensure};
 
@@ -43,7 +43,29 @@ pub fn check(scratch: &Scratch) -> Result<()> {
         }
     }
     symbols(scratch)?;
-    lines(scratch)
+    lines(scratch)?;
+    banks(scratch)?;
+    models(scratch)
+}
+
+fn banks(scratch: &Scratch) -> Result<()> {
+    scratch.write("banks.asm", " nop\n org $4000, rel\n ld a,1\n ret\n org $4000, rel\n ret\n")?;
+    scratch.line("romsmith asm banks.asm --cpu z80 --debug -o banks.elf")?;
+    for file in ["a.elf", "banks.elf"] {
+        has_rows(&scratch.run("llvm-dwarfdump", &["--verify", file])?, &["No errors."])?;
+    }
+    Ok(())
+}
+
+/// Readelf names the CPU that the flags stand for.
+fn models(scratch: &Scratch) -> Result<()> {
+    for (cpu, flags) in
+        [("z80", "0x1, Z80"), ("z180", "0x2, Z180"), ("r800", "0x3, R800"), ("sm83", "0x5, GBZ80")]
+    {
+        scratch.line(&format!("romsmith asm data.asm --cpu {cpu} -o model.elf"))?;
+        has_rows(&scratch.line("readelf -h model.elf")?, &["Machine: Zilog Z80", flags])?;
+    }
+    Ok(())
 }
 
 fn holds_the_image(scratch: &Scratch, target: &str) -> Result<()> {
@@ -60,11 +82,11 @@ fn symbols(scratch: &Scratch) -> Result<()> {
     has_rows(&scratch.line("readelf -l a.elf")?, &["0x0000d000 0x0000120a 0x00003 0x00003"])?;
     has_rows(
         &scratch.line("readelf -s a.elf")?,
-        &["00001200 4 FUNC GLOBAL DEFAULT 1 START", "00001207 3 OBJECT GLOBAL DEFAULT 1 TABLE"],
+        &["00001200 4 FUNC GLOBAL DEFAULT 1 start", "00001207 3 OBJECT GLOBAL DEFAULT 1 table"],
     )?;
     has_rows(
         &scratch.line("nm -S a.elf")?,
-        &["0000d000 00000003 T MOVED", "0000c000 00000002 B COUNT", "00000028 A LIMIT"],
+        &["0000d000 00000003 T moved", "0000c000 00000002 B count", "00000028 A limit"],
     )
 }
 
@@ -78,11 +100,19 @@ fn lines(scratch: &Scratch) -> Result<()> {
         &["main.asm 3 0x1203", "put.inc 2 0x1204", "main.asm 13 0x1280"],
     )?;
     // A gdb without the Z80 still reads the tables if it takes the file for a plain one.
-    let commands =
-        ["set gnutarget elf32-little", "file a.elf", "list *0x1206", "info line *0x1280"];
+    let commands = [
+        "set gnutarget elf32-little",
+        "file a.elf",
+        "list *0x1206",
+        "info line *0x1280",
+        "info line put",
+    ];
     let mut arguments = vec!["-batch", "-nx"];
     arguments.extend(commands.iter().flat_map(|command| ["-ex", command]));
-    has_rows(&scratch.run("gdb", &arguments)?, &["2 put: out (1),a", "Line 13 of \"main.asm\""])
+    has_rows(
+        &scratch.run("gdb", &arguments)?,
+        &["2 put: out (1),a", "Line 13 of \"main.asm\"", "Line 2 of \"lib/put.inc\""],
+    )
 }
 
 fn has_rows(report: &str, rows: &[&str]) -> Result<()> {

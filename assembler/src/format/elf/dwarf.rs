@@ -11,6 +11,7 @@ use gimli::{Encoding, Format, LineEncoding, RunTimeEndian};
 use crate::cpu::ByteOrder;
 use crate::diagnostic::Diagnostic;
 use crate::image::{Assembly, LineKind};
+use crate::sort;
 use crate::source::SourceId;
 
 /// Paths stay as the source names them, so that the file is the same wherever it is built.
@@ -61,15 +62,15 @@ pub(super) fn sections(
     Ok(written)
 }
 
-/// Adds one sequence for each run of addresses, and returns those runs.
+/// Adds one sequence for each run of addresses, and returns the addresses that they cover.
 fn add_rows(assembly: &Assembly, program: &mut LineProgram) -> RangeList {
     let unit = assembly.cpu.unit_bytes() as u64;
     let lines: Vec<_> = assembly.lines.iter().filter(|line| !line.bytes.is_empty()).collect();
     let (mut files, mut ranges) = (BTreeMap::new(), Vec::new());
     for run in lines.chunk_by(|line, next| line.run + assembly.units(line) == next.run) {
-        let begin = Address::Constant(run[0].run * unit);
+        let start = run[0].run * unit;
         let mut length = 0;
-        program.begin_sequence(Some(begin));
+        program.begin_sequence(Some(Address::Constant(start)));
         for line in run {
             let (source, number) = assembly.sources.file_line(line.span);
             let file = *files.entry(source).or_insert_with(|| {
@@ -83,9 +84,24 @@ fn add_rows(assembly: &Assembly, program: &mut LineProgram) -> RangeList {
             length += line.bytes.len() as u64;
         }
         program.end_sequence(length);
-        ranges.push(Range::StartLength { begin, length });
+        ranges.push((start, start + length));
     }
-    RangeList(ranges)
+    union(ranges)
+}
+
+/// Banks share their addresses, but the ranges of a unit must not overlap.
+fn union(mut ranges: Vec<(u64, u64)>) -> RangeList {
+    sort::by(&mut ranges, &Ord::cmp);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.0 <= kept.1;
+        if touches {
+            kept.1 = kept.1.max(next.1);
+        }
+        touches
+    });
+    let range =
+        |(start, end)| Range::StartLength { begin: Address::Constant(start), length: end - start };
+    RangeList(ranges.into_iter().map(range).collect())
 }
 
 /// A path as DWARF can hold it: not empty, and without a NUL.

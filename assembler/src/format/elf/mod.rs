@@ -2,6 +2,7 @@
 
 #[cfg(feature = "dwarf")]
 mod dwarf;
+mod names;
 
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
 use object::{Endianness, elf};
@@ -97,6 +98,7 @@ fn write(assembly: &Assembly, sections: &[Section], is_64: bool) -> object::writ
         ByteOrder::Little => Endianness::Little,
         ByteOrder::Big => Endianness::Big,
     };
+    let names = names::as_written(assembly);
     let mut file = Vec::new();
     let mut writer = Writer::new_single_phase(endian, is_64, &mut file);
     writer.write_file_header(&FileHeader {
@@ -105,7 +107,7 @@ fn write(assembly: &Assembly, sections: &[Section], is_64: bool) -> object::writ
         e_type: elf::ET_EXEC,
         e_machine: elf::Machine(assembly.cpu.elf_machine),
         e_entry: assembly.entry_or_load() * unit,
-        e_flags: elf::FileFlags::default(),
+        e_flags: elf::FileFlags(assembly.cpu.elf_flags),
     })?;
     writer.write_program_headers_placeholder(assembly.segments.len() as u32);
 
@@ -128,9 +130,9 @@ fn write(assembly: &Assembly, sections: &[Section], is_64: bool) -> object::writ
     }
 
     writer.write_null_symbol();
-    for symbol in &assembly.symbols {
+    for (symbol, name) in assembly.symbols.iter().zip(&names) {
         if let Some(entry) = symbol_entry(assembly, sections, symbol, is_64) {
-            let name = writer.add_string(symbol.name.as_bytes());
+            let name = writer.add_string(name.as_bytes());
             writer.write_symbol(&Sym { st_name: writer.string_offset(Some(name)), ..entry });
         }
     }
