@@ -73,7 +73,8 @@ fn expression(random: &mut Random, level: usize, depth: u32) -> (String, Option<
 
 #[test]
 fn expressions_agree_with_a_reference_evaluator() {
-    let (random, options) = (&mut Random(1), Options::for_cpu("z80"));
+    let (random, mut options) = (&mut Random(1), Options::for_cpu("z80"));
+    options.warnings.allow.push("precedence".into());
     for _ in 0..1500 {
         let (text, value) = expression(random, 0, 5);
         let source = format!(

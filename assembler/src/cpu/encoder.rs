@@ -1,6 +1,7 @@
 //! What a core sees and does while it encodes one instruction.
 
 use super::{ByteOrder, Description};
+use crate::expr::{Mark, Number};
 
 /// The value of one expression in an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +50,11 @@ pub enum ProblemKind {
 #[derive(Debug, Default)]
 pub struct Encoder {
     pub(crate) operands: Vec<Operand>,
+    /// The values that have a mark.
+    marked: Vec<(i64, Mark)>,
+    /// Whether a mark also makes a value fit a field without a sign. That waits until nothing else
+    /// fits, since a mask that is cut to a byte would otherwise choose the zero page.
+    pub(crate) is_last_resort: bool,
     pub(crate) address: i64,
     pub(crate) address_was_read: bool,
     /// A label, data or a move stands before the instruction, so it may be reached from elsewhere.
@@ -74,6 +80,20 @@ impl Encoder {
         (self.bytes, self.cycles, self.problems)
     }
 
+    #[inline(always)]
+    pub(crate) fn clear_operands(&mut self) {
+        self.operands.clear();
+        self.marked.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_operand(&mut self, number: Number) {
+        self.operands.push(Operand { value: number.get(), looks_ahead: number.looks_ahead });
+        if !matches!(number.mark, Mark::None) {
+            self.marked.push((number.value, number.mark));
+        }
+    }
+
     /// The instruction's values, in source order.
     #[inline(always)]
     pub fn operands(&self) -> &[Operand] {
@@ -94,15 +114,31 @@ impl Encoder {
     }
 
     /// The number that `value` stands for in the range `min..=max`, if any. That is `value`
-    /// itself, except that where arithmetic wraps at 16 bits FFFFh also stands for -1.
+    /// itself, with three exceptions. Where arithmetic wraps at 16 bits, FFFFh also stands for -1.
+    /// An operand such as `~$80` stands for 7Fh in a byte, and one such as `-screen` wraps in a word.
     #[inline(always)]
     pub fn fit(&self, value: i64, min: i64, max: i64) -> Option<i64> {
         if value >= min && value <= max {
             return Some(value);
         }
-        let negative = value.wrapping_sub(0x1_0000);
-        (self.wraps_at_16_bits && negative >= min && negative < 0 && negative <= max)
-            .then_some(negative)
+        let marked = self.marked.iter().find(|it| it.0 == value);
+        let marked = marked.filter(|_| min < 0 || self.is_last_resort);
+        self.wrap(value, marked.map_or(Mark::None, |it| it.1), min, max)
+    }
+
+    /// The same for a value with this mark that is outside the range.
+    pub(crate) fn wrap(&self, value: i64, mark: Mark, min: i64, max: i64) -> Option<i64> {
+        let is_wrapped = self.wraps_at_16_bits && (0..0x1_0000).contains(&value);
+        let negative = if is_wrapped { value - 0x1_0000 } else { value };
+        let is_whole_field = min <= 0 && max > 0 && max & max.wrapping_add(1) == 0;
+        let original = match mark {
+            _ if negative >= 0 => return None,
+            _ if (min..=max).contains(&negative) => return Some(negative),
+            Mark::Complement => !negative,
+            Mark::Negation if max > 0xFF => negative.checked_neg()?,
+            _ => return None,
+        };
+        (is_whole_field && original <= max).then_some(negative & max)
     }
 
     /// The value with this number, or `min` while it is unknown. One outside `min..=max` is

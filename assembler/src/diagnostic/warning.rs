@@ -22,6 +22,10 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("user", "the source asked for a warning"),
 ];
 
+/// The warnings which mean that the bytes are not what the line says. Each is an error unless it is
+/// allowed by its own name.
+const GRAVE: &[&str] = &["ignored-statement", "index-half", "move-banks", "precedence"];
+
 /// Which warnings are dropped and which become errors. The name `warnings` stands for all, and a
 /// warning's own name beats it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,6 +53,11 @@ impl WarningPolicy {
             }
             if names_it(&self.allow) {
                 return None;
+            }
+            if GRAVE.contains(&key) {
+                let note =
+                    format!("if these bytes are wanted, add `{key}` to `allow` (`--allow {key}`)");
+                return Some(Diagnostic { severity: Severity::Error, ..diagnostic }.note(note));
             }
         }
         Some(diagnostic)

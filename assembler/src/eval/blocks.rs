@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::frames::FrameKind;
-use super::scopes::Scope;
+use super::scopes::{Access, Scope};
 use super::symbols::Kind;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Name, Number, Value};
@@ -56,7 +56,9 @@ impl Evaluator<'_, '_> {
         let outer_owner = self.scopes.owner;
         let name = match block {
             Block::Procedure => self.define_label(label),
-            Block::Enum | Block::Struct => self.resolve_target(label).map(|it| it.0),
+            Block::Enum | Block::Struct => {
+                self.resolve_target(label, Access::Define).map(|it| it.0)
+            }
             Block::Scope | Block::Private => Ok(Name(0)),
         };
         let name = name.unwrap_or_else(|fault| {
@@ -179,7 +181,7 @@ impl Evaluator<'_, '_> {
                 self.blocks.next_item =
                     Some(self.combine(Binary::Add, number, Number::fixed(1), item.span)?);
             }
-            Value::Text(_) => {}
+            Value::Text(_) | Value::Characters(_) => {}
             _ => {
                 return Err(Fault::new(
                     self.statement,

@@ -43,9 +43,10 @@ impl Evaluator<'_, '_> {
     pub fn choose_cpu(&mut self, name: Expr) -> Result<()> {
         let value = self.value(name)?;
         let index = self.load_core(self.string(&value, name.span)?, name)?;
+        let has_bytes = self.has_bytes();
         let (current, chosen) =
             (&self.context.cores[self.context.core], &self.context.cores[index]);
-        let is_first = self.layout.offset() == 0 && self.context.core == 0;
+        let is_first = !has_bytes && self.context.core == 0;
         // A setting may name a variant of the CPU that the source was written for.
         if is_first
             && self.dialect.visible_passes
@@ -54,11 +55,11 @@ impl Evaluator<'_, '_> {
             return Ok(());
         }
         let (old, new) = (current.description.unit_bits, chosen.description.unit_bits);
-        if old != new && self.layout.offset() > 0 {
+        if old != new && has_bytes {
             let message = format!("one image cannot hold both {old}-bit and {new}-bit words");
-            return Err(self.fatal(Fault::new(name.span, message)));
+            return Err(self.give_up(Fault::new(name.span, message)));
         }
-        if self.layout.offset() == 0 {
+        if !has_bytes {
             self.image_core = index;
         }
         self.spend(1_000 + self.context.macros.len() * 8)?;
@@ -89,8 +90,10 @@ impl Evaluator<'_, '_> {
             Err(mut diagnostics) => {
                 let last =
                     diagnostics.pop().unwrap_or_else(|| Diagnostic::error("cannot load the CPU"));
-                diagnostics.into_iter().for_each(|it| self.messages.add_unplaced(it));
-                return Err(self.fatal(Fault::from(expr.span, last)));
+                if !self.may_take_another_way() {
+                    diagnostics.into_iter().for_each(|it| self.messages.add_unplaced(it));
+                }
+                return Err(self.give_up(Fault::from(expr.span, last)));
             }
         };
         // Another name for a CPU that is in use must share its state.

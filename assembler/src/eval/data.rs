@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::tape::StepKind;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Name, Number, Value};
+use crate::expr::{Expr, Mark, Name, Number, Value};
 use crate::image::{LineKind, Move, Origin, Space};
 use crate::source::Span;
 use crate::syntax::{Context, DataSize, List, Strings};
@@ -127,9 +127,8 @@ impl Evaluator<'_, '_> {
 
     #[inline]
     fn emit_number(&mut self, number: Number, units: u8, span: Span) {
-        let units = if units == 0 && number.is_word { self.layout.units_in(16) } else { units };
         let offset = self.layout.offset();
-        if let Err(units) = self.emit_item(number.value, units) {
+        if let Err(units) = self.emit_item(number.value, number.mark, units) {
             let fault = Fault::new(span, self.layout.misfit(number.value, units));
             self.report_in_last_pass(fault, number.can_change());
         }
@@ -141,19 +140,20 @@ impl Evaluator<'_, '_> {
     /// Emits an item of so many units, or for 0 of as few as it needs. If the value does not fit,
     /// the error is the units that it was cut to.
     #[inline(always)]
-    pub fn emit_item(&mut self, value: i64, mut units: u8) -> Result<(), u8> {
+    pub fn emit_item(&mut self, value: i64, mark: Mark, mut units: u8) -> Result<(), u8> {
         let layout = &mut self.layout;
         if units == 0 {
-            units = layout.units_in(if layout.fits(value, layout.units_in(8)) { 8 } else { 16 });
+            let is_byte = mark != Mark::Word && layout.fits(value, Mark::None, layout.units_in(8));
+            units = layout.units_in(if is_byte { 8 } else { 16 });
         }
         layout.out.emit_units(value, units as u32);
-        if layout.fits(value, units) { Ok(()) } else { Err(units) }
+        if layout.fits(value, mark, units) { Ok(()) } else { Err(units) }
     }
 
     /// Makes a move, and has every later pass make it again.
     pub fn make_move(&mut self, step: Move, numbers: [Option<Number>; 2], span: Span) {
         let offset = self.layout.offset();
-        if let Err(why) = self.layout.apply(step, numbers.map(|number| number?.get()), span) {
+        if let Err(why) = self.layout.apply(step, numbers, span) {
             let is_fixed = numbers[0].is_some_and(|it| !it.can_change());
             let fault = Fault::new(span, why);
             if is_fixed {
@@ -163,7 +163,7 @@ impl Evaluator<'_, '_> {
             }
         }
         let places = matches!(step, Move::Origin(_) | Move::Space { .. } | Move::Align { .. });
-        self.conditions.placements +=
+        self.defaults.placements +=
             usize::from(places && self.layout.current.space == Space::Image);
         self.work -= 64 + (self.layout.offset() - offset) as i64 / 16;
         self.layout.out.is_entry = true;

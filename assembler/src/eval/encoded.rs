@@ -6,7 +6,7 @@
 use super::symbols::Kind;
 use super::{Evaluator, Mode};
 use crate::cpu::Cycles;
-use crate::expr::{NameKind, Op, Usage};
+use crate::expr::{NameKind, Op, Usage, Value};
 use crate::image::{LineKind, Space};
 use crate::source::{Span, Window};
 use crate::syntax::{Action, Part, Statement};
@@ -91,9 +91,15 @@ impl Texts {
     }
 
     #[inline]
-    pub fn insert(&mut self, key: &Key, epoch: u32, statement: &Statement, encoded: Encoded) {
-        let (length, next) =
-            (statement.span.end - statement.span.start, statement.next - statement.span.start);
+    pub fn insert(
+        &mut self,
+        key: &Key,
+        epoch: u32,
+        text: &[u8],
+        statement: &Statement,
+        encoded: Encoded,
+    ) {
+        let length = statement.span.end - statement.span.start;
         if length > key.length as u32 {
             return;
         }
@@ -104,7 +110,12 @@ impl Texts {
         }
         self.inserted += 1;
         let ((slot, tag), Key { words, in_column_one, .. }) = (self.slot(key), *key);
-        let lengths = (length as u8, next.min(key.length as u32) as u8);
+        // Only plain blanks are passed over unread: a backslash may join a line that differs.
+        let (mut end, after) = (length as usize, &text[statement.span.start as usize..]);
+        while end < key.length as usize && matches!(after[end], b' ' | b'\t') {
+            end += 1;
+        }
+        let lengths = (length as u8, end as u8);
         self.tags[slot] = tag;
         self.entries[slot] = Entry { words, epoch, lengths, in_column_one, encoded };
     }
@@ -161,7 +172,11 @@ impl Evaluator<'_, '_> {
                 {
                     let symbol =
                         self.symbols.table.get(self.context.key(reference.name).0 as usize)?;
-                    if symbol.kind != Kind::Constant || symbol.walk != self.progress.walk {
+                    // What a string or a real number stands for depends on more than its text.
+                    if symbol.kind != Kind::Constant
+                        || symbol.walk != self.progress.walk
+                        || !matches!(symbol.value, Value::Number(_) | Value::Word(_))
+                    {
                         return None;
                     }
                     has_names = true;

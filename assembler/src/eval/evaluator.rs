@@ -7,6 +7,7 @@ use super::Mode;
 use super::blocks::Blocks;
 use super::conditions::Conditions;
 use super::cpus::first_core;
+use super::defaults::Defaults;
 use super::files::FileCache;
 use super::frames::Frame;
 use super::functions::Calls;
@@ -54,6 +55,7 @@ pub(super) struct Evaluator<'a, 'f> {
     pub frame: usize,
     pub kept: Kept,
     pub conditions: Conditions,
+    pub defaults: Defaults,
     pub blocks: Blocks,
     pub scopes: Scopes,
     pub calls: Calls,
@@ -75,8 +77,11 @@ impl<'a, 'f> Evaluator<'a, 'f> {
         deepest: u32,
         mode: Mode,
     ) -> Result<Self, Vec<Diagnostic>> {
+        let first_core = first_core(options, loader);
+        loader.keeps_bytes =
+            first_core.as_ref().is_ok_and(|it| options.charset.or(it.0.charset).is_none());
         let opened: Vec<_> = paths.iter().map(|path| loader.open(path)).collect();
-        let (dialect, core) = first_core(options, loader)?;
+        let (dialect, core) = first_core?;
         let mut context = Context::new(dialect, core);
         context.timestamp = options.timestamp;
         let (mut roots, mut errors) = (Vec::new(), Vec::new());
@@ -120,6 +125,7 @@ impl<'a, 'f> Evaluator<'a, 'f> {
             frame: 0,
             kept: Kept::default(),
             conditions: Conditions::default(),
+            defaults: Defaults::default(),
             blocks: Blocks::default(),
             scopes: Scopes::default(),
             calls: Calls::new(deepest),

@@ -1,7 +1,7 @@
 //! What each kind of statement does.
 
 use super::Evaluator;
-use super::messages::Sameness;
+use super::messages::{Footing, Sameness};
 use crate::diagnostic::{Diagnostic, Fault, Result, Severity};
 use crate::expr::{Binary, Expr, Number, Value};
 use crate::image::LineKind;
@@ -86,7 +86,9 @@ impl Evaluator<'_, '_> {
             }
             Action::Discard(value) => self.value(value).map(drop),
             Action::Include(name) => self.include(name),
-            Action::Binary { name, offset, length } => self.include_binary(name, offset, length),
+            Action::Binary { name, offset, length, may_run_short } => {
+                self.include_binary(name, [offset, length], may_run_short)
+            }
             Action::Macro { parameters, header } => {
                 self.define_macro(label, parameters, header, Some(body))
             }
@@ -157,7 +159,8 @@ impl Evaluator<'_, '_> {
             }
             _ => {}
         }
-        self.messages.is_incomplete |= !matches!(statement.role, Role::None | Role::Close(_));
+        self.messages.is_incomplete |=
+            !matches!(statement.role, Role::None | Role::Exit | Role::Close(_));
         Ok(())
     }
 
@@ -175,7 +178,7 @@ impl Evaluator<'_, '_> {
         Ok(match self.value(text)? {
             Value::Text(text) | Value::Characters(text) => Some(text.chars().take(2000).collect()),
             Value::Number(number) => self.pin(number).map(|it| it.to_string()),
-            word @ Value::Word(_) => Some(word.show(&self.context.names)),
+            word @ (Value::Word(_) | Value::Indirect(_)) => Some(word.show(&self.context.names)),
             other => {
                 return Err(Fault::new(text.span, format!("a message cannot be {}", other.kind())));
             }
@@ -188,11 +191,14 @@ impl Evaluator<'_, '_> {
         let fault =
             Fault::from(self.statement, Diagnostic { name, ..Diagnostic::new(severity, text) });
         self.spend(64)?;
-        // No later pass would raise it again.
         let is_for_first_pass = self.progress.walk == 1
             && severity == Severity::Error
             && self.conditions.depend_on_pass();
-        self.post(fault, Sameness::Text, self.dialect.visible_passes || is_for_first_pass);
+        self.post(
+            fault,
+            Sameness::Text,
+            if is_for_first_pass { Footing::FirstPass } else { Footing::Firm },
+        );
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use super::frames::Items;
+use super::scopes::Access;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, NameKind, Number, Op, Reference, System, Unary, Usage, Value};
 use crate::source::Span;
@@ -112,7 +113,9 @@ impl Evaluator<'_, '_> {
                 Op::Unary(op) => {
                     let value = self.pop();
                     match (op, &value) {
-                        (Unary::Negate, Value::Real(real)) => Value::Real(-real),
+                        (Unary::Negate | Unary::NegateName, Value::Real(real)) => {
+                            Value::Real(-real)
+                        }
                         (Unary::Plus, Value::Real(_)) => value,
                         _ => Value::Number(self.unary(op, &value, span)?),
                     }
@@ -168,6 +171,10 @@ impl Evaluator<'_, '_> {
                 let (items, times) = (self.pop_many(count as usize), self.pop());
                 self.repeated(&items, &times, span)
             }
+            Op::Indirect => Ok(match self.pop() {
+                register @ (Value::Word(_) | Value::Indexed(_)) => Value::Indirect(register.into()),
+                other => other,
+            }),
             Op::Index => {
                 let (index, array) = (self.pop(), self.pop());
                 self.element(&array, &index, span)
@@ -229,7 +236,8 @@ impl Evaluator<'_, '_> {
         {
             return Ok(if wants_value { value } else { truth });
         }
-        let (name, _) = self.resolve(reference, suffix, span, false)?;
+        let (name, _) = self.resolve(reference, suffix, span, Access::Read)?;
+        self.symbols.get(name).used_in = self.progress.walk;
         let is_defined = match usage {
             Usage::Value | Usage::Callee => return Ok(self.read(name, span, reference.at)),
             Usage::HasValue => self.has_value(name),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::frames::FrameKind;
-use crate::diagnostic::{Fault, Result};
+use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::Expr;
 use crate::image::LineKind;
 use crate::source::{LoadError, Loader, SourceId, Span};
@@ -125,8 +125,8 @@ impl Evaluator<'_, '_> {
     pub fn include_binary(
         &mut self,
         name: Expr,
-        offset: Option<Expr>,
-        length: Option<Expr>,
+        [offset, length]: [Option<Expr>; 2],
+        may_run_short: bool,
     ) -> Result<()> {
         self.begin_data("a binary file", LineKind::Binary)?;
         let text = self.value(name)?;
@@ -151,7 +151,16 @@ impl Evaluator<'_, '_> {
             return Ok(());
         }
         let file = self.find_binary(self.string(&text, name.span)?, name.span)?;
-        let bytes = file.get(bounds[0]..).unwrap_or_default();
+        let too_short = |expr: Option<Expr>, what: String| {
+            let message = format!("the file has {}, too few {what}", counted(file.len(), "byte"));
+            Fault::new(expr.unwrap_or(name).span, message)
+        };
+        let Some(bytes) = file.get(bounds[0]..) else {
+            return Err(too_short(offset, format!("to start at offset {}", bounds[0])));
+        };
+        if length.is_some() && bytes.len() < bounds[1] && !may_run_short {
+            return Err(too_short(length, format!("for {} from offset {}", bounds[1], bounds[0])));
+        }
         let bytes = &bytes[..bytes.len().min(bounds[1])];
         self.emit_file(bytes, name.span)?;
         self.bytes_read = bytes.len() as i64;

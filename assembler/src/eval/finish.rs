@@ -19,6 +19,7 @@ impl Evaluator<'_, '_> {
         }
         self.tick = u64::MAX;
         self.check_settings_for_cpu();
+        self.check_unused_labels();
         let hooks = self.dialect.hooks.filter(|_| !self.messages.has_errors());
         let Finished { saved, is_in_source_order } =
             hooks.map(|it| (it.finish)(&mut self)).unwrap_or_default();

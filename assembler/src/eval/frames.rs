@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Evaluator;
+use super::defaults::Owner;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Array, Expr, Locals, Name};
 use crate::image::ExpansionKind;
@@ -159,9 +160,7 @@ impl Evaluator<'_, '_> {
             );
             self.close_blocks(blocks, is_early);
         }
-        if !self.conditions.watched.is_empty() {
-            self.end_watches();
-        }
+        self.end_guards(Owner::Frame(top + 1));
         while !self.scopes.open.is_empty()
             && self.scopes.open[self.scopes.open.len() - 1].frames > top
         {
@@ -240,6 +239,7 @@ impl Evaluator<'_, '_> {
         if let Some(condition) = condition
             && !self.holds(condition)?
         {
+            self.guard(Owner::Frame(self.frames.len()));
             return Ok(());
         }
         if let (FrameKind::Repeat(repeat), true) = (&mut self.frames[self.frame].kind, whole) {

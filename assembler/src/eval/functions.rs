@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use super::Evaluator;
 use super::frames::FrameKind;
+use super::messages::{Footing, Sameness};
 use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::{Expr, Function, Locals, Name, NameKind, Value};
 use crate::source::Span;
@@ -219,7 +220,7 @@ impl Evaluator<'_, '_> {
             let fault = fault.note(
                 "a function holds only CONST, VAR, assignments, IF, FUNC, FUNCTION and RETURN",
             );
-            self.post(fault, super::messages::Sameness::Place, true);
+            self.post(fault, Sameness::Place, Footing::Firm);
         }
         belongs
     }

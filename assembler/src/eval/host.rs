@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::frames::FrameKind;
+use super::scopes::{Access, Search};
 use crate::Options;
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Binary, Expr, Name, Value};
@@ -122,12 +123,17 @@ impl Host for Evaluator<'_, '_> {
     }
 
     fn first_defined(&mut self, names: &[Name]) -> Name {
-        let mut guess = None;
-        names.iter().copied().find(|&it| self.exists(it, &mut guess)).or(guess).unwrap_or_default()
+        let mut search = Search::default();
+        let found = names.iter().copied().find(|&it| self.is_meant(it, Access::Read, &mut search));
+        found.or(search.guess()).unwrap_or_default()
     }
 
     fn first_or_stand_in(&mut self, names: &[Name]) -> Name {
         self.stand_in(names).unwrap_or_else(|| self.first_defined(names))
+    }
+
+    fn has_bytes(&mut self) -> bool {
+        Evaluator::has_bytes(self)
     }
 
     fn layout(&self) -> &Layout {

@@ -2,7 +2,7 @@
 
 use super::tape::StepKind;
 use super::{Evaluator, Mode};
-use crate::cpu::{Form, Mismatch, Operand, Piece, ProblemKind};
+use crate::cpu::{Form, Mismatch, Piece, ProblemKind};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, Name, Number, Value};
 use crate::image::{LineKind, Space};
@@ -63,6 +63,10 @@ impl Shapes {
     pub fn push_value(&mut self, number: Number, span: Span) {
         self.push(Part::VALUE);
         self.values.push((number, span));
+    }
+
+    fn is_after_parenthesis(&self) -> bool {
+        self.pieces[..self.count.min(LONGEST)].last() == Some(&b'('.into())
     }
 
     fn has_parentheses(&self) -> bool {
@@ -168,6 +172,15 @@ impl Evaluator<'_, '_> {
     #[cold]
     fn add_value(&mut self, value: &Value, span: Span) -> Result<()> {
         let (name, offset) = match value {
+            Value::Indirect(inner) if self.shapes.is_after_parenthesis() => {
+                return self.add_value(inner, span);
+            }
+            Value::Indirect(inner) => {
+                self.shapes.push(b'('.into());
+                self.add_value(inner, span)?;
+                self.shapes.push(b')'.into());
+                return Ok(());
+            }
             Value::Word(name) => (*name, None),
             Value::Indexed(indexed) => (indexed.0, Some(indexed.1)),
             other => {
@@ -305,14 +318,14 @@ impl Evaluator<'_, '_> {
     #[inline(always)]
     pub fn emit_instruction(&mut self, form: Form) -> Result<()> {
         let (core, offset) = (self.context.core, self.layout.offset());
-        let (values, operands) = (self.shapes.values.as_slice(), &mut self.layout.out.operands);
+        let (values, out) = (self.shapes.values.as_slice(), &mut self.layout.out);
         let (mut can_change, mut index) =
             (self.context.cores.as_slice()[core].description.stateful, 0);
-        operands.clear();
+        out.clear_operands();
         while index < values.len() {
             let number = values[index].0;
             can_change |= number.can_change();
-            operands.push(Operand { value: number.get(), looks_ahead: number.looks_ahead });
+            out.push_operand(number);
             index += 1;
         }
         self.encode(core, form);

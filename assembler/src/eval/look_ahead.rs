@@ -25,41 +25,31 @@ impl Evaluator<'_, '_> {
             self.report_if_undefined(name, self.token_span(within, at));
         }
         let symbol = self.symbols.get(name);
-        let seen = symbol.value.clone();
-        let cell = match &seen {
-            Value::Number(number) => self.tape.add(number.value, number.known, Formula::Fixed),
-            Value::Charmap(map) => {
-                map.changes.borrow_mut().clear();
-                self.tape.add(0, true, Formula::Fixed)
+        let cell = match &symbol.value {
+            Value::Number(number) => self.tape.add(*number, Formula::Fixed),
+            Value::Nothing => self.tape.add(Number::UNKNOWN, Formula::Fixed),
+            other => {
+                if let Value::Charmap(map) = other {
+                    map.changes.borrow_mut().clear();
+                }
+                // A label in an array needs a cell, so that a query can find its run.
+                symbol.value = other.map_numbers(&mut |number| Number {
+                    cell: self.tape.add(number, Formula::Fixed),
+                    ..number
+                });
+                self.tape.add(Number::fixed(0), Formula::Fixed)
             }
-            other => self.tape.add(0, !matches!(other, Value::Nothing), Formula::Fixed),
         };
+        let seen = symbol.value.clone();
         (symbol.read_in, symbol.ahead) = (self.progress.walk, cell);
         self.symbols.ahead.push(Ahead { name, cell, seen });
-    }
-
-    /// Whether the symbol has a value, from this walk or an earlier one.
-    pub fn has_value(&mut self, name: Name) -> bool {
-        let walk = self.progress.walk;
-        let symbol = self.symbols.get(name);
-        match symbol.value {
-            Value::Number(number) if symbol.walk == walk => {
-                number.known || self.pin(number).is_some()
-            }
-            Value::Nothing | Value::Number(Number { known: false, .. }) => {
-                symbol.missed_in = walk;
-                self.note_undefined(name);
-                false
-            }
-            _ => true,
-        }
     }
 
     /// Whether a symbol keeps its value through a walk that does not define it.
     fn outlives_walk(&self, name: Name) -> bool {
         let is_kept = self.context.keeps_definitions
             && self.symbols.table[name.0 as usize].kind != Kind::Label;
-        (self.dialect.visible_passes || is_kept) && !self.is_hidden(name)
+        (self.progress.reads_pass || is_kept) && !self.is_hidden(name)
     }
 
     /// After a walk, ties the cell of each symbol that was read ahead to that of its definition.
@@ -78,18 +68,25 @@ impl Evaluator<'_, '_> {
                     self.progress.is_stale |= !self.outlives_walk(name)
                 }
                 (Value::Nothing | Value::Number(_), Value::Number(number)) => {
-                    // The mark of `$W` has no cell, so only a walk can see it change.
-                    let was_word = matches!(seen, Value::Number(Number { is_word: true, .. }));
-                    self.progress.is_stale |= number.is_word != was_word;
                     let defined = self.tape.cell_of(*number);
                     self.tape.slots[cell.0 as usize].formula = Formula::Ahead(defined);
                 }
                 (seen, value) => {
-                    self.progress.is_stale |= !seen.equals(value);
+                    let (seen, value) = (seen.clone(), value.clone());
                     self.work -= value.weight() as i64;
-                    value.clone().map_numbers(&mut |number| self.pinned(number));
+                    let [read, defined] = [&seen, &value].map(Value::changing_numbers);
+                    self.progress.is_stale |= !seen.equals(&value) || read.len() != defined.len();
+                    for (read, &defined) in read.iter().zip(&defined) {
+                        self.tape.slots[read.cell.0 as usize].formula =
+                            Formula::Ahead(defined.cell);
+                    }
+                    defined.into_iter().for_each(|number| _ = self.pin(number));
                 }
             }
+        }
+        for name in std::mem::take(&mut self.symbols.presumed) {
+            let is_defined = self.symbols.table[name.0 as usize].walk == self.progress.walk;
+            self.progress.is_stale |= !is_defined && !self.outlives_walk(name);
         }
         self.order_cells();
     }
@@ -151,7 +148,8 @@ impl Evaluator<'_, '_> {
         let order = std::mem::take(&mut self.symbols.order);
         self.queries.begin_answers();
         // A source that counts passes must see values arrive one link a pass, as without a tape.
-        let skips_links = self.progress.reads_pass;
+        // A query must not: it needs addresses of the same pass as the image that it looks at.
+        let skips_links = self.progress.reads_pass && self.queries.cells().next().is_none();
         let mut index = 0;
         while index < order.len() {
             let cell = order[if skips_links { order.len() - 1 - index } else { index }];
@@ -165,7 +163,8 @@ impl Evaluator<'_, '_> {
                 _ => _ = self.tape.compute(cell, self.dialect.arithmetic),
             }
             let new = self.tape.slot(cell);
-            verdict.changed |= new.value != old.value || new.known != old.known;
+            verdict.changed |=
+                new.value != old.value || new.known != old.known || new.mark != old.mark;
             index += 1;
         }
         self.work -= (order.len() * 2) as i64;
@@ -195,7 +194,8 @@ impl Evaluator<'_, '_> {
         })
     }
 
-    /// Before the next walk, moves the values out of the cells, which it will use for other things.
+    /// Before the next walk, copies the values out of the cells, which it will use for other things.
+    /// A number gets a new cell when it is read.
     pub fn carry_symbols_over(&mut self) {
         self.symbols.layouts.push(self.hash_labels());
         for index in 0..self.symbols.table.len() {
@@ -206,9 +206,7 @@ impl Evaluator<'_, '_> {
             if symbol.walk == self.progress.walk {
                 let could_change = symbol.value.can_change();
                 self.work -= if could_change { symbol.value.weight() as i64 } else { 0 };
-                let value = symbol
-                    .value
-                    .map_numbers(&mut |it| Number { cell: Cell(0), ..self.tape.now(it) });
+                let value = symbol.value.map_numbers(&mut |number| self.tape.now(number));
                 let symbol = &mut self.symbols.table[index];
                 (symbol.value, symbol.could_change) = (value, could_change);
             } else if !self.outlives_walk(Name(index as u32)) {

@@ -6,7 +6,7 @@ use super::Evaluator;
 use super::frames::FrameKind;
 use crate::diagnostic::{Diagnostic, Fault, Related, Severity, quoted};
 use crate::sort;
-use crate::source::{SourceId, Span};
+use crate::source::{Place, SourceId, Span};
 
 /// After so many errors the assembly stops, and after so many messages in all no more are kept.
 const MOST_ERRORS: usize = 1_000;
@@ -25,10 +25,21 @@ pub(super) enum Sameness {
     Text,
 }
 
+/// What a message rests on. Only the last pass's messages count, unless it says otherwise.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Footing {
+    /// Values that a later pass may change.
+    Values,
+    /// Only that its statement is reached.
+    Firm,
+    /// That this is the first pass, so it counts although no later one raises it again.
+    FirstPass,
+}
+
 type Line = (SourceId, usize);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Key(Line, u32, Severity, Option<Line>, String);
+struct Key(Place, Severity, Option<Line>, String);
 
 struct Message {
     diagnostic: Diagnostic,
@@ -37,6 +48,8 @@ struct Message {
     /// It rests on values that a replay checks again.
     is_provisional: bool,
     is_placement: bool,
+    /// It rests on no value that can change.
+    is_firm: bool,
 }
 
 #[derive(Default)]
@@ -55,6 +68,8 @@ pub(super) struct Messages {
     pub has_syntax_error: bool,
     /// Some part of the source was passed over, so symbols that it defines are missing.
     pub is_incomplete: bool,
+    /// The same for the walk before.
+    pub was_incomplete: bool,
     /// While messages are withheld, whether one has been an error.
     pub has_withheld: Option<bool>,
 }
@@ -64,8 +79,29 @@ impl Messages {
         self.lasting_errors + self.pending_errors > 0
     }
 
-    pub fn has_lasting_errors(&self) -> bool {
+    /// Whether some error is unlikely to go away in a later pass.
+    pub fn has_firm_errors(&self) -> bool {
         self.lasting_errors > 0
+            || self.pending.iter().any(|it| it.is_firm && it.diagnostic.is_error())
+    }
+
+    /// Forgets the last walk's messages. A source that counts passes sees the firm ones of each.
+    pub fn begin_walk(&mut self, counts_passes: bool) {
+        self.was_incomplete = std::mem::take(&mut self.is_incomplete);
+        if counts_passes {
+            self.keep_firm();
+        } else {
+            self.has_syntax_error = false;
+        }
+        self.retain_pending(|_| false);
+        self.left_one_out = false;
+    }
+
+    /// Makes the firm messages last, and forgets the others.
+    pub fn keep_firm(&mut self) {
+        self.retain_pending(|it| it.is_firm);
+        self.lasting_errors += std::mem::take(&mut self.pending_errors);
+        self.lasting.append(&mut self.pending);
     }
 
     pub fn count(&self) -> usize {
@@ -74,7 +110,6 @@ impl Messages {
 
     pub fn drop_pending(&mut self) {
         self.retain_pending(|_| false);
-        self.left_one_out = false;
     }
 
     /// Forgets what a replay checks again, and says whether that may have lost a message.
@@ -100,6 +135,7 @@ impl Messages {
             tick: u64::MAX,
             is_provisional: false,
             is_placement: false,
+            is_firm: false,
         });
     }
 
@@ -119,29 +155,29 @@ impl Messages {
 }
 
 impl Evaluator<'_, '_> {
-    /// Reports an error that no later pass can take back.
+    /// Reports an error that rests on no value which can change.
     pub fn report(&mut self, fault: Fault) {
-        self.post(fault, Sameness::Call, true);
+        self.post(fault, Sameness::Call, Footing::Firm);
     }
 
     /// Reports text that cannot be parsed.
     pub fn report_unreadable(&mut self, fault: Fault) {
         self.messages.failures += 1;
         self.messages.has_syntax_error |= self.dialect.visible_passes;
-        self.post(fault, Sameness::Place, self.dialect.visible_passes);
+        self.post(fault, Sameness::Place, Footing::Firm);
     }
 
     /// Reports the error that ended a statement.
     #[cold]
     pub fn fail(&mut self, fault: Fault, may_go_away: bool) {
         self.messages.failures += 1;
-        self.post(fault, Sameness::Call, self.dialect.visible_passes && !may_go_away);
+        self.post(fault, Sameness::Call, if may_go_away { Footing::Values } else { Footing::Firm });
     }
 
     /// Reports what counts only if this pass is the last. If it is `provisional`, a replay checks it.
     #[cold]
     pub fn report_in_last_pass(&mut self, fault: Fault, is_provisional: bool) {
-        if self.post(fault, Sameness::Call, false)
+        if self.post(fault, Sameness::Call, Footing::Values)
             && let Some(message) = self.messages.pending.last_mut()
         {
             message.is_provisional = is_provisional;
@@ -171,6 +207,21 @@ impl Evaluator<'_, '_> {
         fault
     }
 
+    /// Whether a later walk might not reach the current statement.
+    pub fn may_take_another_way(&self) -> bool {
+        let progress = &self.progress;
+        self.tape.guards > 0
+            || self.defaults.has_questions()
+            || progress.reads_stage
+            || progress.reads_pass
+    }
+
+    /// For an error after which little makes sense: ends the assembly, if every walk would meet it.
+    pub fn give_up(&mut self, fault: Fault) -> Fault {
+        self.messages.is_incomplete = true;
+        if self.may_take_another_way() { fault } else { self.fatal(fault) }
+    }
+
     pub fn add_unplaced_warning(&mut self, warning: Diagnostic) {
         if let Some(diagnostic) = self.options.warnings.apply(warning) {
             self.messages.add_unplaced(diagnostic);
@@ -179,7 +230,8 @@ impl Evaluator<'_, '_> {
 
     /// Keeps a message unless it repeats another, and says whether it did.
     #[cold]
-    pub fn post(&mut self, fault: Fault, sameness: Sameness, is_lasting: bool) -> bool {
+    pub fn post(&mut self, fault: Fault, sameness: Sameness, footing: Footing) -> bool {
+        let is_lasting = footing == Footing::FirstPass;
         self.work -= 256;
         let is_error = fault.diagnostic().is_error();
         if let Some(has_withheld) = &mut self.messages.has_withheld {
@@ -212,8 +264,10 @@ impl Evaluator<'_, '_> {
             tick: self.tick,
             is_provisional: false,
             is_placement: false,
+            is_firm: footing == Footing::Firm,
         });
-        if messages.lasting_errors >= MOST_ERRORS {
+        let errors = messages.lasting_errors + messages.pending_errors;
+        if errors >= MOST_ERRORS && footing != Footing::Values && !self.may_take_another_way() {
             self.fatal(Fault::new(
                 self.statement,
                 format!("stopped here after {MOST_ERRORS} errors"),
@@ -224,8 +278,6 @@ impl Evaluator<'_, '_> {
 
     fn message_key(&self, fault: &Fault, sameness: Sameness) -> Key {
         let (sources, span) = (&self.context.sources, fault.span());
-        // Substituted text has other offsets in each expansion.
-        let offset = if sources.get(span.source).origin().is_some() { 0 } else { span.start };
         let call = self
             .frames
             .last()
@@ -237,7 +289,7 @@ impl Evaluator<'_, '_> {
         } else {
             name.clone().unwrap_or_default()
         };
-        Key(sources.file_line(span), offset, *severity, call.map(|it| sources.file_line(it)), text)
+        Key(sources.place(span), *severity, call.map(|it| sources.file_line(it)), text)
     }
 
     fn with_backtrace(&self, fault: Fault) -> Diagnostic {

@@ -6,7 +6,7 @@ use super::Evaluator;
 use super::tape::{Formula, StepKind};
 use crate::diagnostic::{Fault, Result, counted};
 use crate::expr::{Binary, Number, Op, Unary, Value};
-use crate::source::Span;
+use crate::source::{Encoding, Span};
 use crate::syntax::Characters;
 
 impl Evaluator<'_, '_> {
@@ -82,17 +82,26 @@ impl Evaluator<'_, '_> {
         self.spend(text.bytes().filter(|it| !it.is_ascii()).count() * 8)?;
         let own = self.context.sources.get(span.source).encoding();
         let charset = self.options.charset.or(self.dialect.charset).unwrap_or(own);
-        let mut bytes = Vec::with_capacity(text.len());
-        let raw = |c: char| u32::from(c).checked_sub(Value::RAW_BYTES).map(|byte| byte as u8);
-        for part in text.split_inclusive(|c| raw(c).is_some()) {
-            let last = part.chars().next_back().and_then(raw);
-            let plain = part.trim_end_matches(|c| raw(c).is_some());
-            charset.encode(plain, &mut bytes).map_err(|c| {
-                let message = format!("the character `{c}` (U+{:04X}) has no code in {charset}", c as u32);
-                Fault::new(span, message).help("set `charset` to another encoding, or give the character its bytes with `CHARMAP`")
-            })?;
-            bytes.extend(last);
+        if self.options.charset.is_none()
+            && self.dialect.charset == Some(Encoding::SHIFT_JIS)
+            && let Some(c) = western_character(text)
+        {
+            let message = format!(
+                "`{c}` (U+{:04X}) is not ASCII, and no `charset` says what its code is",
+                c as u32
+            );
+            let help =
+                "set `charset`, for example to `latin1`, `utf-8` or `shift_jis`, or use `CHARMAP`";
+            return Err(Fault::new(span, message).help(help));
         }
+        let mut bytes = Vec::with_capacity(text.len());
+        charset.encode(text, &mut bytes).map_err(|c| {
+            let message =
+                format!("the character `{c}` (U+{:04X}) has no code in {charset}", c as u32);
+            let help =
+                "set `charset` to another encoding, or give the character its bytes with `CHARMAP`";
+            Fault::new(span, message).help(help)
+        })?;
         Ok(bytes)
     }
 
@@ -105,10 +114,8 @@ impl Evaluator<'_, '_> {
             }
             Value::Number(number) => return Ok(*number),
             Value::Real(real) => return self.cut_real(*real, span),
-            Value::Text(_) | Value::Characters(_) if !self.dialect.compound_values => {
-                return self.convert(value, span);
-            }
-            Value::Text(text) => !text.is_empty(),
+            Value::Text(text) if self.dialect.compound_values => !text.is_empty(),
+            Value::Text(_) | Value::Characters(_) => return self.convert(value, span),
             Value::Array(array) => !array.items.is_empty(),
             Value::Nothing => return self.convert(value, span),
             _ => true,
@@ -120,9 +127,9 @@ impl Evaluator<'_, '_> {
         let of =
             if op == Unary::Not { self.truth(value, span)? } else { self.as_number(value, span)? };
         let value = if of.known { self.dialect.arithmetic.unary(op, of.value) } else { 0 };
-        let mut result = Number { value, is_word: op == Unary::Word, ..of };
+        let mut result = Number { value, mark: op.mark(of.mark), ..of };
         if of.can_change() {
-            result.cell = self.tape.add(value, of.known, Formula::Unary(op, of.cell));
+            result.cell = self.tape.add(result, Formula::Unary(op, of.cell));
             self.record(StepKind::Compute(result.cell));
         }
         Ok(result)
@@ -160,10 +167,15 @@ impl Evaluator<'_, '_> {
             _ => 0,
         };
         let looks_ahead = left.looks_ahead || right.looks_ahead;
-        let mut result = Number { known, looks_ahead, ..Number::fixed(value) };
+        let mut result = Number {
+            known,
+            looks_ahead,
+            mark: op.mark(left.mark, right.mark),
+            ..Number::fixed(value)
+        };
         if can_change {
             let formula = Formula::Binary(op, self.tape.cell_of(left), self.tape.cell_of(right));
-            result.cell = self.tape.add(value, known, formula);
+            result.cell = self.tape.add(result, formula);
             self.record(StepKind::Compute(result.cell));
         }
         Ok(result)
@@ -212,9 +224,18 @@ impl Evaluator<'_, '_> {
             (_, Value::Nothing, _) | (_, _, Value::Nothing) => {
                 return self.convert(&Value::Nothing, span).map(Value::Number);
             }
-            (Add, Value::Text(left), Value::Text(right)) if has_types => {
+            (Add, Value::Text(left), Value::Text(right) | Value::Characters(right))
+            | (Add, Value::Characters(left), Value::Text(right))
+                if has_types =>
+            {
                 return Value::text([left.as_str(), right].concat())
                     .map_err(|why| Fault::new(span, why));
+            }
+            (Equal | NotEqual, Value::Number(_), Value::Text(text) | Value::Characters(text))
+            | (Equal | NotEqual, Value::Text(text) | Value::Characters(text), Value::Number(_))
+                if text.parse::<char>().is_ok() =>
+            {
+                (self.as_number(left, span)?, self.as_number(right, span)?)
             }
             (Equal | NotEqual, ..)
                 if has_types || matches!((left, right), (Value::Text(_), Value::Text(_))) =>
@@ -323,4 +344,17 @@ impl Evaluator<'_, '_> {
         });
         Some(format!("the left side is {left}, and the right side is {right}"))
     }
+}
+
+/// The first character of Latin, Greek or Cyrillic text, whose writer would not expect Shift JIS.
+fn western_character(text: &str) -> Option<char> {
+    let is_western = text.contains(|c: char| c.is_ascii_alphabetic())
+        && !text.contains(|c| matches!(c, '\u{3000}'..='\u{FFEF}'));
+    text.chars().find(|&c| match c {
+        '¥' => false,
+        '\u{80}'..='\u{52F}' | '\u{1E00}'..='\u{1FFF}' => true,
+        // Dashes, quotes and the ellipsis are Japanese too.
+        '\u{2010}'..='\u{2027}' => is_western,
+        _ => false,
+    })
 }

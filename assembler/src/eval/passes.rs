@@ -78,8 +78,6 @@ impl Evaluator<'_, '_> {
                     return self.report_circle(verdict.is_unresolved);
                 }
                 self.progress.is_diagnosing = true;
-            } else if self.messages.has_lasting_errors() && self.progress.pass >= PATIENCE {
-                return self.messages.drop_pending();
             } else if self.is_hopeless() {
                 return self.report_unsettled();
             } else {
@@ -155,8 +153,11 @@ impl Evaluator<'_, '_> {
         self.work < (self.options.limits.work / 4) as i64
     }
 
-    /// Walks twice more to find the first statement that differs.
+    /// Unless another error is the likely cause, walks twice more to find the first statement that differs.
     fn report_unsettled(&mut self) {
+        if self.messages.has_firm_errors() {
+            return self.messages.keep_firm();
+        }
         let passes = self.progress.pass;
         let out_of_work = self.work_is_short();
         self.records.is_on = true;

@@ -86,10 +86,11 @@ impl Evaluator<'_, '_> {
         if let Some(error) = error.filter(|_| self.progress.is_diagnosing) {
             self.report_in_last_pass(Fault::new(span, error), false);
         }
-        let (value, known) = (answer.unwrap_or(0), answer.is_some());
-        let cell = self.tape.add(value, known, Formula::Query(index as u32));
+        let number =
+            Number { value: answer.unwrap_or(0), known: answer.is_some(), ..Number::UNKNOWN };
+        let cell = self.tape.add(number, Formula::Query(index as u32));
         self.queries.asked.push(Asked { query, cell, arguments, error: None });
-        Ok(Number { value, cell, known, ..Number::UNKNOWN })
+        Ok(Number { cell, ..number })
     }
 
     /// Answers a query for the pass that has just ended, and says whether there is an answer.
@@ -100,7 +101,7 @@ impl Evaluator<'_, '_> {
         let result = is_known.then(|| match query {
             Query::Bank => self
                 .run_of(arguments[0])
-                .map(|run| run.bank.into())
+                .map(|run| self.layout.bank_at(self.tape.slot(arguments[0]).value, &run).into())
                 .ok_or("this is not a label".into()),
             Query::MinCycles | Query::MaxCycles => {
                 self.load_range(arguments).and_then(|it| self.cycles(query, it))

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::Evaluator;
+use super::scopes::Access;
 use crate::cpu::{Mismatch, NoCpu, Statement};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, NameKind, Reference, Value};
@@ -225,7 +226,7 @@ impl Evaluator<'_, '_> {
                 atom != mention.span && self.argument(index).is_some_and(|it| !calls(it.1.span))
             }
             Named::Symbol(Reference { kind: NameKind::Anonymous(_), .. }) => false,
-            Named::Symbol(reference) => match self.resolve(reference, "", atom, false) {
+            Named::Symbol(reference) => match self.resolve(reference, "", atom, Access::Read) {
                 Ok((name, _)) => holds_register(&self.symbols.get(name).value),
                 Err(_) => false,
             },
@@ -234,20 +235,26 @@ impl Evaluator<'_, '_> {
             return Ok(None);
         }
         let expr = self.with_parser(self.frame, atom, |parser| parser.expression_within(atom))?;
-        Ok(match self.value(expr)? {
-            Value::Word(name) => Some(self.context.names.text(name).into()),
+        let value = self.value(expr)?;
+        Ok(self.register_text(&value))
+    }
+
+    fn register_text(&mut self, value: &Value) -> Option<String> {
+        match value {
+            Value::Word(name) => Some(self.context.names.text(*name).into()),
             Value::Indexed(indexed) => {
                 let offset = self.pin(indexed.1).unwrap_or(0);
                 Some(format!("{}{offset:+}", self.context.names.text(indexed.0)))
             }
+            Value::Indirect(inner) => Some(format!("({})", self.register_text(inner)?)),
             _ => None,
-        })
+        }
     }
 }
 
 fn holds_register(value: &Value) -> bool {
     match value {
-        Value::Word(_) | Value::Indexed(_) => true,
+        Value::Word(_) | Value::Indexed(_) | Value::Indirect(_) => true,
         Value::Array(array) => array.items.iter().take(64).any(holds_register),
         _ => false,
     }

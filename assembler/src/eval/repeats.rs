@@ -1,6 +1,7 @@
 //! Repeats: how each kind starts, and what tells its rounds apart.
 
 use super::Evaluator;
+use super::defaults::Owner;
 use super::frames::{FrameKind, Items, Repeat};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Expr, Value};
@@ -14,7 +15,7 @@ impl Evaluator<'_, '_> {
             other => {
                 let number = self.as_number(&other, count.span)?;
                 let rounds = self.pin(number).unwrap_or(0);
-                self.conditions.placements += usize::from(!number.known);
+                self.defaults.placements += usize::from(!number.known);
                 let negative = || {
                     Fault::new(count.span, format!("the number of rounds is negative: {rounds}"))
                 };
@@ -25,6 +26,7 @@ impl Evaluator<'_, '_> {
             return Ok(());
         }
         let binding = self.frames[self.frame].binding;
+        self.guard(Owner::Frame(self.frames.len() + 1));
         self.enter(FrameKind::Repeat(Repeat { round: 0, count, items }), body, binding)
     }
 

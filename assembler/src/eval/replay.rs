@@ -2,7 +2,6 @@
 
 use super::Evaluator;
 use super::tape::{Slot, StepKind};
-use crate::cpu::Operand;
 
 impl Evaluator<'_, '_> {
     /// Says whether the pass met anything to report; or nothing, if a guard broke and the pass must
@@ -35,9 +34,7 @@ impl Evaluator<'_, '_> {
             copied = (step.offset + step.length) as usize;
             match step.kind {
                 StepKind::Address { cell, is_load } => {
-                    let value =
-                        if is_load { self.layout.load_address() } else { self.layout.address() };
-                    self.tape.slots.as_mut_slice()[cell.0 as usize].value = value;
+                    self.tape.slots.as_mut_slice()[cell.0 as usize] = self.address_slot(is_load);
                 }
                 StepKind::Compute(cell) => {
                     faulty |= !self.tape.compute(cell, self.dialect.arithmetic)
@@ -48,18 +45,20 @@ impl Evaluator<'_, '_> {
                         return None;
                     }
                 }
+                StepKind::HasBytes(had_bytes) if had_bytes != (self.layout.offset() > 0) => {
+                    return None;
+                }
+                StepKind::HasBytes(_) => {}
                 StepKind::Check(cell) => {
                     faulty |= matches!(self.tape.slot(cell), Slot { known: true, value: 0, .. });
                 }
                 StepKind::Instruction { form, operands, is_entry } => {
                     self.layout.out.is_entry = is_entry;
-                    self.layout.out.operands.clear();
+                    self.layout.out.clear_operands();
                     let mut at = operands.start as usize;
                     while at < operands.end as usize {
                         let number = self.tape.now(self.tape.operands.as_slice()[at]);
-                        let operand =
-                            Operand { value: number.get(), looks_ahead: number.looks_ahead };
-                        self.layout.out.operands.push(operand);
+                        self.layout.out.push_operand(number);
                         at += 1;
                     }
                     self.encode(core, form);
@@ -72,11 +71,12 @@ impl Evaluator<'_, '_> {
                     }
                 }
                 StepKind::Data { cell, units } => {
-                    faulty |= self.emit_item(self.tape.slot(cell).value, units).is_err();
+                    let &Slot { value, mark, .. } = self.tape.slot(cell);
+                    faulty |= self.emit_item(value, mark, units).is_err();
                 }
                 StepKind::Move(index) => {
                     let (step, numbers, span) = self.tape.moves[index as usize];
-                    let numbers = numbers.map(|number| self.tape.now(number?).get());
+                    let numbers = numbers.map(|number| Some(self.tape.now(number?)));
                     faulty |= self.layout.apply(step, numbers, span).is_err();
                 }
                 StepKind::Cpu(index) => {

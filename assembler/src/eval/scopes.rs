@@ -41,6 +41,31 @@ pub(super) struct Scopes {
     spelling: String,
 }
 
+/// What a statement does with a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Define,
+    /// Assigns to the variable that reading would find, or else defines.
+    Assign,
+}
+
+/// The candidates for a name that have been passed over.
+#[derive(Default)]
+pub(super) struct Search {
+    /// The first that is not defined.
+    missing: Option<Name>,
+    /// The first that is a variable which only a later line sets.
+    unset: Option<Name>,
+}
+
+impl Search {
+    /// What the name means if no candidate is defined.
+    pub fn guess(&self) -> Option<Name> {
+        self.unset.or(self.missing)
+    }
+}
+
 impl Scopes {
     pub fn next_serial(&mut self) -> u32 {
         self.serial += 1;
@@ -74,7 +99,7 @@ impl Evaluator<'_, '_> {
 
     /// The full name that a statement defines, and whether it is written as a plain one.
     #[inline]
-    pub fn resolve_target(&mut self, target: Expr) -> Result<(Name, bool)> {
+    pub fn resolve_target(&mut self, target: Expr, access: Access) -> Result<(Name, bool)> {
         if let Op::Name {
             reference: Reference { kind: NameKind::Plain, name, .. },
             joined: false,
@@ -85,7 +110,7 @@ impl Evaluator<'_, '_> {
             return Ok((self.context.key(name), true));
         }
         let (reference, suffix) = self.written_name(target)?;
-        self.resolve(reference, &suffix, target.span, true)
+        self.resolve(reference, &suffix, target.span, access)
     }
 
     /// The name that an expression consists of, and what `##` appends to it.
@@ -109,7 +134,7 @@ impl Evaluator<'_, '_> {
     /// The text that `##` appends for a value.
     pub fn suffix(&mut self, value: &Value, span: Span) -> Result<String> {
         let text = match value {
-            Value::Text(text) => text.to_string(),
+            Value::Text(text) | Value::Characters(text) => text.to_string(),
             Value::Number(number) => {
                 self.messages.is_incomplete |= !self.need_now(value, "the right side of `##`");
                 self.pin(*number).map_or(format!("?{}", self.tick), |it| it.to_string())
@@ -131,12 +156,13 @@ impl Evaluator<'_, '_> {
         reference: Reference,
         suffix: &str,
         span: Span,
-        defines: bool,
+        access: Access,
     ) -> Result<(Name, bool)> {
+        let defines = access != Access::Read;
         if let NameKind::Parameter(index) = reference.kind {
             return self.in_argument(index, span, |this, expr| {
                 let (inner, inner_suffix) = this.written_name(expr)?;
-                this.resolve(inner, &(inner_suffix + suffix), expr.span, defines)
+                this.resolve(inner, &(inner_suffix + suffix), expr.span, access)
             });
         }
         let name = if suffix.is_empty() {
@@ -147,7 +173,7 @@ impl Evaluator<'_, '_> {
         let name = self.context.key(name);
         let full = match reference.kind {
             NameKind::Plain | NameKind::Parameter(_) => {
-                return Ok((self.resolve_plain(name, defines), true));
+                return Ok((self.resolve_plain(name, access), true));
             }
             NameKind::Global => return Ok((name, true)),
             NameKind::Local => match self.scopes.owner {
@@ -158,7 +184,7 @@ impl Evaluator<'_, '_> {
                 owner => self.member(owner.unwrap_or_default(), "", name),
             },
             NameKind::Own(kind) => (self.dialect.own_name)(self, name, kind, defines, span)?,
-            NameKind::Private => self.resolve_private(name, defines),
+            NameKind::Private => self.resolve_private(name, access),
             NameKind::Anonymous(direction) => {
                 let owner = match (self.dialect.local_owner, self.scopes.owner) {
                     (LocalOwner::Procedure, None) => Some(self.outside_procedure(reference, span)),
@@ -182,8 +208,8 @@ impl Evaluator<'_, '_> {
         self.scopes.last_label
     }
 
-    fn resolve_plain(&mut self, name: Name, defines: bool) -> Name {
-        let (mut guess, mut unset) = (None, None);
+    fn resolve_plain(&mut self, name: Name, access: Access) -> Name {
+        let mut search = Search::default();
         for index in (0..self.scopes.open.len()).rev() {
             let scope = &mut self.scopes.open[index];
             self.work -= 1 + scope.listed.as_ref().map_or(0, |it| it.len() as i64 / 16);
@@ -194,40 +220,50 @@ impl Evaluator<'_, '_> {
             let prefix = std::mem::take(&mut scope.prefix);
             let candidate = self.join(format_args!("{prefix}"), name);
             self.scopes.open[index].prefix = prefix;
-            // Until a scope has set its own variable, it reads the one outside.
-            let symbol = self.symbols.get(candidate);
-            let is_unset = symbol.kind == Kind::Variable && symbol.walk != self.progress.walk;
-            if is_unset && !defines && is_listed.is_none() {
-                unset = unset.or(Some(candidate));
-                continue;
-            }
-            if defines && guess.is_none() || self.exists(candidate, &mut guess) {
+            if self.is_meant(candidate, access, &mut search) {
                 return candidate;
             }
             if is_listed == Some(true) {
-                return guess.unwrap_or(candidate);
+                return search.guess().unwrap_or(candidate);
             }
         }
-        if let Some(unset) =
-            unset.filter(|_| matches!(self.symbols.get(name).value, Value::Nothing))
-        {
-            return unset;
+        if search.guess().is_none() || self.is_meant(name, access, &mut search) {
+            return name;
         }
-        if guess.is_none() || self.exists(name, &mut guess) { name } else { guess.unwrap_or(name) }
+        search.guess().unwrap_or(name)
     }
 
-    /// Whether a candidate for a name is defined, above or below. If none is, the first is the
-    /// `guess`, and the definition of any that was passed over calls for another walk.
-    pub fn exists(&mut self, candidate: Name, guess: &mut Option<Name>) -> bool {
-        let walk = self.progress.walk;
-        let found = !matches!(self.symbols.get(candidate).value, Value::Nothing);
-        match (found, *guess) {
-            (false, None) => *guess = Some(candidate),
-            (false, Some(_)) => self.symbols.get(candidate).missed_in = walk,
-            (true, Some(first)) => self.symbols.get(first).missed_in = walk,
-            (true, None) => {}
+    /// Whether a search for a name ends at this candidate. Reading finds one that is defined above
+    /// or below, and the definition of any that it passed over calls for another walk.
+    pub fn is_meant(&mut self, candidate: Name, access: Access, search: &mut Search) -> bool {
+        let (walk, symbol) = (self.progress.walk, self.symbols.get(candidate));
+        let (is_above, is_variable) = (symbol.walk == walk, symbol.kind == Kind::Variable);
+        match access {
+            Access::Define => return true,
+            Access::Assign => {
+                search.missing.get_or_insert(candidate);
+                return is_above && is_variable;
+            }
+            Access::Read => {}
         }
-        found
+        if matches!(symbol.value, Value::Nothing) {
+            if search.guess().is_some() {
+                symbol.missed_in = walk;
+            }
+            search.missing.get_or_insert(candidate);
+            return false;
+        }
+        if !is_above {
+            self.symbols.presumed.push(candidate);
+        }
+        if let Some(first) = search.missing {
+            self.symbols.get(first).missed_in = walk;
+        }
+        // Until a scope has set its own variable, it reads the one outside.
+        if is_variable && !is_above {
+            search.unset.get_or_insert(candidate);
+        }
+        is_above || !is_variable
     }
 
     /// In the first walk, a symbol that stands for candidates of which none is defined yet.
@@ -260,8 +296,8 @@ impl Evaluator<'_, '_> {
     }
 
     /// A round sees the private names of the body around it; a macro sees only its own.
-    fn resolve_private(&mut self, name: Name, defines: bool) -> Name {
-        let (mut index, mut guess) = (self.frame, None);
+    fn resolve_private(&mut self, name: Name, access: Access) -> Name {
+        let (mut index, mut search) = (self.frame, Search::default());
         loop {
             let frame = &self.frames[index];
             let (serial, is_last, parent) =
@@ -279,11 +315,11 @@ impl Evaluator<'_, '_> {
                     self.join(format_args!(" {label}:"), name)
                 }
             };
-            if defines || self.exists(candidate, &mut guess) {
+            if self.is_meant(candidate, access, &mut search) {
                 return candidate;
             }
             if is_last || index == 0 {
-                return guess.unwrap_or(candidate);
+                return search.guess().unwrap_or(candidate);
             }
             index = parent;
         }

@@ -1,13 +1,16 @@
 //! The symbol table, and the defining of labels, constants and variables.
 
+use std::collections::HashMap;
+
 use super::Evaluator;
 use super::look_ahead::Ahead;
+use super::scopes::Access;
 use super::tape::Formula;
 use crate::Define;
 use crate::diagnostic::{Diagnostic, Fault, Result, quoted};
 use crate::expr::{Binary, Cell, Expr, Name, Number, Value};
 use crate::image::Space;
-use crate::source::Span;
+use crate::source::{Place, Span};
 use crate::syntax::Definition;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,10 @@ pub(super) struct Symbol {
     pub missed_in: u32,
     /// If it has no value yet, the symbol that it waits for.
     pub waits_for: Name,
+    /// The last walk that referred to it.
+    pub used_in: u32,
+    /// Whether its value rests on a question that found some name undefined.
+    pub rests_on_question: bool,
 }
 
 /// Where a symbol was defined.
@@ -54,6 +61,10 @@ pub(super) struct Symbols {
     pub defined: Vec<Defined>,
     pub unfollowed: usize,
     pub ahead: Vec<Ahead>,
+    /// The names that this walk took to exist because the one before defined them.
+    pub presumed: Vec<Name>,
+    /// The statements that needed a value at once and had none, each with the name that was missing.
+    pub too_early: HashMap<(Place, Place), Name>,
     /// The cells to work out between passes, each after those that it depends on.
     pub order: Vec<Cell>,
     /// The symbol without a value that was read last.
@@ -83,6 +94,8 @@ impl Symbols {
             ahead: Cell(0),
             missed_in: 0,
             waits_for: Name(0),
+            used_in: 0,
+            rests_on_question: false,
         };
         self.table.resize(name.0 as usize + 64, unset);
     }
@@ -114,6 +127,10 @@ impl Evaluator<'_, '_> {
             self.first_read_ahead(name, within, at);
             symbol = self.symbols.get(name);
         }
+        symbol.used_in = walk;
+        if symbol.rests_on_question && symbol.walk == walk {
+            self.defaults.ask_again(name);
+        }
         let mut number = match symbol.value {
             Value::Number(number) => number,
             Value::Nothing => Number::UNKNOWN,
@@ -129,7 +146,7 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn define_label(&mut self, target: Expr) -> Result<Name> {
-        let (name, is_plain) = self.resolve_target(target)?;
+        let (name, is_plain) = self.resolve_target(target, Access::Define)?;
         let is_offset = self.layout.current.space == Space::Offsets;
         let address = Value::Number(self.address(false));
         if is_plain && !is_offset {
@@ -151,7 +168,8 @@ impl Evaluator<'_, '_> {
         if self.frames[self.frame].locals.is_some() && self.define_local(target, how, &value)? {
             return Ok(());
         }
-        let (name, is_plain) = self.resolve_target(target)?;
+        let access = if how == Definition::Assignment { Access::Assign } else { Access::Define };
+        let (name, is_plain) = self.resolve_target(target, access)?;
         let symbol = self.symbols.get(name);
         let is_variable = symbol.kind == Kind::Variable && symbol.walk == self.progress.walk;
         let kind = match how {
@@ -179,6 +197,7 @@ impl Evaluator<'_, '_> {
                 .then(|| "only a name declared with `VAR` can be assigned again".into());
             self.define_symbol(name, kind, value, target.span).map_err(|it| it.maybe_help(help))?;
         }
+        self.symbols.get(name).rests_on_question = self.defaults.note_value(name);
         self.messages.is_incomplete |= !is_known;
         Ok(())
     }
@@ -199,13 +218,28 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
-    /// Reports a value that is still unknown where the native language needs it at once.
+    /// Reports a value that is still unknown where the native language needs it at once. Later
+    /// walks know the value, so they go by whether what was missing is now defined above.
     pub fn need_now(&mut self, value: &Value, what: &str) -> bool {
-        if !value.is_unknown() || !self.dialect.visible_passes {
+        if !self.dialect.visible_passes || !value.is_unknown() && self.symbols.too_early.is_empty()
+        {
             return true;
         }
-        self.report_unknown(what);
-        false
+        let (sources, call) = (&self.context.sources, self.frames[self.frame].outermost_call);
+        let place = (sources.place(self.statement), sources.place(call));
+        if value.is_unknown() {
+            let cause = self.first_cause(self.symbols.last_unknown);
+            self.symbols.too_early.insert(place, cause);
+        }
+        match self.symbols.too_early.get(&place).copied() {
+            Some(cause)
+                if value.is_unknown() || self.symbols.get(cause).walk != self.progress.walk =>
+            {
+                self.report_unknown(what, cause);
+                false
+            }
+            _ => true,
+        }
     }
 
     #[inline]
@@ -238,17 +272,13 @@ impl Evaluator<'_, '_> {
         let (walk, index) = (self.progress.walk, self.symbols.defined.len() as u32);
         let waits_for = self.symbols.last_unknown;
         let symbol = self.symbols.get(defined.name);
-        let old = std::mem::replace(&mut symbol.value, value);
+        let was_unknown = std::mem::replace(&mut symbol.value, value).is_unknown();
         (symbol.kind, symbol.walk, symbol.definition, symbol.waits_for) =
             (kind, walk, index, waits_for);
-        if symbol.missed_in == walk {
-            match symbol.value {
-                Value::Number(number @ Number { known: false, .. }) if old.is_unknown() => {
-                    _ = self.pin(number)
-                }
-                _ => self.progress.is_stale = true,
-            }
-            self.watch_definition(defined.name);
+        symbol.rests_on_question = false;
+        self.progress.is_stale |= symbol.missed_in == walk;
+        if self.defaults.has_questions() {
+            self.answer_questions(defined.name, was_unknown);
         }
         self.symbols.defined.push(defined);
         self.work -= super::tape::STEP_COST;

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use crate::cpu::Form;
-use crate::expr::{Arithmetic, Binary, Cell, Number, Unary};
+use crate::expr::{Arithmetic, Binary, Cell, Mark, Number, Unary};
 use crate::image::Move;
 use crate::source::Span;
 use crate::syntax::List;
@@ -24,6 +24,7 @@ pub(super) fn make_room<T>(items: &mut Vec<T>) {
 pub(super) struct Slot {
     pub value: i64,
     pub known: bool,
+    pub mark: Mark,
     pub formula: Formula,
 }
 
@@ -62,6 +63,8 @@ pub(super) enum StepKind {
         known: bool,
         value: i64,
     },
+    /// The walk went as it did because there were bytes before this place, or because there were none.
+    HasBytes(bool),
     /// There is something to report if the cell is 0.
     Check(Cell),
     Instruction {
@@ -101,23 +104,19 @@ impl Tape {
         self.operands.clear();
         self.moves.clear();
         (self.guards, self.walked) = (0, None);
-        self.add(0, true, Formula::Fixed);
+        self.add(Number::fixed(0), Formula::Fixed);
     }
 
     #[inline]
-    pub fn add(&mut self, value: i64, known: bool, formula: Formula) -> Cell {
+    pub fn add(&mut self, Number { value, known, mark, .. }: Number, formula: Formula) -> Cell {
         make_room(&mut self.slots);
-        self.slots.push(Slot { value, known, formula });
+        self.slots.push(Slot { value, known, mark, formula });
         Cell(self.slots.len() as u32 - 1)
     }
 
     #[inline]
     pub fn cell_of(&mut self, number: Number) -> Cell {
-        if number.can_change() {
-            number.cell
-        } else {
-            self.add(number.value, number.known, Formula::Fixed)
-        }
+        if number.can_change() { number.cell } else { self.add(number, Formula::Fixed) }
     }
 
     #[inline]
@@ -132,7 +131,7 @@ impl Tape {
             return number;
         }
         let slot = self.slot(number.cell);
-        Number { value: slot.value, known: slot.known, ..number }
+        Number { value: slot.value, known: slot.known, mark: slot.mark, ..number }
     }
 
     /// Works a cell out from those that it depends on, and says whether that could be done without
@@ -140,20 +139,24 @@ impl Tape {
     #[inline]
     pub fn compute(&mut self, cell: Cell, arithmetic: Arithmetic) -> bool {
         let slots = self.slots.as_mut_slice();
-        let (result, known) = match slots[cell.0 as usize].formula {
-            Formula::Ahead(of) => (Ok(slots[of.0 as usize].value), slots[of.0 as usize].known),
+        let (result, known, mark) = match slots[cell.0 as usize].formula {
+            Formula::Ahead(of) => {
+                let of = &slots[of.0 as usize];
+                (Ok(of.value), of.known, of.mark)
+            }
             Formula::Unary(op, of) => {
                 let of = &slots[of.0 as usize];
-                (Ok(arithmetic.unary(op, of.value)), of.known)
+                (Ok(arithmetic.unary(op, of.value)), of.known, op.mark(of.mark))
             }
             Formula::Binary(op, left, right) => {
                 let (left, right) = (&slots[left.0 as usize], &slots[right.0 as usize]);
-                (arithmetic.binary(op, left.value, right.value), left.known && right.known)
+                let result = arithmetic.binary(op, left.value, right.value);
+                (result, left.known && right.known, op.mark(left.mark, right.mark))
             }
             _ => return true,
         };
         let slot = &mut slots[cell.0 as usize];
-        slot.known = known;
+        (slot.known, slot.mark) = (known, mark);
         slot.value = match result {
             Ok(value) if known => value,
             _ => 0,
@@ -180,11 +183,30 @@ impl Evaluator<'_, '_> {
     /// The current run or load address.
     #[inline]
     pub fn address(&mut self, is_load: bool) -> Number {
-        let value = if is_load { self.layout.load_address() } else { self.layout.address() };
-        let run = if is_load { u32::MAX } else { self.layout.runs.len() as u32 };
-        let cell = self.tape.add(value, true, Formula::Address(run));
+        let Slot { value, formula, .. } = self.address_slot(is_load);
+        let cell = self.tape.add(Number::fixed(value), formula);
         self.record(StepKind::Address { cell, is_load });
         Number { cell, ..Number::fixed(value) }
+    }
+
+    #[inline(always)]
+    pub fn address_slot(&self, is_load: bool) -> Slot {
+        let (value, run) = match is_load {
+            true => (self.layout.load_address(), u32::MAX),
+            false => (self.layout.address(), self.layout.runs.len() as u32),
+        };
+        let value = self.dialect.arithmetic.wrap(value);
+        Slot { value, known: true, mark: Mark::None, formula: Formula::Address(run) }
+    }
+
+    /// Whether any bytes have been emitted, for a decision that a replay cannot make again.
+    pub fn has_bytes(&mut self) -> bool {
+        let has_bytes = self.layout.offset() > 0;
+        if has_bytes || !self.tape.moves.is_empty() || !self.tape.operands.is_empty() {
+            self.tape.guards += 1;
+            self.record(StepKind::HasBytes(has_bytes));
+        }
+        has_bytes
     }
 
     /// The number's value, for a decision that a replay cannot make again.

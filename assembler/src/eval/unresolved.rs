@@ -28,11 +28,10 @@ impl Evaluator<'_, '_> {
                 "the value of {} is from an earlier pass, and addresses have moved since",
                 self.quote(span)
             );
-            Fault::new(span, message)
-                .help("to give it a default, use `IFNDEF` rather than `$DEFINED`")
+            Fault::new(span, message).help("define it in every pass")
         };
         // What could not be read may well have defined it.
-        if !self.messages.is_incomplete {
+        if !self.messages.is_incomplete && !self.messages.was_incomplete {
             self.report_in_last_pass(fault, false);
         }
     }
@@ -100,8 +99,7 @@ impl Evaluator<'_, '_> {
 
     /// Reports a value that is needed at once and is not known.
     #[cold]
-    pub fn report_unknown(&mut self, what: &str) {
-        let name = self.first_cause(self.symbols.last_unknown);
+    pub fn report_unknown(&mut self, what: &str, name: Name) {
         if self.symbols.get(name).walk == self.progress.walk && self.messages.has_errors() {
             return;
         }
@@ -118,7 +116,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// The symbol at the end of the chain that `name` waits for.
-    fn first_cause(&mut self, mut name: Name) -> Name {
+    pub fn first_cause(&mut self, mut name: Name) -> Name {
         for _ in 0..self.symbols.defined.len() {
             let symbol = self.symbols.get(name);
             if symbol.walk != self.progress.walk || symbol.waits_for.0 == 0 {

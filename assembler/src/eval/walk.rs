@@ -1,5 +1,6 @@
 //! A pass that reads the source: pulls each statement when it is reached, and runs it.
 
+use super::defaults::Owner;
 use super::encoded::{Encoded, Key, Texts};
 use super::frames::FrameKind;
 use super::{Evaluator, Mode};
@@ -53,8 +54,9 @@ impl Evaluator<'_, '_> {
         (self.kept, self.scopes, self.blocks) = Default::default();
         (self.tick, self.entry, self.bytes_read, self.frame) = (0, None, 0, 0);
         self.records.begin_walk();
-        self.messages.drop_pending();
-        self.conditions.begin_walk();
+        self.messages.begin_walk(self.progress.reads_pass);
+        self.conditions = Default::default();
+        self.defaults.begin_walk();
         self.define_settings();
         for index in 0..self.roots.len() {
             if !self.progress.is_stopped && self.enter_file(self.roots[index]).is_ok() {
@@ -76,7 +78,6 @@ impl Evaluator<'_, '_> {
         if let Some(fault) = self.context.unclosed.fault() {
             self.fatal(fault);
         }
-        self.report_vanished_branches();
         self.define_stand_ins();
         self.link_look_ahead();
         if let Some(hooks) = self.dialect.hooks {
@@ -147,7 +148,9 @@ impl Evaluator<'_, '_> {
         if self.run_statement(&statement, top, 0)
             && let Some(encoded) = self.encoded(&statement, offset)
         {
-            self.kept.texts.insert(&key, epoch, &statement, encoded);
+            self.read_from(rest);
+            let text = self.reading.1.text().as_bytes();
+            self.kept.texts.insert(&key, epoch, text, &statement, encoded);
         }
     }
 
@@ -183,6 +186,9 @@ impl Evaluator<'_, '_> {
             self.shapes.was_fixed = false;
             // An error that rests on a value which can still change may yet go away.
             self.fail(fault, self.tape.guards != guards);
+        }
+        if self.calls.active == 0 {
+            self.defaults.end_statement();
         }
         if self.conditions.must_skip {
             self.skip_branch(top, entry);
@@ -301,12 +307,15 @@ impl Evaluator<'_, '_> {
     fn skip_branch(&mut self, top: usize, entry: u32) {
         self.conditions.must_skip = false;
         let mut end = if entry == 0 { 0 } else { self.kept.entries[entry as usize - 1].branch_end };
-        if end == 0 {
+        let condition = Owner::Condition(self.conditions.open.len());
+        if end == 0 || self.is_guarded_by(condition) {
             let rest = Span { start: self.frames[top].at, ..self.frames[top].body };
-            end = self.with_parser(top, rest, |parser| {
-                parser.skip_branch();
-                parser.at as u32
-            });
+            let exits;
+            (exits, end) =
+                self.with_parser(top, rest, |parser| (parser.skip_branch(), parser.at as u32));
+            if exits {
+                self.prolong_guards(condition);
+            }
             self.work -= i64::from(end - rest.start) / 2;
             if entry != 0 {
                 self.kept.entries[entry as usize - 1].branch_end = end;

@@ -4,6 +4,8 @@
 pub(crate) enum Unary {
     Plus,
     Negate,
+    /// The negation of something that is no plain number.
+    NegateName,
     Complement,
     Not,
     Low,
@@ -50,7 +52,46 @@ pub(crate) enum Binary {
     OnlyOne,
 }
 
+/// How a number came about, where that decides which fields it fits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Mark {
+    #[default]
+    None,
+    /// By `$W`, so that `DD` emits a word.
+    Word,
+    /// As a mask such as `~$80`, which fits wherever $80 does.
+    Complement,
+    /// As `-screen`, which fits a word if `screen` does.
+    Negation,
+}
+
+impl Unary {
+    /// The mark of the result.
+    #[inline]
+    pub fn mark(self, operand: Mark) -> Mark {
+        match self {
+            Self::Word => Mark::Word,
+            Self::Complement => Mark::Complement,
+            Self::NegateName => Mark::Negation,
+            Self::Plus if operand != Mark::Word => operand,
+            _ => Mark::None,
+        }
+    }
+}
+
 impl Binary {
+    /// The mark of the result.
+    #[inline(always)]
+    pub fn mark(self, left: Mark, right: Mark) -> Mark {
+        match (left, self, right) {
+            (Mark::None, _, Mark::None) => Mark::None,
+            (Mark::Complement, Self::And | Self::Or | Self::Xor, _)
+            | (_, Self::And | Self::Or | Self::Xor, Mark::Complement) => Mark::Complement,
+            (Mark::Negation, Self::Add | Self::Subtract, _) => Mark::Negation,
+            _ => Mark::None,
+        }
+    }
+
     /// How tightly C binds it, except that comparisons come after the bit operators: nobody
     /// writes `x & 1 == 0` for C's meaning.
     pub fn level_in_c(self) -> u8 {
@@ -111,7 +152,7 @@ impl Arithmetic {
     pub fn unary(self, op: Unary, value: i64) -> i64 {
         self.wrap(match op {
             Unary::Plus => value,
-            Unary::Negate => value.wrapping_neg(),
+            Unary::Negate | Unary::NegateName => value.wrapping_neg(),
             Unary::Complement => !value,
             Unary::Not => self.boolean(value == 0),
             Unary::Low => value & 0xFF,

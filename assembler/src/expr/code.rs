@@ -54,6 +54,8 @@ pub(crate) enum Op {
         then: u32,
         otherwise: u32,
     },
+    /// Parentheses, which make a memory operand of a register and change nothing else.
+    Indirect,
     Index,
     /// Calls the value below its `count` arguments.
     Call {

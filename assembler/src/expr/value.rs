@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Name, Names};
+use super::{Mark, Name, Names};
 use crate::source::Span;
 
 /// The place where later passes recompute a number that can still change.
@@ -20,8 +20,7 @@ pub(crate) struct Number {
     pub cell: Cell,
     pub known: bool,
     pub looks_ahead: bool,
-    /// Marked by `$W`, so that `DD` emits a word.
-    pub is_word: bool,
+    pub mark: Mark,
 }
 
 impl Number {
@@ -29,7 +28,7 @@ impl Number {
 
     #[inline]
     pub const fn fixed(value: i64) -> Self {
-        Self { value, cell: Cell(0), known: true, looks_ahead: false, is_word: false }
+        Self { value, cell: Cell(0), known: true, looks_ahead: false, mark: Mark::None }
     }
 
     #[inline]
@@ -48,32 +47,25 @@ pub(crate) enum Value {
     Number(Number),
     /// Always finite.
     Real(f64),
-    /// Unicode until it becomes bytes. See [`raw_byte`].
+    /// Unicode until it becomes bytes. See [`raw_byte`](crate::source::raw_byte).
     Text(Rc<String>),
-    /// A short string that is one number in any data item that it fits.
+    /// A short string in single quotes, which is a number wherever it can be one.
     Characters(Rc<String>),
     Array(Rc<Array>),
     /// A register or condition, by its name in lower case.
     Word(Name),
     /// A register plus an offset, as a macro builds `(base+offset)`.
     Indexed(Rc<(Name, Number)>),
+    /// Either of those in parentheses, which is a memory operand.
+    Indirect(Rc<Value>),
     Function(Rc<Function>),
     Charmap(Rc<Charmap>),
     /// What a function gives when it returns no value.
     Nothing,
 }
 
-/// The character that stands in a string for a byte that no charset may change, as `\x80` gives.
-/// Such characters are the last 128 of Unicode's private use planes.
-pub(crate) fn raw_byte(byte: u8) -> char {
-    char::from_u32(Value::RAW_BYTES + u32::from(byte))
-        .filter(|_| byte > 0x7F)
-        .unwrap_or(byte.into())
-}
-
 impl Value {
     pub const UNKNOWN: Self = Self::Number(Number::UNKNOWN);
-    pub const RAW_BYTES: u32 = 0x10_FF00;
     /// The most bytes in a string, and the most [weight](Self::weight) of an array.
     pub const LARGEST: usize = 1 << 22;
     /// How deep arrays may nest.
@@ -124,6 +116,7 @@ impl Value {
             Self::Number(number) => number.can_change(),
             Self::Array(array) => array.can_change,
             Self::Indexed(indexed) => indexed.1.can_change(),
+            Self::Indirect(inner) => inner.can_change(),
             _ => false,
         }
     }
@@ -134,6 +127,7 @@ impl Value {
             _ if !self.can_change() => self.clone(),
             Self::Number(number) => Self::Number(replace(*number)),
             Self::Indexed(indexed) => Self::Indexed(Rc::new((indexed.0, replace(indexed.1)))),
+            Self::Indirect(inner) => Self::Indirect(Rc::new(inner.map_numbers(replace))),
             Self::Array(array) => {
                 let items: Vec<_> = array.items.iter().map(|it| it.map_numbers(replace)).collect();
                 let can_change = items.iter().any(Self::can_change);
@@ -141,6 +135,16 @@ impl Value {
             }
             _ => self.clone(),
         }
+    }
+
+    /// The numbers in it that have a cell.
+    pub fn changing_numbers(&self) -> Vec<Number> {
+        let mut numbers = Vec::new();
+        self.map_numbers(&mut |number| {
+            numbers.push(number);
+            number
+        });
+        numbers
     }
 
     /// About how many steps it takes to go through it.
@@ -157,9 +161,10 @@ impl Value {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => a.get() == b.get(),
             (Self::Real(a), Self::Real(b)) => a == b,
-            (Self::Text(a), Self::Text(b)) | (Self::Characters(a), Self::Characters(b)) => a == b,
+            (Self::Text(a) | Self::Characters(a), Self::Text(b) | Self::Characters(b)) => a == b,
             (Self::Word(a), Self::Word(b)) => a == b,
             (Self::Indexed(a), Self::Indexed(b)) => a.0 == b.0 && a.1.get() == b.1.get(),
+            (Self::Indirect(a), Self::Indirect(b)) => a.equals(b),
             (Self::Array(a), Self::Array(b)) => {
                 a.items.len() == b.items.len()
                     && a.items.iter().zip(&b.items).all(|(a, b)| a.equals(b))
@@ -182,6 +187,7 @@ impl Value {
             Self::Array(_) => "an array",
             Self::Word(_) => "a register or condition",
             Self::Indexed(_) => "a register with an offset",
+            Self::Indirect(_) => "a memory operand",
             Self::Function(_) => "a function",
             Self::Charmap(_) => "a charmap",
             Self::Nothing => "the result of a function that returns no value",
@@ -200,6 +206,7 @@ impl Value {
             Self::Real(real) => format!("{real:?}"),
             Self::Word(name) => names.text(*name).to_uppercase(),
             Self::Indexed(it) => format!("{}{:+}", names.text(it.0).to_uppercase(), it.1.value),
+            Self::Indirect(inner) => format!("({})", inner.show(names)),
             Self::Array(array) if array.depth > 2 => "[...]".into(),
             Self::Array(array) => {
                 let (mut shown, mut bytes) = (Vec::new(), 0);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::SegmentKind;
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::counted;
-use crate::expr::Name;
+use crate::expr::{Mark, Name, Number};
 use crate::source::Span;
 
 /// Units that follow each other without a jump in either address.
@@ -20,6 +20,8 @@ pub(crate) struct Run {
     pub is_written: bool,
     pub space: Space,
     pub bank: u32,
+    /// Whether the source gave the bank its number.
+    pub has_given_bank: bool,
     /// The absolute `ORG` that it follows, if any.
     pub origin: Option<Span>,
 }
@@ -121,6 +123,7 @@ impl Layout {
             is_written: true,
             space: Space::Image,
             bank: 0,
+            has_given_bank: false,
             origin: None,
         };
         let mut layout = Self {
@@ -195,9 +198,9 @@ impl Layout {
     }
 
     #[inline]
-    pub fn fits(&self, value: i64, units: u8) -> bool {
+    pub fn fits(&self, value: i64, mark: Mark, units: u8) -> bool {
         let (min, max) = self.limits(units);
-        self.out.fit(value, min, max).is_some()
+        value >= min && value <= max || self.out.wrap(value, mark, min, max).is_some()
     }
 
     /// Why a value is not fit for an item.
@@ -219,6 +222,12 @@ impl Layout {
         self.current.offset = self.offset();
         self.current.run += size;
         self.current.load += size;
+    }
+
+    /// The bank of a run address in a run. An address of 24 bits holds its own, unless the source
+    /// gave another.
+    pub fn bank_at(&self, address: i64, run: &Run) -> u32 {
+        if self.top == 1 << 24 && !run.has_given_bank { (address >> 16) as u32 } else { run.bank }
     }
 
     /// A number of units in words: "2 bytes".
@@ -245,9 +254,10 @@ impl Layout {
     pub fn apply(
         &mut self,
         step: Move,
-        numbers: [Option<i64>; 2],
+        numbers: [Option<Number>; 2],
         span: Span,
     ) -> Result<(), String> {
+        let (value, numbers) = (numbers[1].filter(|it| it.known), numbers.map(|it| it?.get()));
         let result = match (step, numbers[0]) {
             (Move::Origin(kind), address) => self.origin(kind, address, numbers[1], span),
             (Move::Dephase, _) => {
@@ -260,13 +270,13 @@ impl Layout {
                 Ok(())
             }
             (Move::Space { units, is_written }, Some(count)) => {
-                self.space(count, units, is_written, numbers[1])
+                self.space(count, units, is_written, value)
             }
             (Move::Align { .. }, Some(to @ ..=0)) => {
                 Err(format!("cannot align to {to}: the multiple must be positive"))
             }
             (Move::Align { is_written }, Some(to)) => {
-                self.space((-self.address()).rem_euclid(to), 1, is_written, numbers[1])
+                self.space((-self.address()).rem_euclid(to), 1, is_written, value)
             }
             (Move::Space { .. } | Move::Align { .. }, None) => Ok(()),
             (Move::EnterSection(name), start) => self.enter_section(name, start, numbers[1], span),
@@ -326,6 +336,9 @@ impl Layout {
             }
             Origin::Relative => current.bank = given_bank.unwrap_or(next_bank),
         }
+        if kind != Origin::Phase {
+            current.has_given_bank = given_bank.is_some();
+        }
         if kind == Origin::Relative || given_bank.is_some() {
             self.last_bank = Some(current.bank);
         }
@@ -351,7 +364,7 @@ impl Layout {
         count: i64,
         units: u8,
         is_written: bool,
-        value: Option<i64>,
+        value: Option<Number>,
     ) -> Result<(), String> {
         if count < 0 {
             let address = self.address();
@@ -374,7 +387,7 @@ impl Layout {
         let start = self.offset();
         let end = start + size as usize * self.unit_bytes;
         match value {
-            Some(value) => self.out.emit_units(value, units.into()),
+            Some(number) => self.out.emit_units(number.value, units.into()),
             None => (0..units).for_each(|_| self.out.emit(self.fill)),
         }
         let bytes = &mut self.out.bytes;
@@ -386,7 +399,9 @@ impl Layout {
         }
         bytes.truncate(end);
         match value {
-            Some(value) if !self.fits(value, units) => Err(self.misfit(value, units)),
+            Some(Number { value, mark, .. }) if !self.fits(value, mark, units) => {
+                Err(self.misfit(value, units))
+            }
             _ => Ok(()),
         }
     }

@@ -52,7 +52,7 @@ pub(crate) fn segments(layout: &Layout, overlap: Overlap) -> (Vec<Segment>, Vec<
         load: run.load as u64,
         run: run.run as u64,
         size: run.size as u64,
-        bank: run.bank,
+        bank: layout.bank_at(run.run, run),
         bytes: layout.out.bytes[run.offset..][..run.size as usize * layout.unit_bytes].to_vec(),
     };
     (placed.values().map(segment).collect(), faults)

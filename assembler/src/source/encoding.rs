@@ -4,6 +4,18 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+/// The last 256 characters of Unicode's private use planes stand for bytes.
+const RAW_BYTES: u32 = 0x10_FF00;
+
+/// The character that stands in a string for a byte that no charset may change, as `\x80` gives.
+pub(crate) fn raw_byte(byte: u8) -> char {
+    if byte.is_ascii() { byte.into() } else { stand_in(byte) }
+}
+
+fn stand_in(byte: u8) -> char {
+    char::from_u32(RAW_BYTES + u32::from(byte)).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
 /// A character encoding, parsed from any of its WHATWG labels (`utf-8`, `shift_jis`, `latin1`).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding {
@@ -19,6 +31,9 @@ impl Encoding {
     pub const SHIFT_JIS: Self = Self::of(&encoding_rs::SHIFT_JIS_INIT);
     /// Each character is the byte of its own number. The label `latin1` means Windows-1252.
     pub(crate) const ISO_8859_1: Self = Self { table: &encoding_rs::WINDOWS_1252_INIT, last: 'ÿ' };
+
+    /// The label `ascii` also means Windows-1252 on the web, but not here.
+    const ASCII: Self = Self { last: '\x7F', ..Self::ISO_8859_1 };
 
     const fn of(table: &'static encoding_rs::Encoding) -> Self {
         Self { table, last: char::MAX }
@@ -38,8 +53,49 @@ impl Encoding {
         (text, Self::of(used))
     }
 
+    /// Decodes a file so that [`encode`](Self::encode) gives back its very bytes. A character that
+    /// would not, such as one that Shift JIS has twice, becomes [raw bytes](raw_byte).
+    pub(crate) fn decode_reversibly(self, bytes: Vec<u8>) -> (String, Encoding) {
+        let table = self.table;
+        let is_legacy = table != encoding_rs::UTF_8 && table.is_ascii_compatible();
+        if !is_legacy || bytes.is_ascii() || encoding_rs::Encoding::for_bom(&bytes).is_some() {
+            return self.decode(bytes);
+        }
+        let mut decoder = table.new_decoder_without_bom_handling();
+        let (mut text, mut piece, mut start) = (String::new(), String::with_capacity(32), 0);
+        for end in 1..=bytes.len() {
+            _ = decoder.decode_to_string(&bytes[end - 1..end], &mut piece, end == bytes.len());
+            if piece.is_empty() {
+                continue;
+            }
+            let original = &bytes[std::mem::replace(&mut start, end)..end];
+            if piece.contains(char::REPLACEMENT_CHARACTER) || table.encode(&piece).0 == original {
+                text.push_str(&piece);
+            } else {
+                text.extend(original.iter().map(|&byte| stand_in(byte)));
+            }
+            piece.clear();
+        }
+        (text, Self::of(table))
+    }
+
     /// Appends the bytes of `text`, or returns the first character that has none.
     pub fn encode(self, text: &str, out: &mut Vec<u8>) -> Result<(), char> {
+        let raw = |c: char| u32::from(c).checked_sub(RAW_BYTES).map(|byte| byte as u8);
+        for part in text.split_inclusive(|c| raw(c).is_some()) {
+            self.encode_characters(part.trim_end_matches(|c| raw(c).is_some()), out)?;
+            out.extend(part.chars().next_back().and_then(raw));
+        }
+        Ok(())
+    }
+
+    fn encode_characters(self, text: &str, out: &mut Vec<u8>) -> Result<(), char> {
+        /// JIS X 0208's own reading of some cells, each with the reading of Windows and the web.
+        const TWINS: [(char, char); 6] =
+            [('〜', '～'), ('‖', '∥'), ('—', '―'), ('¢', '￠'), ('£', '￡'), ('¬', '￢')];
+        let is_japanese = [encoding_rs::SHIFT_JIS, encoding_rs::EUC_JP].contains(&self.table);
+        let twin = |c| TWINS.iter().find(|it| is_japanese && it.0 == c).map_or(c, |it| it.1);
+        let text: &String = &text.chars().map(twin).collect();
         if let Some(beyond) = text.chars().find(|&it| it > self.last) {
             return Err(beyond);
         }
@@ -62,6 +118,9 @@ impl FromStr for Encoding {
     type Err = String;
 
     fn from_str(label: &str) -> Result<Self, String> {
+        if ["ascii", "us-ascii"].iter().any(|it| it.eq_ignore_ascii_case(label.trim())) {
+            return Ok(Self::ASCII);
+        }
         encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self::of).ok_or_else(
             || {
                 format!(
@@ -74,6 +133,10 @@ impl FromStr for Encoding {
 
 impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if *self == Self::ISO_8859_1 { "ISO-8859-1" } else { self.table.name() })
+        f.write_str(match *self {
+            it if it == Self::ISO_8859_1 => "ISO-8859-1",
+            it if it == Self::ASCII => "ASCII",
+            _ => self.table.name(),
+        })
     }
 }

@@ -57,6 +57,8 @@ pub struct Loader<'a> {
     files: &'a mut dyn Files,
     include: &'a [PathBuf],
     encoding: Encoding,
+    /// Whether strings are to be encoded back to the bytes that their file has.
+    pub(crate) keeps_bytes: bool,
     size_limit: u64,
     listings: HashMap<PathBuf, Vec<OsString>>,
     inputs: Inputs,
@@ -71,7 +73,7 @@ impl<'a> Loader<'a> {
         size_limit: u64,
     ) -> Self {
         let (listings, inputs) = Default::default();
-        Self { files, include, encoding, size_limit, listings, inputs }
+        Self { files, include, encoding, keeps_bytes: false, size_limit, listings, inputs }
     }
 
     /// What has been read and tried so far.
@@ -84,13 +86,18 @@ impl<'a> Loader<'a> {
         let missing = || LoadError::NotFound { name: path.into(), folders: Vec::new() };
         let bytes = self.read(path)?.ok_or_else(missing)?;
         let preprocessed = self.files.preprocessed(path);
-        Ok(preprocessed.unwrap_or_else(|| Source::decode(path.into(), bytes, self.encoding)))
+        Ok(preprocessed.unwrap_or_else(|| self.decode(path.into(), bytes)))
     }
 
     /// Finds, reads and decodes a file that the file at `named_in` names.
     pub fn find_source(&mut self, name: &str, named_in: &Path) -> Result<Source, LoadError> {
         let (path, bytes) = self.find(name, named_in)?;
-        Ok(Source::decode(path, bytes, self.encoding))
+        Ok(self.decode(path, bytes))
+    }
+
+    fn decode(&self, path: PathBuf, bytes: Vec<u8>) -> Source {
+        let decode = if self.keeps_bytes { Encoding::decode_reversibly } else { Encoding::decode };
+        Source::decoded(path, decode(self.encoding, bytes))
     }
 
     /// Finds and reads a file: beside `named_in`, then in each include folder, and then in the

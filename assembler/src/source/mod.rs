@@ -8,8 +8,10 @@ mod scan;
 mod text;
 
 pub use encoding::Encoding;
+pub(crate) use encoding::raw_byte;
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use loader::{Inputs, LoadError, Loader};
 pub use preprocessed::Origin;
 pub(crate) use scan::Window;
+pub(crate) use text::Place;
 pub use text::{Location, Source, SourceId, Sources, Span};

@@ -37,6 +37,11 @@ impl Span {
     }
 }
 
+/// Where a span starts, in a form that is the same in every pass: the file, the line, and the offset
+/// unless the text was made by substitution.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Place((SourceId, usize), u32);
+
 /// A place in a file, complete enough to be shown without the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -66,7 +71,10 @@ pub struct Source {
 impl Source {
     /// Decodes a file, up to a Ctrl-Z.
     pub fn decode(path: PathBuf, bytes: Vec<u8>, encoding: Encoding) -> Self {
-        let (mut text, encoding) = encoding.decode(bytes);
+        Self::decoded(path, encoding.decode(bytes))
+    }
+
+    pub(super) fn decoded(path: PathBuf, (mut text, encoding): (String, Encoding)) -> Self {
         if let Some(end) = memchr::memchr(0x1A, text.as_bytes()) {
             text.truncate(end);
         }
@@ -209,6 +217,11 @@ impl Sources {
     pub fn file_line(&self, span: Span) -> (SourceId, usize) {
         let file = self.file(span.source);
         self.original_line(file, self.line_index_in(span, file).unwrap_or(0) + 1)
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Place {
+        let offset = if self.get(span.source).origin.is_some() { 0 } else { span.start };
+        Place(self.file_line(span), offset)
     }
 
     /// The file and the line that a line of a file, from 1, was before any preprocessing.

@@ -74,16 +74,22 @@ impl Parser<'_> {
     }
 
     /// Goes to the `ELSE`, `ELIF` or `ENDIF` that ends the branch, or else to the end of the text.
-    pub fn skip_branch(&mut self) {
-        let mut depth = 0u32;
+    /// Says whether it passed a statement that leaves an expansion.
+    pub fn skip_branch(&mut self) -> bool {
+        let (mut depth, mut exits) = (0u32, false);
         while let Some(statement) = self.skim() {
             match statement.role {
                 Role::If => depth += 1,
-                Role::Else | Role::EndIf if depth == 0 => return self.at = statement.start,
+                Role::Else | Role::EndIf if depth == 0 => {
+                    self.at = statement.start;
+                    break;
+                }
                 Role::EndIf => depth -= 1,
+                Role::Exit => exits = true,
                 _ => {}
             }
         }
+        exits
     }
 
     /// Goes past the directive that closes the body opened by `opener`, and gives the text between.

@@ -4,7 +4,7 @@ pub(crate) use super::classes::{Classes, byte_set};
 use super::numbers::NumberRules;
 use super::strings::Quote;
 use super::{Action, Host, Macro, Parser, Role};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Fault, Result};
 use crate::expr::{Arithmetic, Binary, Expr, Name, Reference, Unary, Value};
 use crate::image::Overlap;
 use crate::source::{Encoding, Span};
@@ -87,6 +87,8 @@ pub(crate) struct Dialect {
     /// Gives the full name for one of the kind [`NameKind::Own`](crate::expr::NameKind::Own).
     pub own_name: OwnName,
     pub local_owner: LocalOwner,
+    /// Given a parser for a label to which nothing refers, says if it was meant as something else.
+    pub unused_label: Option<fn(&mut Parser) -> Option<Fault>>,
     /// Whether a label or a constant may be defined again with the same value.
     pub restates_symbols: bool,
     /// Whether a source can see the passes: constants outlive theirs, messages from each count,
@@ -159,6 +161,7 @@ impl Dialect {
         prefixed_name: |_, reference| reference,
         own_name: |_, name, _, _, _| Ok(name),
         local_owner: LocalOwner::LastLabel,
+        unused_label: None,
         restates_symbols: false,
         visible_passes: false,
 

@@ -40,7 +40,7 @@ pub const INCLUDE: Directive =
     Directive::new(|p| p.plain_text("the name of a file").map(Action::Include));
 pub const INCBIN: Directive = Directive::new(|p| {
     let name = p.plain_text("the name of a file")?;
-    p.binary(name)
+    p.binary(name, false)
 });
 
 /// `name MACRO a, b` or `MACRO name, a, b`.
@@ -134,8 +134,9 @@ impl Parser<'_> {
     }
 
     /// Reads what may follow the name of a binary file: an offset and a length.
-    pub fn binary(&mut self, name: Expr) -> Result<Action> {
+    pub fn binary(&mut self, name: Expr, may_run_short: bool) -> Result<Action> {
         Ok(Action::Binary {
+            may_run_short,
             name,
             offset: self.next_expression()?,
             length: self.next_expression()?,

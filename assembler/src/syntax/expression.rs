@@ -192,9 +192,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn emit_prefixed(&mut self, length: usize, op: Unary, level: u8) -> Result<()> {
+        let first = self.context.code.ops.len();
         self.advance(length);
         self.nested(|parser| parser.emit_tighter_than(level))?;
-        self.emit(Op::Unary(op));
+        let is_name = |op: &Op| matches!(op, Op::Name { .. } | Op::System { .. });
+        let negates_name =
+            op == Unary::Negate && self.context.code.ops[first..].iter().any(is_name);
+        self.emit(Op::Unary(if negates_name { Unary::NegateName } else { op }));
         Ok(())
     }
 
@@ -230,7 +234,12 @@ impl Parser<'_> {
                 return Ok(());
             }
             if first == b'(' {
-                return self.emit_bracketed(b')');
+                let first = self.context.code.ops.len();
+                self.emit_bracketed(b')')?;
+                if let Op::Word(_) = self.context.code.ops[first] {
+                    self.emit(Op::Indirect);
+                }
+                return Ok(());
             }
             if let Some(quote) = self.quote_at(self.at) {
                 return self.string_operand(quote);

@@ -91,6 +91,9 @@ pub(crate) trait Host {
     /// One that is not `in_image` only reserves space.
     fn use_counter(&mut self, name: Name, in_image: bool) -> Result<()>;
 
+    /// Whether any bytes come before this place. The answer is pinned.
+    fn has_bytes(&mut self) -> bool;
+
     /// The addresses and the bytes of this pass so far. Nothing in it is pinned.
     fn layout(&self) -> &Layout;
 

@@ -392,7 +392,11 @@ impl Parser<'_> {
             [Part::Value(expr)] => Some(expr),
             _ => {
                 self.at = start;
-                let expr = self.expression().ok().filter(|_| self.at == after.0);
+                let mut expr = self.expression().ok().filter(|_| self.at == after.0);
+                if let (Some(expr), b'(') = (&mut expr, self.text[start]) {
+                    self.emit(Op::Indirect);
+                    expr.end += 1;
+                }
                 (self.at, self.token_end) = after;
                 expr
             }

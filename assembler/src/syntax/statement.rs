@@ -110,6 +110,8 @@ pub(crate) enum Role {
     /// `ELSE` or `ELIF`.
     Else,
     EndIf,
+    /// Leaves a macro or a repeat.
+    Exit,
     Open(Body),
     /// Closes any kind of body whose [`bit`](Body::bit) is set.
     Close(u8),
@@ -185,6 +187,8 @@ pub(crate) enum Action {
         name: Expr,
         offset: Option<Expr>,
         length: Option<Expr>,
+        /// Whether the file may end before `length` bytes.
+        may_run_short: bool,
     },
     /// The label is the macro's name, and `header` the text of its parameters.
     Macro {

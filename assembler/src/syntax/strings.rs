@@ -6,7 +6,8 @@ use crate::expr::{Expr, Op, Value};
 use crate::source::Span;
 
 /// Reads the text after a backslash into the string, and gives the number of bytes that it took.
-pub(crate) type Escape = fn(&str, &mut String) -> usize;
+/// It gives nothing if the escape is wrong.
+pub(crate) type Escape = fn(&str, &mut String) -> Option<usize>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Quote {
@@ -106,7 +107,9 @@ impl Parser<'_> {
             out.push_str(&rest[..at]);
             let after = &rest[at + 1..];
             let taken = match quote.escape {
-                Some(escape) if rest.as_bytes()[at] == b'\\' => escape(after, out),
+                Some(escape) if rest.as_bytes()[at] == b'\\' => {
+                    escape(after, out).ok_or_else(|| self.wrong_escape(end - 2 - after.len()))?
+                }
                 _ => {
                     out.push(mark);
                     1
@@ -117,6 +120,12 @@ impl Parser<'_> {
         out.push_str(rest);
         self.advance(end - start);
         Ok(())
+    }
+
+    /// The error for the backslash at `at` and what follows it.
+    pub fn wrong_escape(&self, at: usize) -> Fault {
+        Fault::new(self.span(at, at + 2), "this is no escape sequence for a byte")
+            .help("a backslash is written `\\\\`")
     }
 
     pub fn unclosed_string(&mut self, start: usize) -> Fault {
@@ -140,9 +149,15 @@ impl Parser<'_> {
             self.string(quote, &mut text)?;
             match self.quote_at(self.at) {
                 Some(next) if self.dialect.adjacent_strings_join => quote = next,
-                _ => return self.emit_text(text, start),
+                _ => break,
             }
         }
+        if self.dialect.compound_values && self.text[start] == b'\'' && text.parse::<char>().is_ok()
+        {
+            self.emit_constant(Value::Characters(text.into()));
+            return Ok(());
+        }
+        self.emit_text(text, start)
     }
 
     /// Emits a string that was read from offset `start` on.

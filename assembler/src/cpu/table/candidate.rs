@@ -175,10 +175,16 @@ pub(super) fn try_emit_longest(candidates: &[Candidate], scope: &mut Scope) -> b
     lengths.rev().flatten().any(|it| it.try_emit(scope))
 }
 
-/// Says why no candidate fits, and takes up the room of the longest.
+/// Unless a mask fits after all, says why no candidate fits, and takes up the room of the longest.
 #[cold]
 #[inline(never)]
 pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
+    scope.encoder.is_last_resort = true;
+    let fits_after_all = try_emit_longest(candidates, scope);
+    scope.encoder.is_last_resort = false;
+    if fits_after_all {
+        return;
+    }
     let mut misfits = Vec::new();
     for candidate in candidates {
         if candidate.guards_hold(scope) {

@@ -6,9 +6,10 @@ use std::any::Any;
 use crate::cpu::axx::{Core, Estimate, Format};
 use crate::cpu::{Cpu, Form};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Op, System, Value, raw_byte};
+use crate::expr::{Binary, Expr, Op, System, Value};
 use crate::image::{Origin, Overlap};
 use crate::source::Span;
+use crate::source::raw_byte;
 use crate::syntax::dialect::{Builtin, Classes, Dialect, Directive, Labels, Naming};
 use crate::syntax::directives::{IGNORED, INCLUDE};
 use crate::syntax::strings::{Quote, leading_digits};
@@ -208,7 +209,7 @@ fn ascii(parser: &mut Parser, end: &str) -> Result<Action> {
 }
 
 /// A backslash that starts no escape stands for itself.
-fn escape(text: &str, out: &mut String) -> usize {
+fn escape(text: &str, out: &mut String) -> Option<usize> {
     let first = text.chars().next().unwrap_or_default();
     let (digits, code) = leading_digits(text.get(1..).unwrap_or_default(), 16, 2);
     let (character, length) = match first {
@@ -221,7 +222,7 @@ fn escape(text: &str, out: &mut String) -> usize {
         _ => ('\\', 0),
     };
     out.push(character);
-    length
+    Some(length)
 }
 
 /// `.org address`. Unlike other syntaxes', its label is the address before the move.

@@ -32,7 +32,7 @@ const LINE: Directive = Directive::new(line);
 
 /// Enough of a string to find its end. The core reads what it says.
 const fn quote(mark: u8) -> Quote {
-    Quote { mark, escape: Some(|_, _| 0), doubles: false }
+    Quote { mark, escape: Some(|_, _| Some(0)), doubles: false }
 }
 
 /// A label alone on its line leaves the core an empty statement, which may take a number.

@@ -4,8 +4,9 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::{charsets, conditions, directives, operand, predefined, state, targets};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Op, Value, raw_byte};
+use crate::expr::{Binary, Op, Value};
 use crate::source::Span;
+use crate::source::raw_byte;
 use crate::syntax::dialect::Builtin;
 use crate::syntax::reals::real_function as real;
 use crate::syntax::{Host, Parser};

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::{builtins, state, tools};
 use crate::diagnostic::{Fault, Result, quoted};
-use crate::expr::{Expr, Name, Value, raw_byte};
+use crate::expr::{Expr, Name, Value};
 use crate::source::Span;
+use crate::source::raw_byte;
 use crate::syntax::{Context, Host, Translation};
 
 #[derive(Default)]

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::{builtins, conditions, instructions, names, numbers, predefined, state};
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Name, NameKind, Op, Reference, System, Unary, Usage, Value, raw_byte};
+use crate::diagnostic::Result;
+use crate::expr::{Name, NameKind, Op, Reference, System, Unary, Usage, Value};
+use crate::source::raw_byte;
 use crate::syntax::Parser;
 use crate::syntax::dialect::Classes;
 use crate::syntax::strings::{control_character, leading_digits};
@@ -163,8 +164,7 @@ fn emit_call(parser: &mut Parser, name: Name, start: usize) -> Result<()> {
     Ok(())
 }
 
-/// Takes nothing if the escape is unknown.
-pub fn escape(text: &str, out: &mut String) -> usize {
+pub fn escape(text: &str, out: &mut String) -> Option<usize> {
     let (skip, radix, most) = match text.as_bytes() {
         [b'x' | b'X', ..] => (1, 16, 2),
         [b'0', ..] => (1, 8, 3),
@@ -179,13 +179,12 @@ pub fn escape(text: &str, out: &mut String) -> usize {
                 _ => control_character(letter),
             };
             out.extend(character);
-            return character.map_or(0, |_| 1);
+            return character.map(|_| 1);
         }
     };
     let (count, code) = leading_digits(&text[skip..], radix, most);
-    let Ok(code) = u8::try_from(code) else { return 0 };
-    out.push(raw_byte(code));
-    skip + count
+    out.push(raw_byte(code.try_into().ok()?));
+    Some(skip + count)
 }
 
 /// Whether single quotes make a difference to a string.
@@ -214,13 +213,10 @@ fn emit_string(parser: &mut Parser) -> Result<()> {
             }
             (b'\\', b'\r') if parser.peek_at(2) == b'\n' && at + 3 < parser.end => at += 3,
             (b'\\', b'\n' | b'\r') if at + 2 < parser.end => at += 2,
-            (b'\\', _) => match escape(&parser.rest()[1..], &mut text) {
-                0 => {
-                    let fault = Fault::new(parser.span(at, at + 2), "this is no escape sequence");
-                    return Err(fault.help("a backslash is written `\\\\`"));
-                }
-                length => at += 1 + length,
-            },
+            (b'\\', _) => {
+                at += 1 + escape(&parser.rest()[1..], &mut text)
+                    .ok_or_else(|| parser.wrong_escape(at))?
+            }
             (b'\n' | b'\r', _) => return Err(parser.unclosed_string(start)),
             _ => break,
         }

@@ -94,7 +94,10 @@ pub fn function(parser: &mut Parser) -> Result<Action> {
     else {
         return Err(Fault::new(label.span, "the name of a function cannot be composed"));
     };
-    state(parser.context).names.facts(reference.name).is_function = true;
+    if !std::mem::replace(&mut state(parser.context).names.facts(reference.name).is_function, true)
+    {
+        parser.context.epoch += 1;
+    }
     let name = operand::function_name(parser, reference.name);
     set_kind(parser, |it| Reference { kind: NameKind::Global, name, ..it });
     Ok(Action::Function { parameters, expression })

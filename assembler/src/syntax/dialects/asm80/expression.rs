@@ -2,8 +2,9 @@
 
 use super::State;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Op, Unary, Value, raw_byte};
+use crate::expr::{Binary, Expr, Op, Unary, Value};
 use crate::source::Span;
+use crate::source::raw_byte;
 use crate::syntax::dialect::Builtin;
 use crate::syntax::reals::real_function;
 use crate::syntax::strings::{control_character, leading_digits};
@@ -38,17 +39,17 @@ pub const BUILTINS: &[Builtin] = &[
     of_one_real!("exp", f64::exp),
 ];
 
-pub fn escape(text: &str, out: &mut String) -> usize {
+pub fn escape(text: &str, out: &mut String) -> Option<usize> {
     if let Some((4, code)) = text.strip_prefix('u').map(|it| leading_digits(it, 16, 4)) {
         let wide = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
         out.push(u8::try_from(code).map_or(wide, raw_byte));
-        return 5;
+        return Some(5);
     }
     let letter = text.chars().next().unwrap_or_default();
     let control = control_character(letter).filter(|_| "nrtbf".contains(letter));
     let known = control.or("\"'\\/".contains(letter).then_some(letter));
     out.push(known.unwrap_or('\\'));
-    known.map_or(0, |_| 1)
+    Some(known.map_or(0, |_| 1))
 }
 
 pub fn operand(parser: &mut Parser) -> Result<bool> {

@@ -29,7 +29,9 @@ fn not_a_sequence(value: &Value, span: Span) -> Fault {
 fn length(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     match &arguments[0] {
         Value::Array(array) => Ok(Value::fixed(array.items.len() as i64)),
-        Value::Text(text) => Ok(Value::fixed(host.bytes(text, span)?.len() as i64)),
+        Value::Text(text) | Value::Characters(text) => {
+            Ok(Value::fixed(host.bytes(text, span)?.len() as i64))
+        }
         other => Err(not_a_sequence(other, span)),
     }
 }
@@ -38,7 +40,9 @@ fn reverse(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value
     host.charge(arguments[0].weight() * 4)?;
     let reversed = match &arguments[0] {
         Value::Array(array) => Value::array(array.items.iter().rev().cloned().collect()),
-        Value::Text(text) => Value::text(text.chars().rev().collect::<String>()),
+        Value::Text(text) | Value::Characters(text) => {
+            Value::text(text.chars().rev().collect::<String>())
+        }
         other => return Err(not_a_sequence(other, span)),
     };
     reversed.map_err(|why| Fault::new(span, why))
@@ -54,13 +58,13 @@ fn code(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
 
 fn to_text(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let text = match &arguments[0] {
-        Value::Text(text) => format!("\"{text}\""),
+        Value::Text(text) | Value::Characters(text) => format!("\"{text}\""),
         number @ Value::Number(_) => {
             let Some(number) = host.integer(number, span)? else { return Ok(Value::UNKNOWN) };
             let sign = if number < 0 { "-" } else { "" };
             format!("{number}({sign}{:#x})", number.unsigned_abs())
         }
-        word @ Value::Word(_) => word.show(&host.context().names),
+        word @ (Value::Word(_) | Value::Indirect(_)) => word.show(&host.context().names),
         other => return Err(Fault::new(span, format!("{} has no text", other.kind()))),
     };
     host.charge(text.len() / 8)?;

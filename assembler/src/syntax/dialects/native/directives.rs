@@ -1,11 +1,11 @@
 //! The directives of the native syntax.
 
 use crate::diagnostic::{Fault, Result};
-use crate::expr::Usage;
+use crate::expr::{Expr, Usage};
 use crate::image::Origin;
 use crate::syntax::dialect::{Directive, Naming};
 use crate::syntax::directives::*;
-use crate::syntax::{Action, Block, Body, DataSize, Definition, List, Parser, Role, Strings};
+use crate::syntax::{Action, Block, Body, DataSize, Definition, Host, List, Parser, Role, Strings};
 
 #[rustfmt::skip]
 pub const DIRECTIVES: &[(&str, Directive)] = &[
@@ -38,7 +38,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("incbin binclude", Directive::new(binary)),
     ("macro", MACRO), ("endm", closes(Body::Macro.bit())),
     ("rept", REPT), ("endr", closes(Body::Repeat.bit())),
-    ("exitm", Directive::new(exit)),
+    ("exitm", Directive::new(exit).role(Role::Exit)),
     ("func", Directive::new(function).role(Role::Open(Body::Function))),
     ("endf", closes(Body::Function.bit())),
     ("function", Directive::new(short_function)),
@@ -54,7 +54,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("check256", Directive::new(|p| p.expression().map(Action::CheckPage))),
     ("assert", ASSERT), ("error", ERROR), ("warn", WARNING), ("info", INFO),
     ("list", Directive::new(|p| p.expression().map(Action::List))),
-    ("export", Directive::new(|p| p.names("a name").map(|_| Action::None))),
+    ("export", Directive::new(export)),
 ];
 
 pub fn odd_statement(parser: &mut Parser) -> Option<&'static Directive> {
@@ -96,6 +96,15 @@ fn declaration(parser: &mut Parser, kind: Definition) -> Result<Action> {
     parser.definition(kind)
 }
 
+/// All that it does is to refer to the names.
+fn export(parser: &mut Parser) -> Result<Action> {
+    let arguments = parser.list(|it| it.name(Usage::DefinedAbove))?;
+    let run = |host: &mut dyn Host, names: &[Expr], _, _| {
+        names.iter().try_for_each(|&name| host.evaluate(name).map(drop))
+    };
+    Ok(Action::Custom { run, arguments, text: parser.operation_span() })
+}
+
 fn terminated_string(parser: &mut Parser) -> Result<Action> {
     let items = parser.list(Parser::expression)?;
     let zero = parser.constant(0);
@@ -125,12 +134,12 @@ fn binary(parser: &mut Parser) -> Result<Action> {
     if parser.quote_at(start).is_some() {
         let name = parser.plain_text("the name of a file")?;
         if parser.at_operand_end() {
-            return parser.binary(name);
+            return parser.binary(name, true);
         }
         parser.at = start;
     }
     let name = parser.expression()?;
-    parser.binary(name)
+    parser.binary(name, true)
 }
 
 fn exit(parser: &mut Parser) -> Result<Action> {

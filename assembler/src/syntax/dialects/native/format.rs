@@ -40,8 +40,10 @@ pub fn format(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Va
                 Some(number) => layout.number(verb, number),
                 None => return Ok(Value::UNKNOWN),
             },
-            Value::Text(text) => layout.text(verb, text),
-            Value::Word(_) => layout.text(verb, &value.show(&host.context().names)),
+            Value::Text(text) | Value::Characters(text) => layout.text(verb, text),
+            Value::Word(_) | Value::Indirect(_) => {
+                layout.text(verb, &value.show(&host.context().names))
+            }
             _ => None,
         };
         let text = text.ok_or_else(|| {

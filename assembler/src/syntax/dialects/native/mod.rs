@@ -3,14 +3,16 @@
 mod builtins;
 mod directives;
 mod format;
+mod labels;
 
 use crate::diagnostic::{Fault, Result, nearest};
 use crate::expr::{Binary::*, Direction, NameKind, Op, Query, Reference, System, Unary, Usage};
 use crate::source::Encoding;
+use crate::source::raw_byte;
 use crate::syntax::Parser;
 use crate::syntax::dialect::{Classes, Dialect, LocalOwner};
 use crate::syntax::numbers::NumberRules;
-use crate::syntax::strings::{Quote, control_character};
+use crate::syntax::strings::{Quote, control_character, leading_digits};
 
 #[rustfmt::skip]
 pub static NATIVE: Dialect = Dialect {
@@ -53,6 +55,7 @@ pub static NATIVE: Dialect = Dialect {
     charset: Some(Encoding::SHIFT_JIS),
     space_is_written: true,
     local_owner: LocalOwner::Procedure,
+    unused_label: Some(labels::judge_unused),
     visible_passes: true,
     recursion: false,
     ..Dialect::COMMON
@@ -86,11 +89,19 @@ const SYSTEM_NAMES: &[(&str, SystemName)] = {
     ]
 };
 
-fn escape(text: &str, out: &mut String) -> usize {
-    let letter = text.chars().next().unwrap_or_default();
-    let known = control_character(letter).or("\"'\\".contains(letter).then_some(letter));
+fn escape(text: &str, out: &mut String) -> Option<usize> {
+    let (skip, radix, most) = if text.starts_with('x') { (1, 16, 2) } else { (0, 8, 3) };
+    if let (count @ 1.., code) = leading_digits(&text[skip..], radix, most) {
+        out.push(raw_byte(code.try_into().ok()?));
+        return Some(skip + count);
+    }
+    let known = match text.chars().next().unwrap_or_default() {
+        letter @ ('"' | '\'' | '\\') => Some(letter),
+        'e' => Some('\x1B'),
+        letter => control_character(letter),
+    };
     out.push(known.unwrap_or('\\'));
-    known.map_or(0, |_| 1)
+    Some(known.map_or(0, |_| 1))
 }
 
 fn operand(parser: &mut Parser) -> Result<bool> {

@@ -3,8 +3,9 @@
 mod macros;
 
 use crate::diagnostic::{Result, Severity};
-use crate::expr::{Arithmetic, Binary::*, Unary, Usage, Width, raw_byte};
+use crate::expr::{Arithmetic, Binary::*, Unary, Usage, Width};
 use crate::image::Overlap;
+use crate::source::raw_byte;
 use crate::syntax::conventions::{ENDM, EXITM, PUBLIC};
 use crate::syntax::dialect::{Alone, Classes, Dialect, Directive, Labels, Macros};
 use crate::syntax::directives::*;
@@ -74,16 +75,16 @@ pub static PASMO: Dialect = Dialect {
     ..Dialect::COMMON
 };
 
-fn escape(text: &str, out: &mut String) -> usize {
+fn escape(text: &str, out: &mut String) -> Option<usize> {
     let (skip, radix, most) = if text.starts_with(['x', 'X']) { (1, 16, 2) } else { (0, 8, 3) };
     let (count, code) = leading_digits(&text[skip..], radix, most);
     if skip + count > 0 {
         out.push(raw_byte(code as u8));
-        return skip + count;
+        return Some(skip + count);
     }
     let letter = text.chars().next().unwrap_or('\\');
     out.push(control_character(letter).filter(|_| "ntra".contains(letter)).unwrap_or(letter));
-    letter.len_utf8()
+    Some(letter.len_utf8())
 }
 
 fn operand(parser: &mut Parser) -> Result<bool> {

@@ -152,7 +152,7 @@ pub fn choose(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> R
         Some(given) => Some(integer_in(host, given, "`RAMTOP`", 0x5D00, 0xFFFF)?),
         None => Some(RAM_TOP),
     };
-    let has_bytes = host.layout().offset() > 0;
+    let has_bytes = host.has_bytes();
     let State { memory, outputs, .. } = state(host);
     memory.lacked_device |= has_bytes || outputs.has_requests();
     let known = memory.known.iter().find(|it| it.device.name == name).map(|it| Mapping::clone(it));
@@ -311,7 +311,7 @@ pub fn room_in_slot(host: &mut dyn Host, span: Span) -> Result<usize> {
 }
 
 pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
-    let has_bytes = host.layout().offset() > 0;
+    let has_bytes = host.has_bytes();
     let memory = &mut state(host).memory;
     memory.last_slot = None;
     let is_displaced = memory.displacement.is_some();

@@ -2,8 +2,9 @@
 
 use super::{State, TIGHTEST, device, head, machine, names};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Direction, Expr, Op, Unary, Value, raw_byte};
+use crate::expr::{Direction, Expr, Op, Unary, Value};
 use crate::source::Span;
+use crate::source::raw_byte;
 use crate::syntax::dialect::{Builtin, Classes};
 use crate::syntax::parser::Word;
 use crate::syntax::strings::{Quote, control_character};
@@ -29,7 +30,7 @@ fn emit_builtin(parser: &mut Parser, name: &str, at: usize) {
     parser.emit(Op::Builtin { index: index as u16, count, at: at as u32 });
 }
 
-pub fn escape(text: &str, out: &mut String) -> usize {
+pub fn escape(text: &str, out: &mut String) -> Option<usize> {
     let known = text.chars().next().and_then(|letter| match letter.to_ascii_lowercase() {
         '\\' | '\'' | '"' | '?' => Some(letter),
         '0' => Some('\0'),
@@ -38,7 +39,7 @@ pub fn escape(text: &str, out: &mut String) -> usize {
         other => control_character(other),
     });
     out.push(known.unwrap_or('\\'));
-    known.map_or(0, |_| 1)
+    Some(known.map_or(0, |_| 1))
 }
 
 pub fn operand(parser: &mut Parser) -> Result<bool> {
