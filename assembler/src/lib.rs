@@ -4,16 +4,19 @@
 
 pub mod cpu;
 pub mod diagnostic;
-mod eval;
+mod dialects;
+mod engine;
 mod expr;
+mod extension;
 mod format;
 pub mod image;
+mod layout;
 mod options;
 pub mod output;
+mod parse;
 pub mod report;
-mod sort;
 pub mod source;
 pub mod syntax;
 
-pub use eval::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
+pub use engine::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
 pub use options::{Define, Detail, Entry, Limits, Options};

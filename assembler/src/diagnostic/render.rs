@@ -8,7 +8,6 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use serde_json::{Value, json};
 
 use super::{Diagnostic, Related, Severity};
-use crate::sort;
 use crate::source::Location;
 
 /// No further diagnostic is shown once this many bytes are.
@@ -69,7 +68,7 @@ pub fn render(diagnostics: &[Diagnostic], format: MessageFormat, colour: bool) -
             }
         }
     }
-    sort::by(&mut shown, &Ord::cmp);
+    shown.sort();
     let mut text: String = shown.into_iter().map(|(_, text)| text).collect();
     if more_errors + more_others > 0 {
         let message = match (more_errors, more_others) {

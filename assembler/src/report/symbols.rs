@@ -5,7 +5,6 @@ use std::io::Write;
 
 use super::text::{UPPER, push_hex};
 use crate::image::{Assembly, Segment, Symbol, SymbolKind};
-use crate::sort;
 
 /// `12A0 MAIN.LOOP`.
 pub(crate) fn plain(assembly: &Assembly) -> Vec<u8> {
@@ -45,7 +44,7 @@ pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
         index => index.map_or(0, |it| assembly.segments[it].bank.into()),
     };
     let mut labels = labels(assembly);
-    sort::by(&mut labels, &|a, b| bank(a).cmp(&bank(b)));
+    labels.sort_by_key(|it| bank(it));
     let names = respell(&labels, "_.", &[]);
     // SNES debuggers know the file by this line, and Game Boy ones may warn of it.
     let mut text = if is_linear { b"[labels]\n".to_vec() } else { Vec::new() };
@@ -86,7 +85,7 @@ pub(crate) fn equates(assembly: &Assembly) -> Vec<u8> {
 fn labels(assembly: &Assembly) -> Vec<&Symbol> {
     let labels = assembly.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
     let mut labels: Vec<_> = labels.collect();
-    sort::by(&mut labels, &|a, b| a.value.cmp(&b.value).then_with(|| a.name.cmp(&b.name)));
+    labels.sort_by(|a, b| a.value.cmp(&b.value).then_with(|| a.name.cmp(&b.name)));
     labels
 }
 

@@ -6,7 +6,6 @@ use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
 use super::{Encoding, Files, Source};
-use crate::sort;
 
 /// Every path whose change could change an assembly, as [`Files`] was asked for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -146,7 +145,7 @@ impl<'a> Loader<'a> {
             self.inputs.listed.insert(path.clone());
             let names = self.listings.entry(path.clone()).or_insert_with(|| {
                 let mut names = self.files.list(&path).unwrap_or_default();
-                sort::by(&mut names, &Ord::cmp);
+                names.sort();
                 names
             });
             let lower = wanted.to_string_lossy().to_lowercase();

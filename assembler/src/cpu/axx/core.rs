@@ -18,7 +18,6 @@ use crate::cpu::{
     Cpu, Description, Encoder, Form, Mismatch, Notation, PassEnd, Piece, Problem, ProblemKind,
     Statement, Word, WordKind,
 };
-use crate::sort;
 
 /// How often an instruction is tried before its length and its `$.` are taken never to agree.
 const MOST_LENGTHS: usize = 8;
@@ -108,7 +107,7 @@ impl Core {
         if !is_axx {
             names.extend(self.table.operand_words().into_iter().map(str::to_lowercase));
         }
-        sort::by(&mut names, &Ord::cmp);
+        names.sort();
         names.dedup();
         let word = |name| Word { name, kind: WordKind::Register };
         names.into_iter().take(MOST_REGISTERS).map(word).collect()

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::Format;
 use super::text::{is_word, run_end};
-use crate::sort;
 
 /// A point in the pattern file: the number of changes made above it.
 pub type Moment = u32;
@@ -83,7 +82,7 @@ impl Symbols {
     pub fn check(&mut self, variable: u8, names: Option<&str>) {
         let ids = names.map(|names| {
             let mut ids: Vec<_> = names.split(',').map(|name| self.id(name.trim())).collect();
-            sort::by(&mut ids, &Ord::cmp);
+            ids.sort();
             ids
         });
         let changes = &mut self.checks[variable as usize].0;

@@ -11,7 +11,6 @@ use super::pattern::{self, Step};
 use super::symbols::{Moment, Symbols};
 use super::text::{is_label, run_end};
 use crate::cpu::ByteOrder;
-use crate::sort;
 use crate::source::{Sources, Span};
 
 /// The leading characters of a pattern that the index goes by.
@@ -81,7 +80,7 @@ impl Table {
 
     /// Readies the index, once every row is added.
     pub fn finish(&mut self) {
-        sort::by(&mut self.runs, &|a, b| a.key.cmp(&b.key));
+        self.runs.sort_by_key(|it| it.key);
     }
 
     pub fn is_empty(&self) -> bool {

@@ -10,7 +10,6 @@ use super::row::{Action, Rule};
 use super::timing::Timing;
 use super::value::ValueKind;
 use crate::cpu::{Encoder, Problem, ProblemKind};
-use crate::sort;
 
 const HEAD: usize = 8;
 
@@ -211,7 +210,7 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
     let mut kinds: Vec<&ValueKind> = kinds.collect();
     let are_plain = kinds.iter().all(|it| it.origin.is_none() && it.step == 1);
     if are_plain && (kind.min == kind.max || !kinds.iter().all(|it| kind.covers(it))) {
-        sort::by(&mut kinds, &|a, b| (a.min, a.max).cmp(&(b.min, b.max)));
+        kinds.sort_by_key(|it| (it.min, it.max));
         kinds.dedup_by_key(|it| (it.min, it.max));
         let ranges = kinds.iter().map(|it| match it.min == it.max {
             true => it.min.to_string(),

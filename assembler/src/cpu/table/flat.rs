@@ -7,7 +7,6 @@ use super::matching::Step;
 use super::pattern::Element;
 use super::row::{Action, Row, Rule};
 use super::vocabulary::Spelling;
-use crate::sort;
 
 /// One way to write and encode an instruction. Bits and formulas refer to `fields`.
 #[derive(Default)]
@@ -46,7 +45,7 @@ impl<'a> Flat<'a> {
         for (mnemonic, own) in table.names.mnemonics() {
             spellings.extend(own.iter().map(|&spelling| (spelling, mnemonic)));
         }
-        sort::by(&mut spellings, &|a, b| a.0.cmp(&b.0));
+        spellings.sort_by_key(|it| it.0);
         let mut all = Vec::new();
         for (spelling, mnemonic) in spellings {
             table.each_match(&[spelling], None, &mut |spelling, steps| {

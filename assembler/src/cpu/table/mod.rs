@@ -31,7 +31,6 @@ pub use shape::{Members, Number, Part, Shape};
 
 use super::{Cpu, Description, Encoder, Form, Mismatch, Piece, Request};
 use crate::diagnostic::Diagnostic;
-use crate::sort;
 use crate::source::Loader;
 use candidate::Candidate;
 use definition::Definition;
@@ -81,7 +80,7 @@ impl Cpu for Table {
     fn mnemonics(&self) -> Vec<String> {
         let mut mnemonics: Vec<String> =
             self.definition.names.mnemonics().map(|it| it.0.into()).collect();
-        sort::by(&mut mnemonics, &Ord::cmp);
+        mnemonics.sort();
         mnemonics
     }
 
@@ -177,7 +176,7 @@ mod tests {
             .filter_map(|it| it.strip_prefix('[')?.split_once(']'));
         let mut habits: Vec<&str> = conditions.flat_map(|it| it.0.split([' ', '!'])).collect();
         habits.retain(|habit| tables.iter().all(|it| it.0 != *habit));
-        sort::by(&mut habits, &Ord::cmp);
+        habits.sort();
         habits.dedup();
         assert!(!tables.is_empty());
         for (name, text) in tables {

@@ -1,7 +1,5 @@
 //! Reads the words, numbers and marks of one entry of a table.
 
-use crate::sort;
-
 use std::ops::Range;
 
 /// A mistake at a place in a table's text.
@@ -24,7 +22,7 @@ impl Fault {
     /// Names the nearest of `known` as the cure, if one is near.
     pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let mut known: Vec<&str> = known.into_iter().collect();
-        sort::by(&mut known, &Ord::cmp);
+        known.sort();
         match crate::diagnostic::nearest(word, known) {
             Some(near) => self.help(format!("did you mean `{near}`?")),
             None => self,

@@ -8,7 +8,6 @@ use super::formula::{Formula, Scope};
 use super::layout::Template;
 use super::row::{Action, Rule};
 use crate::cpu::{Cycles, Encoder, Operand};
-use crate::sort;
 
 pub(super) enum Timing {
     Unknown,
@@ -78,7 +77,7 @@ impl CountedForms {
                 });
             }
         }
-        sort::by(&mut forms, &|a, b| b.template.length().cmp(&a.template.length()));
+        forms.sort_by(|a, b| b.template.length().cmp(&a.template.length()));
         Self { forms, by_opening: vec![OnceCell::new(); 256] }
     }
 

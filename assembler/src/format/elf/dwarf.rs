@@ -11,7 +11,6 @@ use gimli::{Encoding, Format, LineEncoding, RunTimeEndian};
 use crate::cpu::ByteOrder;
 use crate::diagnostic::Diagnostic;
 use crate::image::{Assembly, LineKind};
-use crate::sort;
 use crate::source::SourceId;
 
 /// Paths stay as the source names them, so that the file is the same wherever it is built.
@@ -91,7 +90,7 @@ fn add_rows(assembly: &Assembly, program: &mut LineProgram) -> RangeList {
 
 /// Banks share their addresses, but the ranges of a unit must not overlap.
 fn union(mut ranges: Vec<(u64, u64)>) -> RangeList {
-    sort::by(&mut ranges, &Ord::cmp);
+    ranges.sort();
     ranges.dedup_by(|next, kept| {
         let touches = next.0 <= kept.1;
         if touches {

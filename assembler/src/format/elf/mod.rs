@@ -10,7 +10,6 @@ use object::{Endianness, elf};
 use crate::cpu::ByteOrder;
 use crate::diagnostic::Diagnostic;
 use crate::image::{Assembly, Symbol, SymbolKind};
-use crate::sort;
 
 /// From `SHN_LORESERVE` on, indices need extensions that few loaders have. Some are kept for tables.
 const MOST_SECTIONS: usize = 0xFF00 - 16;
@@ -159,7 +158,7 @@ fn write(assembly: &Assembly, sections: &[Section], is_64: bool) -> object::writ
     });
     let mut loads: Vec<_> = loads.collect();
     // The System V ABI asks for this order.
-    sort::by(&mut loads, &|a, b| a.p_vaddr.cmp(&b.p_vaddr));
+    loads.sort_by_key(|it| it.p_vaddr);
     let mut start = Vec::new();
     writer.write_headers_to(&mut start, &loads)?;
     file[..start.len()].copy_from_slice(&start);

@@ -1,0 +1,112 @@
+//! `ORG`, `PHASE` and `SEGMENT`. A label on any of them is the address before the change.
+
+use super::{state, tools};
+use crate::extension::{
+    Action, Binary, Context, Directive, Expr, Fault, Host, Move, Name, Op, Origin, Result, Span,
+    System, Value,
+};
+
+/// Each with AS's number for it, and its first address.
+pub const SEGMENTS: [(&str, u8, i64); 4] =
+    [("CODE", 1, 0), ("IDATA", 3, 0x20), ("XDATA", 4, 0), ("IO", 7, 0)];
+
+#[derive(Default)]
+pub struct Addresses {
+    /// An index into [`SEGMENTS`].
+    pub segment: usize,
+    was_used: [bool; SEGMENTS.len()],
+    phases: u32,
+}
+
+pub const ORG: Directive = Directive::new(|parser| {
+    let run: crate::extension::Hook = |host, values, _, _| {
+        let address = host.evaluate(values[0])?;
+        move_to(host, address, values[0].span)
+    };
+    tools::with_values(parser, run, 1, 1)
+});
+
+/// Whether addresses here are not those of the image.
+pub fn is_apart(context: &mut Context) -> bool {
+    let state = state(context);
+    state.addresses.segment != 0 || state.structures.is_open()
+}
+
+/// Starts to count the offsets of a structure, or without an offset goes back to addresses.
+pub fn count_from(host: &mut dyn Host, address: Option<Value>, span: Span) -> Result<()> {
+    let address = address.map(|it| host.context().constant(it, span));
+    host.relocate(if address.is_some() { Move::EnterOffsets } else { Move::Leave }, address, span)
+}
+
+fn load_address(host: &mut dyn Host, span: Span) -> Result<Value> {
+    let op = Op::System { which: System::LoadAddress, at: span.start };
+    let expr = host.context().single(op, span);
+    host.evaluate(expr)
+}
+
+fn set_origin(host: &mut dyn Host, kind: Origin, address: Value, span: Span) -> Result<()> {
+    let address = host.context().constant(address, span);
+    host.run(Action::Origin { address, kind, bank: None }, None, span)
+}
+
+/// Sets the load address. Inside a `PHASE`, the run address keeps its distance from it.
+pub fn move_to(host: &mut dyn Host, address: Value, span: Span) -> Result<()> {
+    if state(host.context()).structures.is_open() {
+        count_from(host, None, span)?;
+        return count_from(host, Some(address), span);
+    }
+    if state(host.context()).addresses.phases == 0 {
+        return set_origin(host, Origin::Absolute, address, span);
+    }
+    let (run, load) = (host.here(), load_address(host, span)?);
+    let distance = host.apply(Binary::Subtract, &run, &load, span)?;
+    let run = host.apply(Binary::Add, &address, &distance, span)?;
+    host.run(Action::Dephase, None, span)?;
+    set_origin(host, Origin::Absolute, address, span)?;
+    set_origin(host, Origin::Phase, run, span)
+}
+
+pub fn relative_origin(host: &mut dyn Host, values: &[Expr], text: Span, _: Span) -> Result<()> {
+    let (load, distance) = (load_address(host, text)?, host.evaluate(values[0])?);
+    let address = host.apply(Binary::Add, &load, &distance, text)?;
+    move_to(host, address, text)
+}
+
+pub fn phase(host: &mut dyn Host, values: &[Expr], text: Span, _: Span) -> Result<()> {
+    let address = host.evaluate(values[0])?;
+    set_origin(host, Origin::Phase, address, text)?;
+    state(host.context()).addresses.phases += 1;
+    Ok(())
+}
+
+/// Without a `PHASE` it does nothing, and programs rely on that.
+pub fn dephase(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+    let phases = &mut state(host.context()).addresses.phases;
+    if *phases == 0 {
+        return Ok(());
+    }
+    *phases -= 1;
+    host.run(Action::Dephase, None, text)
+}
+
+pub fn segment(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+    let name = host.context().sources.text(text);
+    let Some(index) = SEGMENTS.iter().position(|it| it.0.eq_ignore_ascii_case(name)) else {
+        return Err(Fault::new(text, "expected `CODE`, `IDATA`, `XDATA` or `IO`"));
+    };
+    select(host, index, text)
+}
+
+pub fn select(host: &mut dyn Host, segment: usize, span: Span) -> Result<()> {
+    if state(host.context()).addresses.segment == segment {
+        return Ok(());
+    }
+    host.use_counter(Name(segment as u32), segment == 0)?;
+    host.context().epoch += 1;
+    let addresses = &mut state(host.context()).addresses;
+    addresses.segment = segment;
+    if segment == 0 || std::mem::replace(&mut addresses.was_used[segment], true) {
+        return Ok(());
+    }
+    move_to(host, Value::fixed(SEGMENTS[segment].2), span)
+}

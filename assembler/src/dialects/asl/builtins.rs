@@ -1,0 +1,229 @@
+//! The built-in functions, and what operators do to strings.
+
+use std::f64::consts::FRAC_PI_2;
+
+use super::{charsets, conditions, directives, operand, predefined, state, targets};
+use crate::extension::{
+    Binary, Builtin, Fault, Host, Op, Parser, Result, Span, Value, raw_byte, real_function as real,
+};
+
+/// The indexes of the functions that other constructs are lowered to.
+pub const JOIN: u16 = 0;
+pub const PREDEFINED: u16 = 1;
+pub const MATCHES: u16 = 2;
+pub const EXISTS: u16 = 3;
+pub const IS_USED: u16 = 4;
+pub const SEGMENT_OF: u16 = 5;
+pub const ASSUMED: u16 = 6;
+
+type Function = fn(&mut dyn Host, &[Value], Span) -> Result<Value>;
+
+const fn of(count: u8, names: &'static str, call: Function) -> Builtin {
+    Builtin { names, arity: (count, count), call }
+}
+
+#[rustfmt::skip]
+pub const BUILTINS: &[Builtin] = &[
+    of(0, "", join),
+    of(0, "", predefined::value),
+    of(0, "", conditions::matches),
+    of(0, "", |h, a, s| Ok(Value::fixed(directives::find_file(h, &a[0], s)?.is_some().into()))),
+    of(0, "", |h, a, s| Ok(Value::fixed(predefined::facts_of(h, &a[0], s)?.is_used.into()))),
+    of(0, "", |h, a, s| Ok(Value::fixed(predefined::facts_of(h, &a[0], s)?.segment.map_or(-1, i64::from)))),
+    of(0, "", targets::assumed),
+
+    of(1, "strlen", |h, a, s| Ok(Value::fixed(characters(h, &a[0], s)?.len() as i64))),
+    of(3, "substr", substring),
+    of(2, "charfromstr", character_at),
+    of(2, "strstr", position),
+    of(1, "upstring", |h, a, s| converted(h, a, s, str::to_ascii_uppercase)),
+    of(1, "lowstring", |h, a, s| converted(h, a, s, str::to_ascii_lowercase)),
+    of(1, "val", evaluate),
+    of(1, "exprtype", |_, a, _| Ok(Value::fixed(if let Value::Real(_) = a[0] { 1 } else { text_of(&a[0]).map_or(0, |_| 2) }))),
+    of(1, "codepage_val", charsets::code_of),
+
+    of(1, "toupper", |h, a, s| integer(h, a, s, |n| Some(u8::try_from(n).ok()?.to_ascii_uppercase().into()))),
+    of(1, "tolower", |h, a, s| integer(h, a, s, |n| Some(u8::try_from(n).ok()?.to_ascii_lowercase().into()))),
+    of(1, "bitcnt", |h, a, s| integer(h, a, s, |n| Some(n.count_ones().into()))),
+    of(1, "firstbit", |h, a, s| integer(h, a, s, |n| Some(if n == 0 { -1 } else { n.trailing_zeros().into() }))),
+    of(1, "lastbit", |h, a, s| integer(h, a, s, |n| Some(63 - i64::from(n.leading_zeros())))),
+    of(1, "bitpos", |h, a, s| integer(h, a, s, |n| (n.count_ones() == 1).then(|| n.trailing_zeros().into()))),
+    of(1, "abs", |h, a, s| match a[0] {
+        Value::Real(real) => Ok(Value::Real(real.abs())),
+        _ => integer(h, a, s, |n| Some(n.wrapping_abs())),
+    }),
+    of(1, "sgn", |h, a, s| match a[0] {
+        Value::Real(real) => Ok(Value::fixed(i64::from(real > 0.0) - i64::from(real < 0.0))),
+        _ => integer(h, a, s, |n| Some(n.signum())),
+    }),
+    of(1, "int", |h, a, s| match a[0] {
+        Value::Real(real) if real.abs() < 2f64.powi(63) => Ok(Value::fixed(real.floor() as i64)),
+        _ => integer(h, a, s, Some),
+    }),
+
+    of(1, "sqrt", |h, a, s| real(h, a, s, f64::sqrt)),
+    of(1, "sin", |h, a, s| real(h, a, s, f64::sin)),
+    of(1, "cos", |h, a, s| real(h, a, s, f64::cos)),
+    of(1, "tan", |h, a, s| real(h, a, s, f64::tan)),
+    of(1, "cot", |h, a, s| real(h, a, s, |x| x.cos() / x.sin())),
+    of(1, "asin", |h, a, s| real(h, a, s, f64::asin)),
+    of(1, "acos", |h, a, s| real(h, a, s, f64::acos)),
+    of(1, "atan", |h, a, s| real(h, a, s, f64::atan)),
+    of(1, "acot", |h, a, s| real(h, a, s, |x| FRAC_PI_2 - x.atan())),
+    of(1, "exp", |h, a, s| real(h, a, s, f64::exp)),
+    of(1, "alog", |h, a, s| real(h, a, s, |x| 10f64.powf(x))),
+    of(1, "ald", |h, a, s| real(h, a, s, f64::exp2)),
+    of(1, "sinh", |h, a, s| real(h, a, s, f64::sinh)),
+    of(1, "cosh", |h, a, s| real(h, a, s, f64::cosh)),
+    of(1, "tanh", |h, a, s| real(h, a, s, f64::tanh)),
+    of(1, "coth", |h, a, s| real(h, a, s, |x| 1.0 / x.tanh())),
+    of(1, "ln", |h, a, s| real(h, a, s, f64::ln)),
+    of(1, "log", |h, a, s| real(h, a, s, f64::log10)),
+    of(1, "ld", |h, a, s| real(h, a, s, f64::log2)),
+    of(1, "asinh", |h, a, s| real(h, a, s, f64::asinh)),
+    of(1, "acosh", |h, a, s| real(h, a, s, f64::acosh)),
+    of(1, "atanh", |h, a, s| real(h, a, s, f64::atanh)),
+    of(1, "acoth", |h, a, s| real(h, a, s, |x| (1.0 / x).atanh())),
+];
+
+pub fn emit_hidden(parser: &mut Parser, index: u16, count: u32, start: usize) {
+    parser.emit(Op::Builtin { index, count, at: start as u32 });
+}
+
+pub fn text_of(value: &Value) -> Option<&str> {
+    match value {
+        Value::Text(text) | Value::Characters(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn text(host: &mut dyn Host, text: String, span: Span) -> Result<Value> {
+    host.charge(text.len() / 4)?;
+    Value::text(text).map_err(|why| Fault::new(span, why))
+}
+
+fn converted(
+    host: &mut dyn Host,
+    arguments: &[Value],
+    span: Span,
+    convert: fn(&str) -> String,
+) -> Result<Value> {
+    let converted = convert(host.string(&arguments[0], span)?);
+    text(host, converted, span)
+}
+
+fn integer(
+    host: &mut dyn Host,
+    arguments: &[Value],
+    span: Span,
+    function: fn(i64) -> Option<i64>,
+) -> Result<Value> {
+    let argument = host.integer(&arguments[0], span)?.unwrap_or(0);
+    let result = function(argument).map(Value::fixed);
+    result.ok_or_else(|| Fault::new(span, format!("the function has no value at {argument}")))
+}
+
+/// A string as AS holds it: the bytes that its file has for it, before any `CHARSET`.
+pub fn characters(host: &mut dyn Host, value: &Value, span: Span) -> Result<Vec<u8>> {
+    let text = host.string(value, span)?;
+    let translation = host.context().translation.take();
+    let bytes = host.bytes(text, span);
+    host.context().translation = translation;
+    bytes
+}
+
+fn substring(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let all = characters(host, &arguments[0], span)?;
+    let start = host.integer(&arguments[1], span)?.unwrap_or(0).max(0);
+    let count = host.integer(&arguments[2], span)?.filter(|&it| it > 0).unwrap_or(i64::MAX);
+    let size = |it| usize::try_from(it).unwrap_or(usize::MAX);
+    text(host, all.into_iter().skip(size(start)).take(size(count)).map(raw_byte).collect(), span)
+}
+
+fn character_at(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let all = characters(host, &arguments[0], span)?;
+    let index = host.integer(&arguments[1], span)?.and_then(|it| usize::try_from(it).ok());
+    Ok(Value::fixed(index.and_then(|it| all.get(it)).map_or(-1, |&it| it.into())))
+}
+
+fn position(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let (all, part) =
+        (characters(host, &arguments[0], span)?, characters(host, &arguments[1], span)?);
+    Ok(Value::fixed(memchr::memmem::find(&all, &part).map_or(-1, |it| it as i64)))
+}
+
+/// The value of the expression in a string.
+fn evaluate(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    const DEEPEST: u32 = 8;
+    let text = host.string(&arguments[0], span)?.trim().replace(['\n', '\r'], " ");
+    host.charge(64 + text.len())?;
+    if state(host.context()).evaluations == DEEPEST {
+        return Err(Fault::new(span, format!("`VAL` nests deeper than the limit of {DEEPEST}")));
+    }
+    let end = text.len() as u32;
+    let source = host.context().sources.add_substituted(text, span);
+    let expr = super::tools::parse(host, Span { source, start: 0, end }, |it| it.expression())?;
+    state(host.context()).evaluations += 1;
+    let value = host.evaluate(expr);
+    state(host.context()).evaluations -= 1;
+    value
+}
+
+/// All values as text, one after the other.
+fn join(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Value> {
+    let mut out = String::new();
+    for value in values {
+        match value {
+            Value::Text(text) | Value::Characters(text) => out.push_str(text),
+            Value::Real(real) if real.abs() < 1e21 => out.push_str(&real.to_string()),
+            Value::Real(real) => out.push_str(&format!("{real:E}")),
+            _ => {
+                let radix = state(host.context()).numbers.out_radix;
+                let (mut rest, end) = (host.integer(value, span)?.unwrap_or(0) as u64, out.len());
+                while rest > 0 || out.len() == end {
+                    let digit = char::from_digit((rest % u64::from(radix)) as u32, radix);
+                    out.insert(end, digit.unwrap_or_default().to_ascii_uppercase());
+                    rest /= u64::from(radix);
+                }
+            }
+        }
+        if out.len() > Value::LARGEST {
+            break;
+        }
+    }
+    text(host, out, span)
+}
+
+/// Strings join and compare, and a string plus a number is a string again.
+pub fn text_operator(
+    host: &mut dyn Host,
+    op: Binary,
+    left: &str,
+    right: &Value,
+    span: Span,
+) -> Result<Option<Value>> {
+    use Binary::*;
+    let sum = match (op, text_of(right)) {
+        (Add, Some(right)) => format!("{left}{right}"),
+        (Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, Some(right)) => {
+            return host
+                .apply(op, &Value::fixed(left.cmp(right) as i64), &Value::fixed(0), span)
+                .map(Some);
+        }
+        (Add, None) => {
+            let left = host.integer(&Value::Text(String::from(left).into()), span)?;
+            let sum = left.unwrap_or(0).wrapping_add(host.integer(right, span)?.unwrap_or(0));
+            let Some(spelt) = charsets::spell(host.context(), sum) else {
+                return Ok(Some(Value::fixed(sum)));
+            };
+            spelt
+        }
+        _ => return Ok(None),
+    };
+    // AS takes an expression that starts and ends with `'` for one that is in single quotes.
+    let written = host.context().sources.text(span).trim_start_matches('(').trim_end_matches(')');
+    if written.starts_with('\'') && written.ends_with('\'') && operand::is_short(&sum) {
+        return Ok(Some(Value::Characters(sum.into())));
+    }
+    text(host, sum, span).map(Some)
+}

@@ -1,0 +1,118 @@
+//! `CHARSET` and `CODEPAGE`: tables that the bytes of all strings go through.
+
+use std::collections::HashMap;
+
+use super::{builtins, state, tools};
+use crate::extension::{
+    Context, Expr, Fault, Host, Name, Result, Span, Translation, Value, quoted, raw_byte,
+};
+
+#[derive(Default)]
+pub struct Charsets {
+    /// The empty name stands for `STANDARD`.
+    pub current: Name,
+    others: HashMap<Name, Option<Box<Translation>>>,
+}
+
+fn table(context: &mut Context) -> &mut Translation {
+    context.translation.get_or_insert_with(|| Box::new(std::array::from_fn(|it| Some(it as u8))))
+}
+
+/// The string that has this value as a number, if there is one.
+pub fn spell(context: &Context, value: i64) -> Option<String> {
+    let bytes = u32::try_from(value).ok().filter(|&it| it > 0)?.to_be_bytes();
+    let character = |&code: &u8| match &context.translation {
+        Some(table) => table.iter().position(|&it| it == Some(code)).map(|it| raw_byte(it as u8)),
+        None => Some(raw_byte(code)),
+    };
+    bytes.iter().skip_while(|&&it| it == 0).map(character).collect()
+}
+
+fn byte(host: &mut dyn Host, value: &Value, span: Span) -> Result<usize> {
+    match host.integer(value, span)?.unwrap_or(0) {
+        code @ 0..=255 => Ok(code as usize),
+        other => Err(Fault::new(span, format!("a character's code is 0 to 255, not {other}"))),
+    }
+}
+
+pub fn code_of(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let code = byte(host, &arguments[0], span)?;
+    let mapped = host.context().translation.as_ref().map_or(Some(code as u8), |it| it[code]);
+    Ok(Value::fixed(mapped.map_or(-1, i64::from)))
+}
+
+pub fn charset(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+    // An empty last argument takes characters out of the table.
+    let exprs = tools::parse(host, text, |parser| {
+        let (mut exprs, mut more) = (Vec::new(), !parser.at_end());
+        while more {
+            exprs.push(if parser.at_end() { None } else { Some(tools::value(parser)?) });
+            more = tools::next_argument(parser);
+        }
+        Ok(exprs)
+    })?;
+    host.charge(64)?;
+    let values = exprs.into_iter().map(|it| it.map(|it| host.evaluate(it)).transpose());
+    let values = values.collect::<Result<Vec<_>>>()?;
+    let (first, codes): (usize, Vec<Option<usize>>) = match &values[..] {
+        [] => {
+            host.context().translation = None;
+            return Ok(());
+        }
+        [Some(file)] => {
+            let bytes = host.read_file(host.string(file, text)?, text)?;
+            let codes = bytes
+                .get(..256)
+                .ok_or_else(|| Fault::new(text, "the file has fewer than 256 bytes"))?;
+            (0, codes.iter().map(|&it| Some(it.into())).collect())
+        }
+        [Some(first), Some(codes)] if builtins::text_of(codes).is_some() => {
+            let codes = builtins::characters(host, codes, text)?;
+            (byte(host, first, text)?, codes.into_iter().map(|it| Some(it.into())).collect())
+        }
+        [Some(first @ last), code] | [Some(first), Some(last), code] => {
+            let (first, last) = (byte(host, first, text)?, byte(host, last, text)?);
+            if last < first {
+                return Err(Fault::new(text, "the range ends before it starts"));
+            }
+            let code = code.as_ref().map(|it| byte(host, it, text)).transpose()?;
+            (first, (0..=last - first).map(|step| Some(code? + step)).collect())
+        }
+        _ => return Err(Fault::new(text, "`CHARSET` takes at most 3 arguments")),
+    };
+    let Some(entries) = table(host.context()).get_mut(first..first + codes.len()) else {
+        return Err(Fault::new(text, "this goes past character 255"));
+    };
+    entries.iter_mut().zip(codes).for_each(|(entry, code)| *entry = code.map(|it| it as u8));
+    Ok(())
+}
+
+/// Switches to a table, which if it is new starts as a copy of the current one.
+pub fn select(context: &mut Context, name: Name) {
+    let current = context.translation.take();
+    let charsets = &mut state(context).charsets;
+    charsets.others.insert(std::mem::replace(&mut charsets.current, name), current.clone());
+    context.translation = charsets.others.remove(&name).unwrap_or(current);
+}
+
+pub fn code_page(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+    host.charge(256)?;
+    let read = |parser: &mut crate::extension::Parser| match parser.eat_token("standard") {
+        true => Ok(Name(0)),
+        false => parser.expect_word("the name of a code page").map(|it| it.folded),
+    };
+    let (name, model) = tools::parse(host, text, |parser| {
+        Ok((read(parser)?, tools::next_argument(parser).then(|| read(parser)).transpose()?))
+    })?;
+    let context = host.context();
+    if let Some(model) = model {
+        let Charsets { current, others } = &state(context).charsets;
+        if model != *current && !others.contains_key(&model) {
+            let model = quoted(context.names.text(model));
+            return Err(Fault::new(text, format!("there is no code page {model}")));
+        }
+        select(context, model);
+    }
+    select(context, name);
+    Ok(())
+}

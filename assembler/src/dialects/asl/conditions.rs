@@ -1,0 +1,130 @@
+//! The conditionals beyond `IF`, and `EXPECT`.
+
+use super::{builtins, predefined, state, tools};
+use crate::extension::{
+    Action, Binary, Expr, Fault, Host, Op, Parser, Result, Span, Unary, Usage, Value,
+};
+
+pub struct Switch {
+    /// How many conditionals are open, with it.
+    depth: usize,
+    value: Value,
+    has_case: bool,
+}
+
+/// Emits a test.
+pub type Test = fn(&mut Parser) -> Result<()>;
+
+pub fn condition(parser: &mut Parser, test: Test, is_wanted: bool) -> Result<Action> {
+    let holds = parser.expr_of(test)?;
+    Ok(Action::If(if is_wanted { holds } else { parser.apply(Unary::Not, holds) }))
+}
+
+/// Emits whether all the symbols of the expression that `read` emits are defined above.
+pub fn emit_defined(parser: &mut Parser, read: Test) -> Result<()> {
+    let first = parser.context.code.ops.len();
+    read(parser)?;
+    let ops = &mut parser.context.code.ops;
+    if let Some(Op::Name { usage, .. }) = ops.last_mut() {
+        *usage = Usage::DefinedAbove;
+        return Ok(());
+    }
+    let expression = ops.split_off(first);
+    parser.emit(Op::Number(1));
+    for op in expression {
+        if let Op::Name { reference, usage: Usage::Value, joined: false } = op {
+            parser.emit(Op::Name { reference, usage: Usage::DefinedAbove, joined: false });
+            parser.emit_binary(Binary::Both);
+        }
+    }
+    Ok(())
+}
+
+pub const DEFINED: Test = |parser| emit_defined(parser, |it| it.emit_expression());
+pub const USED: Test = |parser| predefined::emit_about_name(parser, builtins::IS_USED, parser.at);
+pub const BLANK: Test = |parser| {
+    let is_blank = tools::arguments(parser).iter().all(|it| it.range().is_empty());
+    parser.emit(Op::Number(is_blank.into()));
+    Ok(())
+};
+pub const EXISTS: Test = |parser| {
+    let name = parser.plain_text("the name of a file")?;
+    builtins::emit_hidden(parser, builtins::EXISTS, 1, name.span.start as usize);
+    Ok(())
+};
+
+/// What stands before the first `CASE` is always assembled.
+pub fn switch(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
+    let value = host.evaluate(arguments[0]);
+    let always = host.context().single(Op::Number(1), text);
+    host.run(Action::If(always), None, text)?;
+    let depth = host.open_conditions();
+    let switches = &mut state(host.context()).switches;
+    switches.truncate(switches.partition_point(|it| it.depth < depth));
+    switches.push(Switch {
+        depth,
+        value: value.clone().unwrap_or(Value::UNKNOWN),
+        has_case: false,
+    });
+    value.map(drop)
+}
+
+pub fn parse_case(parser: &mut Parser) -> Result<Action> {
+    let matches = parser.expr_of(|parser| {
+        let (start, mut count) = (parser.at, 0);
+        while count == 0 || tools::next_argument(parser) {
+            tools::value(parser)?;
+            count += 1;
+        }
+        builtins::emit_hidden(parser, builtins::MATCHES, count, start);
+        Ok(())
+    })?;
+    tools::finished(parser, case, &[matches])
+}
+
+/// A `CASE` with its condition, or an `ELSECASE` without.
+pub fn case(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -> Result<()> {
+    let depth = host.open_conditions();
+    let switches = &mut state(host.context()).switches;
+    switches.truncate(switches.partition_point(|it| it.depth <= depth));
+    let Some(switch) = switches.last_mut().filter(|it| it.depth == depth) else {
+        return Err(Fault::new(statement, "there is no `SWITCH` for this case"));
+    };
+    let action = match (std::mem::replace(&mut switch.has_case, true), arguments.first()) {
+        (true, Some(&condition)) => Action::ElseIf(condition),
+        (true, None) => Action::Else,
+        (false, Some(&condition)) => {
+            host.run(Action::EndIf, None, statement)?;
+            Action::If(condition)
+        }
+        (false, None) => return Ok(()),
+    };
+    host.run(action, None, statement)
+}
+
+/// Whether one of the values is that of the innermost `SWITCH`. Types are not converted.
+pub fn matches(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Value> {
+    let Some(wanted) = state(host.context()).switches.last().map(|it| it.value.clone()) else {
+        return Ok(Value::fixed(0));
+    };
+    let (mut found, is_text) = (Value::fixed(0), builtins::text_of(&wanted).is_some());
+    for value in values.iter().filter(|it| builtins::text_of(it).is_some() == is_text) {
+        let is_equal = host.apply(Binary::Equal, &wanted, value, span)?;
+        found = host.apply(Binary::Either, &found, &is_equal, span)?;
+    }
+    Ok(found)
+}
+
+/// Runs a block whose statements may fail. AS's messages from 1000 on are errors.
+pub fn expect(host: &mut dyn Host, numbers: &[Expr], text: Span, body: Span) -> Result<()> {
+    let mut expected = 0;
+    for &number in numbers {
+        expected += u32::from(host.evaluate_integer(number)? >= Some(1000));
+    }
+    let errors = host.attempt(body)?;
+    if errors != expected {
+        let message = format!("the block has {errors} faulty statements, not {expected}");
+        return Err(Fault::new(text, message));
+    }
+    Ok(())
+}

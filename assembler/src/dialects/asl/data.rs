@@ -1,0 +1,188 @@
+//! The data directives of all targets.
+
+use super::targets::Family;
+use super::{addresses, floats, state, structures, tools};
+use crate::extension::{
+    Action, Binary, ByteOrder, DataSize, Encoder, Expr, Fault, Hook, Host, List, Op, Parser,
+    Result, Span, Strings, Value, as_real,
+};
+
+/// The forms of items. These are integers or real numbers as each value is, in the target's order.
+pub const PLAIN: u8 = 0;
+/// The same with the highest byte first.
+pub const BIG: u8 = 1;
+/// Always real numbers.
+pub const REAL: u8 = 2;
+pub const APPLE: u8 = 3;
+
+pub fn data<const BITS: u8, const FORM: u8>(parser: &mut Parser) -> Result<Action> {
+    read(parser, BITS, |host, items, _, _| store(host, items, BITS, FORM))
+}
+
+fn read(parser: &mut Parser, bits: u8, run: Hook) -> Result<Action> {
+    let start = parser.at;
+    match parser.repeated_data(bits, Strings::Bytes, |it| it.emit_expression())? {
+        Action::Space { count, .. } => reserve(parser, count, bits),
+        _ if addresses::is_apart(parser.context) => Err(not_here(parser.span_from(start))),
+        Action::Data { items, .. } if bits != 8 => {
+            Ok(Action::Custom { run, arguments: items, text: parser.span_from(start) })
+        }
+        bytes => Ok(bytes),
+    }
+}
+
+fn not_here(span: Span) -> Fault {
+    Fault::new(span, "a structure, or a segment other than `CODE`, adds nothing to the image")
+        .help("only reserve space here, with `?` or `DS`")
+}
+
+/// `DC`, which is bytes on Motorola's targets and words on the IM6100.
+pub fn constants(parser: &mut Parser) -> Result<Action> {
+    let family = state(parser.context).target.family;
+    match family {
+        Family::Motorola => return data::<8, PLAIN>(parser),
+        Family::Intersil if !addresses::is_apart(parser.context) => {}
+        Family::Intersil => return Err(not_here(parser.operation_span())),
+        _ => {
+            let message = "`DC` is a directive only of the 68xx and the IM6100";
+            return Err(Fault::new(parser.operation_span(), message).help("use `DB`"));
+        }
+    }
+    let first = parser.context.code.exprs.len();
+    while first == parser.context.code.exprs.len() || tools::next_argument(parser) {
+        let item = tools::value(parser)?;
+        parser.context.code.exprs.push(item);
+    }
+    let items = List::new(first, parser.context.code.exprs.len());
+    Ok(Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes })
+}
+
+/// Reserves as many items as the expression that was read last says.
+fn reserve(parser: &mut Parser, count: Expr, bits: u8) -> Result<Action> {
+    let steps: &[(i64, Binary)] = match bits {
+        4 => &[(1, Binary::Add), (2, Binary::Divide)],
+        8 => &[],
+        _ => &[(i64::from(bits / 8), Binary::Multiply)],
+    };
+    for &(number, op) in steps {
+        parser.emit(Op::Number(number));
+        parser.emit_binary(op);
+    }
+    let count = Expr { end: parser.context.code.ops.len() as u32, ..count };
+    if !state(parser.context).structures.is_open() {
+        return Ok(Action::Space { bits: 8, count, value: None });
+    }
+    tools::finished(parser, |host, counts, _, _| structures::reserve(host, counts[0]), &[count])
+}
+
+/// With a size, a count of 0 aligns to it.
+pub fn space<const BITS: u8>(parser: &mut Parser) -> Result<Action> {
+    let count = tools::value(parser)?;
+    if BITS == 8 {
+        return reserve(parser, count, BITS);
+    }
+    let run: Hook = |host, counts, _, statement| {
+        let (count, size) = (host.evaluate_integer(counts[0])?, i64::from(BITS / 8));
+        let bytes = if count == Some(0) { size } else { count.unwrap_or(0).saturating_mul(size) };
+        let bytes = host.context().constant(Value::fixed(bytes), counts[0].span);
+        match count {
+            Some(0) => host.run(Action::Align { to: bytes, value: None }, None, statement),
+            _ => structures::reserve(host, bytes),
+        }
+    };
+    tools::finished(parser, run, &[count])
+}
+
+fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> {
+    // All are evaluated before any is emitted, so that `$` is the start of the statement.
+    let mut values = Vec::with_capacity(items.len());
+    for &item in items {
+        let value = host.evaluate(item)?;
+        flatten(host, value, bits, item.span, &mut values)?;
+    }
+    let context = host.context();
+    let cpu_is_big = context.description().byte_order == ByteOrder::Big;
+    let target = &state(context).target;
+    let is_big = matches!(form, BIG | APPLE)
+        || if target.family == Family::Signetics { target.is_big_endian } else { cpu_is_big };
+    if bits == 4 {
+        return store_nibbles(host, &values, is_big);
+    }
+    for (value, span) in values {
+        let is_integer = matches!((&value, form), (Value::Number(_), PLAIN | BIG));
+        if is_integer && bits <= 64 && is_big == cpu_is_big {
+            host.emit(&[value], bits, span)?;
+            continue;
+        }
+        let packed = match bits {
+            _ if form == APPLE => floats::apple(as_real(host, &value, span)?),
+            _ if !is_integer => floats::binary(as_real(host, &value, span)?, bits),
+            80 => floats::decimal(host.integer(&value, span)?.unwrap_or(0)),
+            _ => fitted(host, &value, bits, span)?,
+        };
+        let packed = packed.map_err(|why| Fault::new(span, why))?;
+        let mut bytes = packed.to_le_bytes()[..usize::from(bits / 8)].to_vec();
+        if is_big {
+            bytes.reverse();
+        }
+        host.charge(16)?;
+        host.emit_bytes(&bytes, span)?;
+    }
+    Ok(())
+}
+
+/// Adds the numbers that a value stands for. In single quotes, a string that fits an item is one.
+fn flatten(
+    host: &mut dyn Host,
+    value: Value,
+    bits: u8,
+    span: Span,
+    out: &mut Vec<(Value, Span)>,
+) -> Result<()> {
+    host.charge(8)?;
+    match &value {
+        Value::Array(array) => {
+            return array
+                .items
+                .iter()
+                .try_for_each(|it| flatten(host, it.clone(), bits, span, out));
+        }
+        Value::Characters(text) if text.chars().count() * 8 <= bits.into() => {
+            out.push((Value::fixed(host.integer(&value, span)?.unwrap_or(0)), span));
+        }
+        Value::Text(text) | Value::Characters(text) => {
+            host.charge(text.len() * 8)?;
+            out.extend(
+                host.bytes(text, span)?.into_iter().map(|it| (Value::fixed(it.into()), span)),
+            );
+        }
+        _ => out.push((value, span)),
+    }
+    Ok(())
+}
+
+/// An integer in two's complement, or why it does not fit.
+fn fitted(
+    host: &mut dyn Host,
+    value: &Value,
+    bits: u8,
+    span: Span,
+) -> Result<Result<u128, String>> {
+    let value = host.integer(value, span)?.unwrap_or(0);
+    let (min, max) =
+        if bits < 64 { (-1 << (bits - 1), (1 << bits) - 1) } else { (i64::MIN, i64::MAX) };
+    let misfit = || Encoder::out_of_range(value, min, max, &format!("{bits} bits"));
+    Ok((min..=max).contains(&value).then_some(value as u128).ok_or_else(misfit))
+}
+
+fn store_nibbles(host: &mut dyn Host, values: &[(Value, Span)], is_big: bool) -> Result<()> {
+    for pair in values.chunks(2) {
+        let mut byte = 0;
+        for (index, (value, span)) in pair.iter().enumerate() {
+            let nibble = fitted(host, value, 4, *span)?.map_err(|why| Fault::new(*span, why))?;
+            byte |= (nibble as u8 & 15) << if (index == 0) == is_big { 4 } else { 0 };
+        }
+        host.emit_bytes(&[byte], pair[0].1)?;
+    }
+    Ok(())
+}

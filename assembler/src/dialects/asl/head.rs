@@ -1,0 +1,141 @@
+//! The start of a line: anything in column 1 is a label, and so is a word with a colon.
+
+use super::{addresses, instructions, macros, names, operand, state, structures, symbols, tools};
+use crate::extension::{
+    Classes, Directive, Expr, Fault, Head, Hook, Operation, Parser, Result, Word,
+};
+
+pub fn head(parser: &mut Parser) -> Result<Head> {
+    parser.dialect = parser.context.dialect;
+    let start = parser.at;
+    if !parser.in_column_one(start) {
+        // Most lines have only an operation, whose word is then read just once.
+        let word = parser.sees_word().then(|| parser.word());
+        if let Some(word) = word
+            && !matches!(parser.text[parser.token_end], b':' | b'{')
+        {
+            return Ok(Head { label: None, operation: meaning(parser, word, false), at: start });
+        }
+        parser.at = start;
+        if !sees_colon(parser) {
+            return operation_after(parser, None);
+        }
+    }
+    if !parser.peek().is_ascii_alphabetic() && sets_address(parser) {
+        let operation = Operation::Directive(&addresses::ORG);
+        return Ok(Head { label: None, operation, at: parser.at });
+    }
+    let label = read_label(parser)?;
+    if parser.peek() == b':' && parser.peek_at(1) != b'=' {
+        parser.advance(1);
+    }
+    operation_after(parser, Some(label))
+}
+
+fn operation_after(parser: &mut Parser, mut label: Option<Expr>) -> Result<Head> {
+    let at = parser.at;
+    let operation = if parser.at_end() || at >= parser.end {
+        Operation::None
+    } else if parser.sees_word() || parser.peek() == b'{' {
+        let word = parser.word();
+        if parser.text[at] == b'{' || parser.text[parser.token_end] == b'{' {
+            parser.at = at;
+            Operation::Directive(&COMPOSED)
+        } else {
+            meaning(parser, word, label.is_some())
+        }
+    } else if parser.eat(b'!') {
+        let word = parser.expect_word("an instruction")?;
+        match parser.context.unhidden_operation(word.folded) {
+            Operation::Mnemonic(name) => instructions::refine(parser, name, label.is_some()),
+            other => other,
+        }
+    } else if parser.eat_token(":=") {
+        Operation::Directive(&symbols::SET)
+    } else if parser.eat(b'=') {
+        Operation::Directive(&symbols::EQU)
+    } else {
+        return Err(parser.expected("an instruction or a directive"));
+    };
+    if let (Operation::Macro(index), Some(_)) = (operation, label)
+        && macros::takes_label(parser.context, index)
+    {
+        label = None;
+    }
+    Ok(Head { label, operation, at })
+}
+
+/// An operation whose name is known only when it is run. Its line is then read again.
+const COMPOSED: Directive = Directive::new(|parser| {
+    let name = parser.expr_of(|it| operand::emit_name(it, names::VALUE).map(drop))?;
+    let run: Hook = |host, names, operands, _| {
+        let name = host.name_of(names[0])?;
+        let context = host.context();
+        let line = format!(" {} {}", context.names.text(name), context.sources.text(operands));
+        host.expand(line, names[0].span)
+    };
+    tools::custom(parser, run, &[name])
+});
+
+/// Whether the word that is next ends in a colon.
+fn sees_colon(parser: &Parser) -> bool {
+    let mut length = 0;
+    loop {
+        match parser.text[parser.at + length] {
+            byte if parser.is(byte, Classes::NAME_PART) => {}
+            b'$' | b'+' | b'-' | b'/' | b'{' | b'}' => {}
+            byte => return byte == b':' && length > 0,
+        }
+        length += 1;
+    }
+}
+
+/// Reads the start of `* = address`, if that is next.
+fn sets_address(parser: &mut Parser) -> bool {
+    let start = parser.at;
+    let found = operand::eat_address(parser)
+        && ["=", ":=", "equ", "set"].iter().any(|word| parser.eat_token(word));
+    if !found {
+        parser.at = start;
+    }
+    found
+}
+
+fn read_label(parser: &mut Parser) -> Result<Expr> {
+    if parser.peek() == b'#' {
+        let line = parser.rest_of_statement();
+        return Err(Fault::new(line, "AS's preprocessor (`#define`) is not supported")
+            .help("use `EQU`, `FUNCTION` or a macro"));
+    }
+    parser.expr_of(|parser| {
+        if matches!(parser.peek(), b'+' | b'-' | b'/') {
+            operand::emit_marks(parser, 1, names::LABEL);
+        } else if !operand::emit_name(parser, names::LABEL)? {
+            return Err(parser.expected("a label, as this is column 1"));
+        }
+        Ok(())
+    })
+}
+
+/// What a word is in the light of the rest of its line, and of the structures defined so far.
+#[inline]
+fn meaning(parser: &mut Parser, word: Word, has_label: bool) -> Operation {
+    let operation = parser.context.operation(word.name, word.folded);
+    match operation {
+        Operation::Mnemonic(name) => instructions::refine(parser, name, has_label),
+        Operation::None if state(parser.context).structures.defines(word.folded) => {
+            Operation::Directive(&structures::INSTANCE)
+        }
+        // A macro may be called with an attribute, as in `store.w`.
+        Operation::None => {
+            let written = parser.slice(parser.span_from(word.at));
+            let Some((stem, _)) = written.split_once('.') else { return operation };
+            let stem = parser.context.names.intern(&stem.to_ascii_lowercase());
+            match parser.context.operation(stem, stem) {
+                found @ Operation::Macro(_) => found,
+                _ => operation,
+            }
+        }
+        _ => operation,
+    }
+}

@@ -1,0 +1,96 @@
+//! The syntax of Macro Assembler AS 1.42.
+
+mod addresses;
+mod builtins;
+mod charsets;
+mod conditions;
+mod data;
+mod directives;
+mod expansions;
+mod floats;
+mod head;
+mod instructions;
+mod macros;
+mod names;
+mod numbers;
+mod operand;
+mod predefined;
+mod repeats;
+mod sections;
+mod structures;
+mod symbols;
+mod targets;
+mod tools;
+
+use crate::extension::{
+    Binary::*, Characters, Classes, Context, Dialect, Labels, Macros, Overlap, Quote, Reals, Unary,
+};
+
+pub static AS: Dialect = TABLES;
+
+/// For the operands of an instruction in which a dot comes before the number of a bit.
+static WITHOUT_DOTS: Dialect =
+    Dialect { classes: Classes::new("_", "", "", ";"), reals: Reals::None, ..TABLES };
+
+#[rustfmt::skip]
+const TABLES: Dialect = Dialect {
+    name: "as",
+    habits: &["as"],
+    classes: Classes::new("_.", "", "", ";").with("\\", Classes::MAYBE_BLANK),
+    quotes: &[
+        Quote { mark: b'"', escape: Some(operand::escape), doubles: false },
+        Quote { mark: b'\'', escape: Some(operand::escape), doubles: false },
+    ],
+    binary: &[
+        ("+", Add, 5), ("-", Subtract, 5), ("*", Multiply, 6), ("/", Divide, 6), ("#", Remainder, 6),
+        ("<<", ShiftLeft, 12), (">>", ShiftRight, 12), ("><", Mirror, 11),
+        ("&&", Both, 4), ("&", And, 10), ("||", Either, 3), ("|", Or, 9),
+        ("==", Equal, 1), ("=", Equal, 1), ("<>", NotEqual, 1), ("!=", NotEqual, 1),
+        ("<=", LessOrEqual, 1), ("<", Less, 1), (">=", GreaterOrEqual, 1), (">", Greater, 1),
+        ("!!", OnlyOne, 2), ("!", Xor, 8), ("^", Power, 7),
+    ],
+    prefix: &[
+        ("-", Unary::Negate, 5), ("+", Unary::Plus, 5), ("~~", Unary::Not, 13), ("~", Unary::Complement, 13),
+    ],
+    short_circuits: true,
+    text_operator: builtins::text_operator,
+    builtins: builtins::BUILTINS,
+    operand: operand::operand,
+    operand_first: &[true; 256],
+    own_name: names::resolve,
+    directives: directives::DIRECTIVES,
+    dotted_directives: true,
+    labels: Labels::Hook(head::head),
+    macros: Macros::Text(macros::expand),
+    survey: targets::start,
+    reals: Reals::Apart,
+    characters: Characters::FirstHighest(4),
+    overlap: Overlap::Overwrite,
+    ..Dialect::COMMON
+};
+
+/// All that directives have set up in this walk.
+#[derive(Default)]
+struct State {
+    target: targets::Target,
+    /// What `SAVE` has put aside.
+    saved: Vec<targets::Saved>,
+    numbers: numbers::Numbers,
+    names: names::Names,
+    sections: Vec<sections::Section>,
+    macros: macros::Macros,
+    /// By the depth of its frame, the expansion that was last started there.
+    expansions: Vec<expansions::Expansion>,
+    structures: structures::Structures,
+    addresses: addresses::Addresses,
+    switches: Vec<conditions::Switch>,
+    charsets: charsets::Charsets,
+    symbols: symbols::Symbols,
+    /// How many calls of `VAL` are running.
+    evaluations: u32,
+}
+
+#[inline(always)]
+fn state(context: &mut Context) -> &mut State {
+    context.state()
+}

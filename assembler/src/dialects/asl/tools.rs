@@ -1,0 +1,123 @@
+//! What the directives have in common: cutting arguments apart, and acting when they are run.
+
+use super::state;
+use super::targets::Family;
+use crate::extension::{
+    Action, Context, Expr, Fault, Hook, Host, List, Name, NameKind, Op, Parser, Reference, Result,
+    Span, Usage,
+};
+
+/// An action that gives `run` these expressions and the text that remains of the statement.
+pub fn custom(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> {
+    let arguments = parser.list_of(exprs);
+    Ok(Action::Custom { run, arguments, text: parser.rest_of_statement() })
+}
+
+/// An action that gives `run` the arguments, which are from `least` to `most` expressions.
+pub fn with_values(parser: &mut Parser, run: Hook, least: usize, most: usize) -> Result<Action> {
+    let (first, start) = (parser.context.code.exprs.len(), parser.at);
+    for count in 0..most {
+        if count >= least && parser.at_end() {
+            break;
+        }
+        if count > 0 && !next_argument(parser) {
+            return Err(parser.expected("`,`"));
+        }
+        let expr = value(parser)?;
+        parser.context.code.exprs.push(expr);
+    }
+    let arguments = List::new(first, parser.context.code.exprs.len());
+    Ok(Action::Custom { run, arguments, text: parser.span_from(start) })
+}
+
+fn blanks_separate(parser: &mut Parser) -> bool {
+    state(parser.context).target.family == Family::Intersil
+}
+
+/// Steps to the next argument, if there is one.
+pub fn next_argument(parser: &mut Parser) -> bool {
+    parser.eat(b',') || !parser.at_end() && blanks_separate(parser)
+}
+
+/// Reads an argument as an expression.
+pub fn value(parser: &mut Parser) -> Result<Expr> {
+    let (start, end) = (parser.at, parser.end);
+    if blanks_separate(parser) {
+        parser.end = argument(parser).end as usize;
+        parser.at = start;
+    }
+    let expr = parser.expression();
+    parser.end = end;
+    expr
+}
+
+/// Passes over an argument, which may be empty.
+pub fn argument(parser: &mut Parser) -> Span {
+    let (start, ends_at_blank, mut depth) = (parser.at, blanks_separate(parser), 0u32);
+    while !parser.at_end() {
+        match parser.peek() {
+            b'(' | b'[' => depth += 1,
+            b')' | b']' => depth = depth.saturating_sub(1),
+            b',' if depth == 0 => break,
+            _ => {}
+        }
+        parser.skip_token();
+        if ends_at_blank && depth == 0 && parser.at > parser.token_end {
+            break;
+        }
+    }
+    parser.span_from(start)
+}
+
+/// Passes over all arguments.
+pub fn arguments(parser: &mut Parser) -> Vec<Span> {
+    let (mut all, mut more) = (Vec::new(), !parser.at_end());
+    while more {
+        all.push(argument(parser));
+        more = next_argument(parser);
+    }
+    all
+}
+
+/// Reads all of a directive's text when it is run.
+pub fn parse<T>(
+    host: &mut dyn Host,
+    text: Span,
+    read: impl FnOnce(&mut Parser) -> Result<T>,
+) -> Result<T> {
+    host.charge(16 + text.range().len())?;
+    host.context().parse(text, |parser| {
+        let result = read(parser)?;
+        if parser.at_end() { Ok(result) } else { Err(parser.expected("the end of the statement")) }
+    })
+}
+
+/// Reads `ON` or `OFF`, or an expression for either.
+pub fn switch(host: &mut dyn Host, text: Span) -> Result<bool> {
+    match host.context().sources.text(text).to_ascii_lowercase().as_str() {
+        "on" | "true" => Ok(true),
+        "off" | "false" => Ok(false),
+        _ => Err(Fault::new(text, "expected `ON` or `OFF`")),
+    }
+}
+
+/// The current address, for something to be decided by.
+pub fn address(host: &mut dyn Host, span: Span) -> Result<i64> {
+    let here = host.here();
+    Ok(host.integer(&here, span)?.unwrap_or(0))
+}
+
+/// An expression that is a name of one of the kinds in [`names`](super::names).
+pub fn named(context: &mut Context, name: Name, kind: u8, span: Span) -> Expr {
+    let reference = Reference { kind: NameKind::Own(kind), name, at: span.start };
+    context.single(Op::Name { reference, usage: Usage::Value, joined: false }, span)
+}
+
+/// An action that gives `run` these expressions, which must have ended the statement.
+pub fn finished(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> {
+    if parser.at_end() {
+        custom(parser, run, exprs)
+    } else {
+        Err(parser.expected("the end of the statement"))
+    }
+}

@@ -1,0 +1,143 @@
+//! What ASM80 reads before it assembles: macros and pragmas, which hold for the whole program, and
+//! the blocks that an `.include` picks from a file.
+
+use super::State;
+use crate::extension::{
+    Action, Block, Directive, Expr, Fault, Host, List, Parser, Result, Span, Statement, Value,
+    quoted,
+};
+
+/// `.include file` or `.include file:block`.
+pub const INCLUDE: Directive = Directive::new(|p| {
+    let (text, name) = (p.operation_span(), p.plain_text("the name of a file")?);
+    if !p.slice(name.span).contains(':') {
+        return Ok(Action::Include(name));
+    }
+    Ok(Action::Custom { run: include_block, arguments: p.list_of(&[name]), text })
+});
+
+/// Those that change no byte choose among the IDE's downloads.
+pub const PRAGMA: Directive = Directive::new(|p| {
+    let (text, name) = (p.operation_span(), p.plain_text("the name of a pragma")?.span);
+    let run = match &*p.slice(name).to_ascii_lowercase() {
+        "module" | "jpopt" | "segment" => return Err(p.refusal()),
+        "float" => |host: &mut dyn Host, _: &[Expr], _, _| {
+            host.context().state::<State>().keeps_fractions = true;
+            Ok(())
+        },
+        "roundfloat" => |host: &mut dyn Host, _: &[Expr], _, _| {
+            host.context().rounds_reals = true;
+            Ok(())
+        },
+        _ => {
+            p.rest_of_statement();
+            return Ok(Action::None);
+        }
+    };
+    Ok(Action::Custom { run, arguments: List::default(), text })
+});
+
+/// The next statement of `rest` whose line mentions one of the directives. It leaves `rest`.
+fn next_with(host: &mut dyn Host, rest: &mut Span, directives: &[&str]) -> Option<Statement> {
+    let source = host.context().sources.get(rest.source).clone();
+    let text = source.text().as_bytes();
+    while rest.start < rest.end {
+        let dot = rest.start as usize + memchr::memchr(b'.', &text[rest.range()])?;
+        let is_next = |name: &&str| {
+            text.get(dot..dot + name.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(name.as_bytes()))
+        };
+        if !directives.iter().any(is_next) {
+            rest.start = dot as u32 + 1;
+            continue;
+        }
+        let line = source.line_range(source.line_index(dot));
+        let span = Span { start: line.start as u32, ..*rest };
+        let mut parser = Parser::new(host.context(), &source, span);
+        parser.skip_blanks();
+        let statement = (!parser.at_end()).then(|| parser.statement());
+        rest.start = statement.map_or(0, |it| it.next).max(line.end as u32);
+        if statement.is_some() {
+            return statement;
+        }
+    }
+    None
+}
+
+/// Defines the macros and obeys the pragmas of a file and of all that it includes. What is wrong
+/// with them is reported when their lines are reached.
+pub fn survey(host: &mut dyn Host, file: Span) -> Result<()> {
+    let mut pending = vec![file];
+    while let Some(mut rest) = pending.pop() {
+        let Some(Statement { action, label, body, .. }) =
+            next_with(host, &mut rest, &[".macro", ".pragma", ".include"])
+        else {
+            continue;
+        };
+        pending.push(rest);
+        host.charge(256)?;
+        match action {
+            Action::Macro { .. } => _ = host.run(action, label, body),
+            Action::Custom { text, .. }
+                if host.context().sources.text(text).eq_ignore_ascii_case(".pragma") =>
+            {
+                host.run(action, label, body)?
+            }
+            Action::Include(name) => {
+                let value = host.evaluate(name)?;
+                let file = host.read_source(host.string(&value, name.span)?, name.span).ok();
+                let surveyed = &mut host.context().state::<State>().surveyed;
+                pending.extend(file.filter(|it| surveyed.insert(it.source)));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn include_block(host: &mut dyn Host, name: &[Expr], _: Span, _: Span) -> Result<()> {
+    let (Value::Text(text), span) = (host.evaluate(name[0])?, name[0].span) else { return Ok(()) };
+    let (file, block) = text.split_once(':').unwrap_or_default();
+    // `file::block` includes it even if that has been done before.
+    let (is_forced, block) = block.strip_prefix(':').map_or((false, block), |it| (true, it));
+    let file = if file.eq_ignore_ascii_case("this") {
+        let sources = &host.context().sources;
+        let source = sources.file(span.source);
+        Span { source, start: 0, end: sources.get(source).text().len() as u32 }
+    } else {
+        host.read_source(file, span)?
+    };
+    let is_new = host.context().state::<State>().blocks.insert((file.source, block.to_lowercase()));
+    if !is_new && !is_forced {
+        return Ok(());
+    }
+    host.charge(file.range().len() / 8)?;
+    let Some(found) = find_block(host, file, block) else {
+        return Err(Fault::new(
+            span,
+            format!("the file has no whole block called {}", quoted(block)),
+        ));
+    };
+    let text = host.context().sources.text(found).to_owned();
+    host.expand(text, found)
+}
+
+/// The text from the `.block` of this name to its `.endblock`.
+fn find_block(host: &mut dyn Host, mut rest: Span, name: &str) -> Option<Span> {
+    let (mut start, mut depth) = (None, 0u32);
+    loop {
+        let Statement { action, span, .. } = next_with(host, &mut rest, &[".block", ".endblock"])?;
+        let last_word = host.context().sources.text(span).split_whitespace().next_back()?;
+        match (action, start) {
+            (Action::Begin(Block::Private), None) if last_word.eq_ignore_ascii_case(name) => {
+                start = Some(span.start)
+            }
+            (Action::Begin(Block::Private), Some(_)) => depth += 1,
+            (Action::End(Block::Private), Some(start)) if depth == 0 => {
+                return Some(Span { start, ..span });
+            }
+            (Action::End(Block::Private), Some(_)) => depth -= 1,
+            _ => {}
+        }
+    }
+}

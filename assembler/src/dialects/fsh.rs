@@ -1,0 +1,53 @@
+//! The source of the full-stack-hello virtual machine: a label, an instruction and a comment.
+//!
+//! There are no expressions and no directives, and the core reads the instruction as text.
+
+use crate::extension::{
+    Action, Classes, Dialect, Directive, NameKind, Op, Parser, Quote, Reference, Result, Usage,
+};
+
+pub static FSH: Dialect = Dialect {
+    name: "fsh",
+    habits: &["fsh"],
+    // A label may hold almost any character, so nothing is a name and every line is read here.
+    classes: CLASSES,
+    odd_statement: |_| Some(&LINE),
+    case_sensitive: true,
+    quotes: &[quote(b'"'), quote(b'\'')],
+    ..Dialect::COMMON
+};
+
+const CLASSES: Classes = {
+    let (mut classes, mut byte) = (Classes::new("", "", "", ";"), 0);
+    while byte < classes.0.len() {
+        classes.0[byte] &= !Classes::NAME_START;
+        byte += 1;
+    }
+    classes
+};
+
+const LINE: Directive = Directive::new(line);
+
+/// Enough of a string to find its end. The core reads what it says.
+const fn quote(mark: u8) -> Quote {
+    Quote { mark, escape: Some(|_, _| Some(0)), doubles: false }
+}
+
+/// A label alone on its line leaves the core an empty statement, which may take a number.
+fn line(parser: &mut Parser) -> Result<Action> {
+    let (start, rest) = (parser.at, parser.rest());
+    let ends_word = |it: char| it.is_whitespace() || matches!(it, ':' | ';' | '"' | '\'');
+    let (word, after) = rest.split_at(rest.find(ends_word).unwrap_or_default());
+    if !word.is_empty() && after.starts_with(':') {
+        parser.check_decoded(parser.span(start, start + word.len()))?;
+        parser.label = Some(parser.expr_of(|parser| {
+            let name = parser.context.names.intern(word);
+            let reference = Reference { kind: NameKind::Plain, name, at: start as u32 };
+            parser.emit(Op::Name { reference, usage: Usage::Value, joined: false });
+            parser.advance(word.len());
+            Ok(())
+        })?);
+        parser.advance(1);
+    }
+    parser.raw_instruction(parser.at)
+}

@@ -1,0 +1,209 @@
+//! The syntax of sjasmplus 1.23.
+
+mod amstrad;
+mod data;
+mod defines;
+mod device;
+mod directives;
+mod fakes;
+mod filter;
+mod head;
+mod instructions;
+mod machine;
+mod macros;
+mod names;
+mod operands;
+mod options;
+mod saves;
+mod spectrum;
+mod structs;
+mod substitution;
+mod trdos;
+
+use crate::extension::{
+    Action, Arithmetic, Binary::*, Characters, Classes, Comment, Dialect, Expr, Fault, Hook, Hooks,
+    Host, Labels, List, Macros, Name, NumberRules, Overlap, Parser, Quote, Result, Span, Unary,
+    Width, byte_set,
+};
+
+#[rustfmt::skip]
+pub static SJASMPLUS: Dialect = Dialect {
+    name: "sjasmplus",
+    habits: &["sjasmplus"],
+    classes: Classes::new("_", ".!?#@", ".@!", ";:").with("/\\", Classes::MAYBE_BLANK),
+    separator: Some(b':'),
+    comments: &[Comment::Line("//"), Comment::Block("/*", "*/")],
+    case_sensitive: true,
+    numbers: NumberRules {
+        prefixes: &[("0x", 16), ("0b", 2), ("0q", 8), ("$", 16), ("#", 16), ("%", 2)],
+        suffixes: &[(b'h', 16), (b'b', 2), (b'o', 8), (b'q', 8), (b'd', 10)],
+        fillers: b"_'",
+        ..NumberRules::DECIMAL
+    },
+    quotes: &[
+        Quote { mark: b'"', escape: Some(operands::escape), doubles: false },
+        Quote { mark: b'\'', escape: None, doubles: true },
+    ],
+    binary: &[
+        ("+", Add, 10), ("-", Subtract, 10),
+        ("*", Multiply, 11), ("/", Divide, 11), ("%", Remainder, 11), ("mod", Remainder, 11),
+        (">>>", ShiftRightUnsigned, 9), (">>", ShiftRight, 9), ("shr", ShiftRight, 9),
+        ("<<", ShiftLeft, 9), ("shl", ShiftLeft, 9),
+        ("<?", Least, 8), (">?", Greatest, 8),
+        ("<=", LessOrEqual, 7), ("<", Less, 7), (">=", GreaterOrEqual, 7), (">", Greater, 7),
+        ("==", Equal, 6), ("=", Equal, 6), ("!=", NotEqual, 6),
+        ("&&", Both, 2), ("||", Either, 1),
+        ("&", And, 5), ("and", And, 5), ("^", Xor, 4), ("xor", Xor, 4), ("|", Or, 3), ("or", Or, 3),
+    ],
+    prefix: &[
+        ("-", Unary::Negate, TIGHTEST), ("+", Unary::Plus, TIGHTEST),
+        ("~", Unary::Complement, TIGHTEST), ("!", Unary::Not, TIGHTEST),
+    ],
+    builtins: operands::BUILTINS,
+    operand: operands::operand,
+    operand_first: &byte_set("0123456789\"'"),
+    own_name: |host, name, _, defines, _| Ok(names::resolve(host, name, defines)),
+    directives: directives::DIRECTIVES,
+    dotted_directives: true,
+    labels: Labels::Hook(head::head),
+    square_brackets: true,
+    loose_parentheses: true,
+    words_in_one_case: true,
+    searches_main_folder: true,
+    macros: Macros::Noted(macros::note_arguments),
+    hooks: Some(&Hooks {
+        between,
+        rewrite: substitution::rewrite,
+        no_form: instructions::no_form,
+        is_stale: |context| names::is_stale(context) | device::is_stale(context),
+        finish: machine::finish,
+    }),
+    for_cpu: Some(|cpu| match cpu.description().unit_bits {
+        8 => Ok(&SJASMPLUS),
+        _ => Err("the syntax `sjasmplus` is only for CPUs with 8-bit bytes".into()),
+    }),
+    arithmetic: Arithmetic { width: Width::Signed32, truth: -1 },
+    characters: Characters::FirstHighest(4),
+    fill: 0,
+    space_is_written: true,
+    overlap: Overlap::Overwrite,
+    ..Dialect::COMMON
+};
+
+/// The level of all prefix operators.
+const TIGHTEST: u8 = 12;
+
+/// What the source has set up so far in this walk.
+#[derive(Default)]
+struct State {
+    has_begun: bool,
+    /// The mnemonic of the statement, if it has one.
+    mnemonic: Name,
+    options: options::Options,
+    names: names::Names,
+    defines: defines::Defines,
+    calls: macros::Calls,
+    structs: structs::Structs,
+    memory: device::Memory,
+    outputs: machine::Outputs,
+}
+
+/// What earlier walks have found out about the lines below.
+#[derive(Default)]
+struct Lasting {
+    labels: names::Facts,
+    /// The device, if the source names only one: it then holds from the first line.
+    only_device: Option<std::rc::Rc<device::Device>>,
+}
+
+fn state(host: &mut dyn Host) -> &mut State {
+    host.context().state()
+}
+
+fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
+    let State { has_begun, calls, names, memory, outputs, .. } = state(host);
+    let (is_in_call, measures, wraps) = (!calls.open.is_empty(), names.measures(), memory.wraps);
+    let here = Span { start: gap.end, ..gap };
+    if !std::mem::replace(has_begun, true) {
+        outputs.main = gap.source;
+        defines::begin(host);
+        device::begin(host, here)?;
+    }
+    if is_in_call {
+        macros::forget_ended_calls(host);
+    }
+    if measures && (text_ends || names::has_boundary(host.context().sources.text(gap))) {
+        names::end_sizes(host, names::Boundary::Main, here)?;
+    }
+    if wraps && !text_ends { device::wrap_slot(host, here) } else { Ok(()) }
+}
+
+/// Parses text while a statement runs.
+fn parse<T>(host: &mut dyn Host, text: Span, read: impl FnOnce(&mut Parser) -> T) -> T {
+    host.context().parse(text, |parser| {
+        parser.skip_blanks();
+        read(parser)
+    })
+}
+
+/// An action for a hook, whose arguments `read` keeps.
+fn custom(
+    parser: &mut Parser,
+    run: Hook,
+    read: impl FnOnce(&mut Parser) -> Result<()>,
+) -> Result<Action> {
+    let (word, first, start) =
+        (parser.operation_span(), parser.context.code.exprs.len(), parser.at);
+    read(parser)?;
+    let arguments = List::new(first, parser.context.code.exprs.len());
+    let text = if parser.at == start { word } else { parser.span_from(start) };
+    Ok(Action::Custom { run, arguments, text })
+}
+
+/// Makes an expression the next argument of [`custom`].
+fn keep(parser: &mut Parser, read: impl FnOnce(&mut Parser) -> Result<Expr>) -> Result<()> {
+    let expr = read(parser)?;
+    parser.context.code.exprs.push(expr);
+    Ok(())
+}
+
+/// Keeps expressions that each follow a comma. Those after the first `least` may be left out.
+fn keep_more(parser: &mut Parser, least: usize, most: usize) -> Result<()> {
+    for index in 0..most {
+        if index < least {
+            parser.expect(b',')?;
+        } else if !parser.eat(b',') {
+            break;
+        }
+        keep(parser, |it| it.expression())?;
+    }
+    Ok(())
+}
+
+/// Keeps one expression, and up to `more` after it.
+fn keep_some(parser: &mut Parser, more: usize) -> Result<()> {
+    keep(parser, |it| it.expression())?;
+    keep_more(parser, 0, more)
+}
+
+/// A value with limits, for a decision. While it is unknown, it is the least.
+fn integer_in(host: &mut dyn Host, expr: Expr, what: &str, least: i64, most: i64) -> Result<i64> {
+    let value = host.evaluate_integer(expr)?.unwrap_or(least);
+    within(value, what, least, most).map_err(|why| Fault::new(expr.span, why))
+}
+
+fn within(value: i64, what: &str, least: i64, most: i64) -> Result<i64, String> {
+    match (least..=most).contains(&value) {
+        true => Ok(value),
+        false => Err(format!("{what} must be {least} to {most}, but is {value}")),
+    }
+}
+
+fn string(host: &mut dyn Host, expr: Expr) -> Result<String> {
+    let value = host.evaluate(expr)?;
+    host.string(&value, expr.span).map(String::from)
+}
+
+fn unsupported(span: Span, what: &str) -> Fault {
+    Fault::new(span, format!("{what} is not supported"))
+}

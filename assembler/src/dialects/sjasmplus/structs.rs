@@ -1,0 +1,404 @@
+//! `STRUCT`, and the instances of a structure.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::{State, custom, data, device, head, integer_in, keep, keep_more, names, parse, state};
+use crate::extension::{
+    Action, Context, Definition, Directive, Expr, Fault, Host, Move, Name, Op, Operation, Parser,
+    Result, Span, Value, Word, quoted,
+};
+
+/// The size of the largest structure.
+const LARGEST: i64 = 1 << 24;
+
+#[derive(Default)]
+pub struct Structs {
+    by_name: HashMap<Name, Rc<Structure>>,
+    /// The names of structures that are also those of instructions or directives.
+    hiding: Vec<Name>,
+}
+
+#[derive(Default)]
+struct Structure {
+    size: i64,
+    /// Each label after a dot, with its offset.
+    labels: Vec<(String, i64)>,
+    members: Vec<Member>,
+}
+
+#[derive(Clone)]
+enum Member {
+    Number {
+        bits: u8,
+        value: Value,
+    },
+    Text(Rc<Vec<Value>>),
+    /// Without a fill it leaves a device's memory as it is.
+    Block {
+        size: i64,
+        fill: Option<Value>,
+    },
+    /// The members of an inner structure stand between these, as braces may in an instance.
+    Open,
+    Close,
+}
+
+impl Structure {
+    fn add(&mut self, member: Member) {
+        self.size += match &member {
+            Member::Number { bits, .. } => i64::from(bits / 8),
+            Member::Text(bytes) => bytes.len() as i64,
+            Member::Block { size, .. } => *size,
+            Member::Open | Member::Close => 0,
+        };
+        self.members.push(member);
+    }
+}
+
+fn find(context: &mut Context, name: Name) -> Option<Rc<Structure>> {
+    let candidates = names::candidates(context, name);
+    let structs = &context.state::<State>().structs;
+    candidates.iter().find_map(|it| structs.by_name.get(it)).cloned()
+}
+
+/// Whether a word, which would otherwise be this operation, names a structure.
+pub fn is_named(context: &mut Context, word: Word, operation: Operation) -> bool {
+    let may_be = matches!(operation, Operation::None)
+        || context.state::<State>().structs.hiding.contains(&word.name);
+    may_be && find(context, word.name).is_some()
+}
+
+pub fn heading(parser: &mut Parser) -> Result<()> {
+    keep(parser, |it| names::name(it, "the name of a structure"))?;
+    keep_more(parser, 0, 1)
+}
+
+/// Reads the members up to `ENDS`.
+pub fn define(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
+    let mut structure = Structure::default();
+    if let Some(&offset) = arguments.get(1) {
+        let size = integer_in(host, offset, "the offset", 0, LARGEST)?;
+        structure.add(Member::Block { size, fill: None });
+    }
+    loop {
+        let unclosed =
+            || Fault::new(text, "this `STRUCT` is never closed").help("end it with `ENDS`");
+        let line = host.next_statement().ok_or_else(unclosed)?;
+        if parse(host, line, |it| (it.eat_token("ends") || it.eat_token(".ends")) && it.at_end()) {
+            break;
+        }
+        if let Err(fault) = add_line(&mut Cursor { host, rest: line, braces: 0 }, &mut structure) {
+            host.complain(fault);
+        }
+    }
+    let context = host.context();
+    let written = names::written(context, arguments[0]).unwrap_or_default();
+    let name = names::candidates(context, written)[0];
+    names::define_constant(host, name, Value::fixed(structure.size), arguments[0].span)?;
+    define_labels(host, &structure, name, &Value::fixed(0), arguments[0].span)?;
+    let context = host.context();
+    let hides =
+        !matches!(context.operation(written, context.names.folded(written)), Operation::None);
+    let structs = &mut context.state::<State>().structs;
+    structs.hiding.extend((hides && !structs.hiding.contains(&written)).then_some(written));
+    structs.by_name.insert(name, Rc::new(structure));
+    Ok(())
+}
+
+fn define_labels(
+    host: &mut dyn Host,
+    structure: &Structure,
+    name: Name,
+    base: &Value,
+    span: Span,
+) -> Result<()> {
+    names::note_structure(host, name, structure.size);
+    for (label, offset) in &structure.labels {
+        host.charge(16 + label.len())?;
+        let full = names::joined(host.context(), name, label);
+        let value = data::displaced(host, base, *offset, span)?;
+        names::note_place(host, full);
+        names::define_constant(host, full, value, span)?;
+    }
+    Ok(())
+}
+
+/// The text of a member or of an instance, which goes on over lines while a brace is open.
+struct Cursor<'h> {
+    host: &'h mut dyn Host,
+    rest: Span,
+    braces: u32,
+}
+
+impl Cursor<'_> {
+    fn read<T>(&mut self, read: impl FnOnce(&mut Parser) -> T) -> T {
+        parse(self.host, self.rest, |parser| {
+            let result = read(parser);
+            self.rest.start = parser.at as u32;
+            result
+        })
+    }
+
+    fn eat(&mut self, mark: u8) -> bool {
+        let text = self.host.context().sources.get(self.rest.source).text().as_bytes();
+        let next = text[self.rest.start as usize];
+        (next == mark || !next.is_ascii_alphanumeric() && !b",{}".contains(&next))
+            && self.read(|parser| parser.eat(mark))
+    }
+
+    fn open_brace(&mut self) -> bool {
+        let is_next = self.eat(b'{');
+        self.braces += u32::from(is_next);
+        is_next
+    }
+
+    fn close_brace(&mut self) -> bool {
+        let is_next = self.braces > 0 && self.eat(b'}');
+        self.braces -= u32::from(is_next);
+        is_next
+    }
+
+    fn refill(&mut self) -> Result<()> {
+        while self.braces > 0 && self.read(|parser| parser.at_end()) {
+            let unclosed = self.read(|parser| parser.expected("`}`"));
+            self.rest = self.host.next_statement().ok_or(unclosed)?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.read(|it| if it.at_end() { Ok(()) } else { Err(it.expected("no further value")) })
+    }
+
+    /// The value that is next, unless it has been left out.
+    fn value(&mut self) -> Result<Option<Value>> {
+        let expr =
+            self.read(|parser| match parser.at_operand_end() || b"{}".contains(&parser.peek()) {
+                true => Ok(None),
+                false => parser.expression().map(Some),
+            });
+        expr?.map(|it| self.host.evaluate(it)).transpose()
+    }
+
+    fn size(&mut self, least: i64, most: i64) -> Result<i64> {
+        let expr = self.read(|parser| parser.expression())?;
+        integer_in(self.host, expr, "the length", least, most)
+    }
+
+    fn fill(&mut self) -> Result<Option<Value>> {
+        self.read(|it| it.next_expression())?.map(|it| self.host.evaluate(it)).transpose()
+    }
+
+    /// The bytes of `{ items }`, if that is next.
+    fn text(&mut self, most: usize) -> Result<Vec<Value>> {
+        let mut bytes = Vec::new();
+        let mut more = self.open_brace();
+        while more {
+            self.refill()?;
+            if self.close_brace() {
+                break;
+            }
+            let item = self.read(data::item)?;
+            bytes.extend(data::item_bytes(self.host, &[item], 0, 0)?);
+            if bytes.len() > most {
+                return Err(Fault::new(
+                    item.span,
+                    format!("the text has room for only {most} bytes"),
+                ));
+            }
+            more = self.eat(b',');
+            if !more {
+                self.refill()?;
+                self.read(|parser| parser.expect(b'}'))?;
+                self.braces -= 1;
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// Gives `take` each member with the value that the text has for it, or else its default.
+    fn initialise(
+        &mut self,
+        members: &[Member],
+        is_instance: bool,
+        take: &mut dyn FnMut(&mut dyn Host, Member, Span) -> Result<()>,
+    ) -> Result<()> {
+        self.open_brace();
+        for (index, member) in members.iter().enumerate() {
+            self.host.charge(16)?;
+            self.refill()?;
+            let start = self.rest;
+            let (member, may_have_comma) = match member {
+                Member::Number { bits, value } => (
+                    Member::Number { bits: *bits, value: self.value()?.unwrap_or(value.clone()) },
+                    true,
+                ),
+                Member::Text(default) => {
+                    self.host.charge(default.len() * 4)?;
+                    let mut bytes = self.text(default.len())?;
+                    bytes.extend_from_slice(&default[bytes.len()..]);
+                    (Member::Text(Rc::new(bytes)), true)
+                }
+                Member::Block { .. } => (member.clone(), false),
+                Member::Open => {
+                    self.open_brace();
+                    (Member::Open, false)
+                }
+                Member::Close => (Member::Close, self.close_brace() || is_instance),
+            };
+            take(self.host, member, start)?;
+            if may_have_comma && !matches!(members.get(index + 1), None | Some(Member::Close)) {
+                self.eat(b',');
+            }
+        }
+        while self.braces > 0 {
+            self.refill()?;
+            self.read(|parser| parser.expect(b'}'))?;
+            self.braces -= 1;
+        }
+        Ok(())
+    }
+}
+
+fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
+    let line = cursor.rest;
+    let label = cursor.read(|parser| {
+        let word = head::at_margin(parser).then(|| parser.expect_word("a label")).transpose()?;
+        let name = word
+            .map(|it| format!(".{}", parser.context.names.text(it.name).trim_start_matches('.')));
+        head::eat_colon(parser);
+        Ok(name)
+    })?;
+    structure.labels.extend(label.clone().map(|it| (it, structure.size)));
+    let (kind, name) = cursor.read(|parser| match parser.peek() {
+        _ if parser.at_end() => Ok((String::new(), Name(0))),
+        b'#' => {
+            let is_double = parser.peek_at(1) == b'#';
+            parser.advance(1 + usize::from(is_double));
+            Ok((String::from(if is_double { "align" } else { "block" }), Name(0)))
+        }
+        _ => parser.expect_word("the type of a member").map(|word| {
+            let name = if parser.is_mixed_case(word) { word.name } else { word.folded };
+            (parser.context.names.text(name).into(), word.name)
+        }),
+    })?;
+    let mut number =
+        |bits| Ok(Member::Number { bits, value: cursor.value()?.unwrap_or(Value::fixed(0)) });
+    let member = match kind.trim_start_matches('.') {
+        "" => return Ok(()),
+        "byte" | "db" | "defb" => number(8)?,
+        "word" | "dw" | "defw" => number(16)?,
+        "d24" => number(24)?,
+        "dword" | "dd" | "defd" => number(32)?,
+        "block" | "ds" | "defs" => {
+            Member::Block { size: cursor.size(0, LARGEST)?, fill: cursor.fill()? }
+        }
+        "align" => {
+            let multiple = cursor.read(|parser| parser.optional_expression())?;
+            let size = (-structure.size).rem_euclid(data::alignment(cursor.host, multiple)?);
+            Member::Block { size, fill: cursor.fill()? }
+        }
+        "text" => {
+            let length = cursor.size(1, 8192)? as usize;
+            cursor.host.charge(length * 4)?;
+            let bytes = if cursor.eat(b',') { cursor.text(length)? } else { Vec::new() };
+            Member::Text(Rc::new(data::padded(bytes, length)))
+        }
+        _ => {
+            let inner = find(cursor.host.context(), name);
+            let unknown = || Fault::new(line, format!("{} is no type of member", quoted(&kind)));
+            add_inner(cursor, structure, &*inner.ok_or_else(unknown)?, label)?
+        }
+    };
+    structure.add(member);
+    if structure.size > LARGEST {
+        structure.size = 0;
+        return Err(Fault::new(line, format!("the structure passes the limit of {LARGEST} bytes")));
+    }
+    cursor.finish()
+}
+
+/// Adds a structure to another, except for the member that closes it.
+fn add_inner(
+    cursor: &mut Cursor,
+    outer: &mut Structure,
+    inner: &Structure,
+    label: Option<String>,
+) -> Result<Member> {
+    for (name, offset) in &inner.labels {
+        cursor.host.charge(32 + name.len())?;
+        outer.labels.extend(label.as_ref().map(|it| (format!("{it}{name}"), outer.size + offset)));
+    }
+    outer.add(Member::Open);
+    cursor.initialise(&inner.members, false, &mut |_, member, _| {
+        outer.add(member);
+        Ok(())
+    })?;
+    Ok(Member::Close)
+}
+
+/// `label name values`, or `label name = address`.
+pub static INSTANCE: Directive = Directive::new(|parser| {
+    let name = names::name(parser, "a structure")?;
+    let (label, is_placed) = (parser.label, parser.eat(b'='));
+    custom(parser, if is_placed { place } else { emit }, |parser| {
+        keep(parser, |_| Ok(name))?;
+        if is_placed {
+            parser.label = None;
+            keep(parser, |it| it.expression())?;
+        }
+        parser.context.code.exprs.extend(label);
+        if !is_placed {
+            parser.rest_of_statement();
+        }
+        Ok(())
+    })
+});
+
+fn named(host: &mut dyn Host, name: Expr) -> Rc<Structure> {
+    let context = host.context();
+    names::written(context, name).and_then(|it| find(context, it)).unwrap_or_default()
+}
+
+fn place(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
+    let (structure, address) = (named(host, arguments[0]), host.evaluate(arguments[1])?);
+    let Some(&label) = arguments.get(2) else { return Ok(()) };
+    host.define(label, Definition::Constant, address.clone())?;
+    let name = state(host).names.last;
+    define_labels(host, &structure, name, &address, label.span)
+}
+
+fn emit(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
+    let structure = named(host, arguments[0]);
+    if let Some(label) =
+        arguments.get(1).filter(|it| names::written(host.context(), **it).is_some())
+    {
+        let (name, address) = (state(host).names.last, host.here());
+        define_labels(host, &structure, name, &address, label.span)?;
+    }
+    let rest = Span { start: arguments[0].span.end, ..host.statement() };
+    let mut cursor = Cursor { host, rest, braces: 0 };
+    cursor.initialise(&structure.members, true, &mut emit_member)?;
+    cursor.finish()
+}
+
+fn emit_member(host: &mut dyn Host, member: Member, span: Span) -> Result<()> {
+    match member {
+        Member::Number { bits, value } => host.emit(&[value], bits, span),
+        Member::Text(bytes) => host.emit(&bytes, 8, span),
+        Member::Block { size, fill: Some(fill) } => {
+            (0..size).try_for_each(|_| host.emit(std::slice::from_ref(&fill), 8, span))
+        }
+        Member::Block { size, fill: None } => {
+            let count = host.context().single(Op::Number(size), span);
+            match device::keeps_memory(host) {
+                true => {
+                    host.relocate(Move::Space { units: 1, is_written: false }, Some(count), span)
+                }
+                false => host.run(Action::Space { bits: 8, count, value: None }, None, span),
+            }
+        }
+        Member::Open | Member::Close => Ok(()),
+    }
+}

@@ -1,0 +1,257 @@
+//! Replaces definitions and macro arguments in a statement before it is parsed.
+
+use super::defines::Meaning;
+use super::{State, head, parse, state};
+use crate::extension::{Classes, Fault, Host, Parser, Result, Rewritten, Span, quoted};
+
+/// How often a statement is searched again, and how deep indexes nest.
+const MOST_ROUNDS: u32 = 31;
+const LONGEST_STATEMENT: usize = 1 << 20;
+/// Stands for a `_` that joins its neighbours. No statement holds a line end.
+const GLUE: char = '\n';
+
+pub fn rewrite(host: &mut dyn Host, rest: Span) -> Result<Option<Rewritten>> {
+    let context = host.context();
+    let (sources, state) = context.sources_and_state::<State>();
+    let text = &sources.get(rest.source).text().as_bytes()[rest.start as usize..];
+    match state.defines.filter.clears(text) {
+        Some(..256) => return Ok(None),
+        Some(far) => return host.charge(far / 8).map(|()| None),
+        None => {}
+    }
+    let (text, had_comment, end) = parse(host, rest, statement_text);
+    let substituted = substitute(host, &text, Span { end, ..rest }, 0)?;
+    Ok(substituted.or(had_comment.then_some(text)).map(|text| Rewritten { text, end }))
+}
+
+/// The statement as one line without comments, whether any were inside it, and its end.
+fn statement_text(parser: &mut Parser) -> (String, bool, u32) {
+    let mut copied = parser.at;
+    let mut text = String::with_capacity(64);
+    text.extend((!parser.in_column_one(copied)).then_some(' '));
+    if head::at_margin(parser) {
+        while parser.is(parser.peek(), Classes::NAME_PART) || b"+*".contains(&parser.peek()) {
+            parser.at += 1;
+        }
+        parser.at += usize::from(parser.peek() == b':');
+    }
+    let mut had_comment = false;
+    while !parser.at_end() {
+        let at = parser.at;
+        if matches!(parser.peek(), b'/' | b'\\') {
+            parser.skip_blanks();
+        }
+        if parser.at > at {
+            text.extend([parser.slice(parser.span(copied, at)), " "]);
+            (copied, had_comment) = (parser.at, had_comment || !parser.at_end());
+        } else {
+            let opens_string = matches!(parser.peek(), b'"' | b'\'')
+                && (at == 0 || !parser.text[at - 1].is_ascii_alphanumeric());
+            parser.at = if opens_string { parser.string_end(at) } else { None }.unwrap_or(at + 1);
+        }
+    }
+    text.push_str(parser.slice(parser.span(copied, parser.at)));
+    (text, had_comment, parser.at as u32)
+}
+
+/// The text after all substitution, if there is any.
+fn substitute(host: &mut dyn Host, text: &str, span: Span, depth: u32) -> Result<Option<String>> {
+    let mut result: Option<String> = None;
+    for _ in depth..MOST_ROUNDS {
+        let mut round = Round { host, span, depth, out: String::new(), replaced: false };
+        round.run(result.as_deref().unwrap_or(text))?;
+        result = match result {
+            _ if round.replaced => Some(round.out),
+            Some(text) if text.contains(GLUE) => Some(glued(&text)),
+            last => return Ok(last),
+        };
+    }
+    let message = format!("substitution has not ended after the limit of {MOST_ROUNDS} rounds");
+    Err(Fault::new(span, message)
+        .help("look for a definition or an argument that holds its own name"))
+}
+
+fn glued(text: &str) -> String {
+    let mut parts = text.split(GLUE);
+    let mut out = String::from(parts.next().unwrap_or_default());
+    for part in parts {
+        if out.trim().is_empty() {
+            out.extend(["_", part]);
+        } else {
+            out.truncate(out.trim_end().len());
+            out.push_str(part.trim_start());
+        }
+    }
+    out
+}
+
+fn is_name_part(byte: &u8) -> bool {
+    super::SJASMPLUS.classes.0[*byte as usize] & Classes::NAME_PART != 0
+}
+
+/// The length of the string that starts the text, or of the text if that does not close.
+pub fn string_length(text: &[u8]) -> usize {
+    let mut at = 1;
+    while at < text.len() && text[at] != text[0] {
+        at += 1 + usize::from(text[0] == b'"' && text[at] == b'\\');
+    }
+    text.len().min(at + 1)
+}
+
+/// One search of a statement, from left to right.
+struct Round<'h> {
+    host: &'h mut dyn Host,
+    span: Span,
+    depth: u32,
+    out: String,
+    replaced: bool,
+}
+
+impl Round<'_> {
+    fn run(&mut self, text: &str) -> Result<()> {
+        self.host.charge(8 + text.len() / 2)?;
+        let bytes = text.as_bytes();
+        let whole_words = state(self.host).options.now.whole_words;
+        let (mut at, mut copied, mut only_arguments) = (0, 0, false);
+        while at < bytes.len() {
+            let after_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
+            if matches!(bytes[at], b'"' | b'\'') && !after_word {
+                at += string_length(&bytes[at..]);
+                continue;
+            }
+            if !bytes[at].is_ascii_alphabetic() && bytes[at] != b'_' {
+                at += 1;
+                continue;
+            }
+            let (start, end) =
+                (at, at + bytes[at..].iter().take_while(|it| is_name_part(it)).count());
+            let is = |word: &str| text[start..end].eq_ignore_ascii_case(word);
+            only_arguments |=
+                ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
+            while at < end {
+                let may_start = at == start || bytes[at] != b'_' && !whole_words;
+                let may_match =
+                    may_start && state(self.host).defines.filter.may_start(&bytes[at..end]);
+                let found = may_match.then(|| self.find(&text[at..], end - at, only_arguments));
+                match found.transpose()?.flatten() {
+                    Some((length, replacement)) => {
+                        self.out.push_str(&text[copied..at]);
+                        at += length;
+                        at += self.replace(&replacement, &text[at..])?;
+                        copied = at;
+                    }
+                    None => at += part_length(&bytes[at..end]),
+                }
+            }
+        }
+        if self.replaced {
+            self.out.push_str(&text[copied..]);
+        }
+        Ok(())
+    }
+
+    /// Appends a replacement, and says how much of the text after it was glue.
+    fn replace(&mut self, replacement: &str, after: &str) -> Result<usize> {
+        const BLANKS: [char; 2] = [' ', '\t'];
+        let before = self.out.trim_end_matches(BLANKS);
+        if before.len() < self.out.len()
+            && before.strip_suffix('_').is_some_and(|it| it.ends_with([' ', '\t', GLUE]))
+        {
+            self.out.replace_range(before.len() - 1..before.len(), "\n");
+        }
+        self.out.reserve(replacement.len() + after.len());
+        self.out.push_str(replacement);
+        self.replaced = true;
+        self.host.charge(8 + replacement.len() / 2)?;
+        if self.out.len() > LONGEST_STATEMENT {
+            let message = format!("substitution passes the limit of {LONGEST_STATEMENT} bytes");
+            return Err(Fault::new(self.span, message));
+        }
+        let next = after.trim_start_matches(BLANKS);
+        if next.len() < after.len()
+            && next.strip_prefix('_').is_some_and(|it| it.starts_with(BLANKS))
+        {
+            self.out.extend([' ', GLUE]);
+            return Ok(after.len() - next.len() + 1);
+        }
+        Ok(0)
+    }
+
+    /// The length and the replacement of the shortest run of a name's parts that has one.
+    fn find(
+        &mut self,
+        text: &str,
+        name: usize,
+        only_arguments: bool,
+    ) -> Result<Option<(usize, String)>> {
+        let mut length = 0;
+        while length < name.min(state(self.host).defines.longest) {
+            length += part_length(&text.as_bytes()[length..name]);
+            let State { calls, defines, options, .. } = state(self.host);
+            if options.now.whole_words {
+                length = name;
+            }
+            let (key, cost) = (&text[..length], 2 + length / 8 + calls.arguments.len() / 4);
+            let meaning = defines.table.get(key).filter(|_| !only_arguments);
+            match (calls.arguments.iter().rfind(|it| it.0 == key), meaning) {
+                (Some((_, found)), _) | (_, Some(Meaning::Text(found))) => {
+                    return Ok(Some((length, found.clone())));
+                }
+                (_, Some(&Meaning::Computed(compute))) => {
+                    return Ok(Some((length, compute(self.host, self.span))));
+                }
+                (_, Some(Meaning::Array(_))) => return self.element(key, text).map(Some),
+                (None, None) => self.host.charge(cost)?,
+            }
+        }
+        Ok(None)
+    }
+
+    /// The length and the replacement of `array[index]`, which starts the text.
+    fn element(&mut self, array: &str, text: &str) -> Result<(usize, String)> {
+        let after = text[array.len()..].trim_start();
+        let mut depth = 0;
+        let close = after.bytes().position(|byte| {
+            depth += i32::from(byte == b'[') - i32::from(byte == b']');
+            depth <= 0
+        });
+        let Some(close) = close.filter(|_| after.starts_with('[')) else {
+            let message = format!("the array {} needs an index in square brackets", quoted(array));
+            return Err(Fault::new(self.span, message));
+        };
+        let (length, index) = (text.len() - after.len() + close + 1, &after[1..close]);
+        let index =
+            (index != "#").then(|| index_value(self.host, index, self.span, self.depth + 1));
+        let index = index.transpose()?;
+        let Some(Meaning::Array(items)) = state(self.host).defines.table.get(array) else {
+            return Ok((length, String::new()));
+        };
+        let found = match index {
+            None => Some(items.len().to_string()),
+            Some(None) => items.first().cloned(),
+            Some(Some(index)) => usize::try_from(index).ok().and_then(|it| items.get(it)).cloned(),
+        };
+        let (index, last) = (index.flatten().unwrap_or(0), items.len().saturating_sub(1));
+        let outside =
+            || format!("the index {index} is outside {}, which has 0 to {last}", quoted(array));
+        Ok((length, found.ok_or_else(|| Fault::new(self.span, outside()))?))
+    }
+}
+
+/// The length of the underscores, or of the other characters, that start a name.
+fn part_length(name: &[u8]) -> usize {
+    name.iter().take_while(|&&it| (it == b'_') == (name[0] == b'_')).count()
+}
+
+/// The value of an array's index, which is text made from `origin`.
+fn index_value(host: &mut dyn Host, text: &str, origin: Span, depth: u32) -> Result<Option<i64>> {
+    let text = substitute(host, text, origin, depth)?.unwrap_or_else(|| text.into());
+    host.charge(64)?;
+    let end = text.len() as u32;
+    let source = host.context().sources.add_substituted(text, origin);
+    let index = parse(host, Span { source, start: 0, end }, |parser| {
+        let index = parser.expression()?;
+        if parser.at_end() { Ok(index) } else { Err(parser.expected("`]`")) }
+    })?;
+    host.evaluate_integer(index)
+}

@@ -1,0 +1,319 @@
+//! Runs the ops of an expression.
+
+use super::Evaluator;
+use super::frames::Items;
+use super::scopes::Access;
+use crate::diagnostic::{Fault, Result};
+use crate::expr::{Binary, Expr, NameKind, Number, Op, Reference, System, Unary, Usage, Value};
+use crate::parse::Part;
+use crate::source::Span;
+
+impl Evaluator<'_, '_> {
+    /// Most expressions are a number with operators and more numbers after it. As far as that goes
+    /// the result stays in registers; the stack is for the rest.
+    pub fn value(&mut self, expr: Expr) -> Result<Value> {
+        let (mut index, end) = (expr.start as usize, expr.end as usize);
+        self.spend(2 * (end - index))?;
+        let Some(mut left) = self.plain_number(index, expr.span) else { return self.run_ops(expr) };
+        index += 1;
+        while index + 1 < end
+            && let Op::Binary { op, .. } = self.context.code.ops.as_slice()[index + 1]
+            && !matches!(op, Binary::Quotient)
+            && let Some(right) = self.plain_number(index, expr.span)
+        {
+            left = self.combine_here(op, left, right, expr.span)?;
+            index += 2;
+        }
+        if index == end {
+            return Ok(Value::Number(left));
+        }
+        self.stack.push(Value::Number(left));
+        self.run_ops(Expr { start: index as u32, ..expr })
+    }
+
+    /// The number that the op with this index gives, if it is a literal, a global symbol, or a
+    /// parameter that stands for one of those.
+    #[inline(always)]
+    pub fn plain_number(&mut self, mut index: usize, mut span: Span) -> Option<Number> {
+        let mut frame = self.frame;
+        loop {
+            let reference = match self.context.code.ops.as_slice()[index] {
+                Op::Number(value) => return Some(Number::fixed(value)),
+                Op::Name { reference, usage: Usage::Value, joined: false } => reference,
+                _ => return None,
+            };
+            match reference.kind {
+                NameKind::Plain if self.calls.active == 0 && self.scopes.open.is_empty() => {
+                    return self.read_number(self.context.key(reference.name), span, reference.at);
+                }
+                NameKind::Parameter(number) => {
+                    (frame, index, span) = self.plain_argument(frame, number)?
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    /// If an argument of the frame is one op and nothing more: the frame of the call, and the op's
+    /// index and text.
+    #[inline(always)]
+    fn plain_argument(&mut self, frame: usize, number: u8) -> Option<(usize, usize, Span)> {
+        let (binding, code) = (self.frames.as_slice()[frame].binding.as_ref()?, &self.context.code);
+        let argument =
+            &code.arguments.as_slice()[binding.arguments.start as usize + number as usize];
+        self.work -= 2;
+        match (&argument.expr, &code.parts.as_slice()[argument.parts.range()]) {
+            (Some(expr), [Part::Value(_) | Part::Parameter(_)]) if expr.end - expr.start == 1 => {
+                Some((binding.caller, expr.start as usize, expr.span))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn number(&mut self, expr: Expr) -> Result<Number> {
+        let value = self.value(expr)?;
+        self.as_number(&value, expr.span)
+    }
+
+    pub fn optional_number(&mut self, expr: Option<Expr>) -> Result<Option<Number>> {
+        expr.map(|expr| self.number(expr)).transpose()
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Value {
+        match self.stack.pop() {
+            Some(value) => value,
+            None => Value::Nothing,
+        }
+    }
+
+    fn pop_many(&mut self, count: usize) -> Vec<Value> {
+        self.stack.split_off(self.stack.len().saturating_sub(count))
+    }
+
+    #[inline(never)]
+    fn run_ops(&mut self, expr: Expr) -> Result<Value> {
+        let (span, mut index) = (expr.span, expr.start as usize);
+        loop {
+            let op = self.context.code.ops.as_slice()[index];
+            index += 1;
+            let value = match op {
+                Op::Number(value) => Value::fixed(value),
+                Op::Name { reference, usage: Usage::Value, joined: false } => {
+                    match self.plain_number(index - 1, span) {
+                        Some(number) => Value::Number(number),
+                        None => self.ask_name(reference, "", Usage::Value, span)?,
+                    }
+                }
+                Op::Binary { op, .. } => {
+                    let (right, left) = (self.pop(), self.pop());
+                    self.binary(op, &left, &right, span)?
+                }
+                Op::Unary(op) => {
+                    let value = self.pop();
+                    match (op, &value) {
+                        (Unary::Negate | Unary::NegateName, Value::Real(real)) => {
+                            Value::Real(-real)
+                        }
+                        (Unary::Plus, Value::Real(_)) => value,
+                        _ => Value::Number(self.unary(op, &value, span)?),
+                    }
+                }
+                Op::Chain { count } => {
+                    let operands = self.pop_many(count as usize + 1);
+                    index += count as usize;
+                    self.chain(&operands, index - count as usize, span)?
+                }
+                Op::Choose { then, otherwise } => {
+                    let start = index as u32;
+                    index += (then + otherwise) as usize;
+                    self.choose(Expr { start, end: index as u32, span }, start + then)?
+                }
+                _ => self.run_rare_op(op, span)?,
+            };
+            if index == expr.end as usize {
+                return Ok(value);
+            }
+            self.stack.push(value);
+        }
+    }
+
+    /// Evaluates the ops of `branches` before `middle` or those after, as the stack says.
+    #[inline(never)]
+    fn choose(&mut self, branches: Expr, middle: u32) -> Result<Value> {
+        let condition = self.pop();
+        let truth = self.truth(&condition, branches.span)?;
+        match self.pin(truth) {
+            None => Ok(Value::UNKNOWN),
+            Some(0) => self.value(Expr { start: middle, ..branches }),
+            Some(_) => self.value(Expr { end: middle, ..branches }),
+        }
+    }
+
+    #[inline(never)]
+    fn run_rare_op(&mut self, op: Op, span: Span) -> Result<Value> {
+        match op {
+            Op::Constant(index) => Ok(self.context.code.constants[index as usize].clone()),
+            Op::Word(name) => Ok(Value::Word(name)),
+            Op::Name { reference, usage, joined } => {
+                let suffix = if joined { self.pop() } else { Value::Nothing };
+                let suffix = if joined { self.suffix(&suffix, span)? } else { String::new() };
+                self.ask_name(reference, &suffix, usage, span)
+            }
+            Op::System { which, at } => self.system_value(which, span, at),
+            Op::Array { count, at } => {
+                let items = self.pop_many(count as usize);
+                self.spend(items.len() * 4 + 16)?;
+                Value::array(items).map_err(|why| Fault::new(self.token_span(span, at), why))
+            }
+            Op::Repeat { count } => {
+                let (items, times) = (self.pop_many(count as usize), self.pop());
+                self.repeated(&items, &times, span)
+            }
+            Op::Indirect => Ok(match self.pop() {
+                register @ (Value::Word(_) | Value::Indexed(_)) => Value::Indirect(register.into()),
+                other => other,
+            }),
+            Op::Index => {
+                let (index, array) = (self.pop(), self.pop());
+                self.element(&array, &index, span)
+            }
+            Op::Call { count, at } => {
+                let arguments = self.pop_many(count as usize);
+                let callee = self.pop();
+                self.call(&callee, arguments, self.token_span(span, at))
+            }
+            Op::Builtin { index, count, at } => {
+                let arguments = self.pop_many(count as usize);
+                self.spend(16)?;
+                if self.any_unknown(&arguments) {
+                    return Ok(Value::UNKNOWN);
+                }
+                let name = self.token_span(span, at);
+                (self.dialect.builtins[index as usize].call)(self, &arguments, name)
+            }
+            Op::Query { query, at } => {
+                let arguments = self.pop_many(query.arity());
+                self.ask(query, &arguments, self.token_span(span, at)).map(Value::Number)
+            }
+            Op::Number(_)
+            | Op::Unary(_)
+            | Op::Binary { .. }
+            | Op::Chain { .. }
+            | Op::Choose { .. } => Ok(Value::Nothing),
+        }
+    }
+
+    /// Whether a value is unknown; if so, the source is read again once it is known.
+    pub fn any_unknown(&mut self, values: &[Value]) -> bool {
+        values
+            .iter()
+            .any(|value| matches!(value, Value::Number(it) if !it.known && self.pin(*it).is_none()))
+    }
+
+    fn argument_value(&mut self, index: u8, span: Span) -> Result<Value> {
+        self.in_argument(index, span, |this, expr| this.value(expr))
+    }
+
+    fn ask_name(
+        &mut self,
+        reference: Reference,
+        suffix: &str,
+        usage: Usage,
+        span: Span,
+    ) -> Result<Value> {
+        let wants_value = matches!(usage, Usage::Value | Usage::Callee);
+        let truth = Value::fixed(self.dialect.arithmetic.truth);
+        if let NameKind::Parameter(index) = reference.kind
+            && suffix.is_empty()
+            && wants_value
+        {
+            return self.argument_value(index, span);
+        }
+        if self.frames.as_slice()[self.frame].locals.is_some()
+            && let Some(value) = self.local_value(reference.name, suffix)
+        {
+            return Ok(if wants_value { value } else { truth });
+        }
+        let (name, _) = self.resolve(reference, suffix, span, Access::Read)?;
+        self.symbols.get(name).used_in = self.progress.walk;
+        let is_defined = match usage {
+            Usage::Value | Usage::Callee => return Ok(self.read(name, span, reference.at)),
+            Usage::HasValue => self.has_value(name),
+            Usage::DefinedAbove => self.symbols.get(name).walk == self.progress.walk,
+        };
+        Ok(if is_defined { truth } else { Value::fixed(0) })
+    }
+
+    fn system_value(&mut self, which: System, within: Span, at: u32) -> Result<Value> {
+        let value = match which {
+            System::Address => return Ok(Value::Number(self.address(false))),
+            System::LoadAddress => return Ok(Value::Number(self.address(true))),
+            System::Pass => {
+                self.progress.reads_pass = true;
+                self.progress.pass.into()
+            }
+            System::Stage2 => {
+                self.progress.reads_stage = true;
+                self.progress.stage2_from.is_some().into()
+            }
+            System::Fill => self.layout.fill,
+            System::BytesRead => self.bytes_read,
+            System::RoundCount | System::Round | System::Element => {
+                self.work -= self.calls.active as i64;
+                let wrong = |why| {
+                    let span = self.token_span(within, at);
+                    Err(Fault::new(span, format!("{} has a value only in {why}", self.quote(span))))
+                };
+                match (which, self.innermost_repeat()) {
+                    (_, None) => return wrong("a `REPT`"),
+                    (System::RoundCount, Some(repeat)) => repeat.count as i64,
+                    (System::Round, Some(repeat)) => repeat.round as i64,
+                    (_, Some(repeat)) => match &repeat.items {
+                        Items::Elements(array) => {
+                            return Ok(array.items[repeat.round as usize].clone());
+                        }
+                        _ => return wrong("a `REPT` over an array"),
+                    },
+                }
+            }
+        };
+        Ok(Value::fixed(value))
+    }
+
+    fn repeated(&mut self, items: &[Value], times: &Value, span: Span) -> Result<Value> {
+        let times = self.as_number(times, span)?;
+        let times = self.pin(times).unwrap_or(0);
+        let Ok(times) = usize::try_from(times) else {
+            return Err(Fault::new(span, format!("the number of repeats is negative: {times}")));
+        };
+        // One more than the limit is enough to be refused.
+        let length = times.saturating_mul(items.len()).min(Value::LARGEST + 1);
+        self.spend(16 + length * 4)?;
+        let items = items.iter().cycle().take(length).cloned().collect();
+        Value::array(items).map_err(|why| Fault::new(span, why))
+    }
+
+    fn element(&mut self, array: &Value, index: &Value, span: Span) -> Result<Value> {
+        if self.any_unknown(std::slice::from_ref(array)) {
+            return Ok(Value::UNKNOWN);
+        }
+        let Value::Array(array) = array else {
+            return Err(Fault::new(
+                span,
+                format!("only an array can be indexed, not {}", array.kind()),
+            ));
+        };
+        let index = self.as_number(index, span)?;
+        let Some(index) = self.pin(index) else { return Ok(Value::UNKNOWN) };
+        let found = usize::try_from(index).ok().and_then(|index| array.items.get(index));
+        found.cloned().ok_or_else(|| {
+            let limits = match array.items.len() {
+                0 => "is empty".into(),
+                count => format!("has the indexes 0 to {}", count - 1),
+            };
+            Fault::new(span, format!("the index {index} is outside the array, which {limits}"))
+        })
+    }
+}

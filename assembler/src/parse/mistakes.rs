@@ -1,0 +1,252 @@
+//! The messages for text that cannot be read, with the likeliest cure.
+
+use super::dialect::Classes;
+use super::marks::belongs_to;
+use super::{Context, Operation, Parser};
+use crate::cpu::{self, Mismatch, Piece};
+use crate::diagnostic::{Fault, nearest, quoted};
+use crate::source::Span;
+
+/// Characters that word processors and web pages put in the place of ASCII ones.
+const LOOKALIKES: &[(&str, char)] =
+    &[("“”„‟″«»", '"'), ("‘’‚‛′´", '\''), ("‐‑‒–—−", '-'), ("×∗", '*'), ("、", ',')];
+
+/// The work of loading a CPU's sisters and going through their mnemonics.
+const HINT_STEPS: usize = 30_000;
+
+impl Parser<'_> {
+    /// The error for finding something other than `what` next.
+    #[cold]
+    pub fn expected(&self, what: &str) -> Fault {
+        if self.at_end() {
+            let at = self.token_end.min(self.at);
+            return Fault::new(
+                self.span(at, at),
+                format!("expected {what}, but the statement ends here"),
+            );
+        }
+        let rest = self.rest();
+        let first = rest.chars().next().unwrap_or_default();
+        if !first.is_ascii_graphic() {
+            return self.odd_character(first);
+        }
+        let name = rest.bytes().skip(1).take_while(|&byte| self.is(byte, Classes::NAME_PART));
+        let is_word = self.sees_word() || first.is_ascii_digit() || matches!(first, '$' | '#');
+        let length = self.string_end(self.at).map(|end| end - self.at);
+        let length = length.unwrap_or(1 + if is_word { name.count() } else { 0 });
+        let found = &rest[..length];
+        let fault = Fault::new(
+            self.span(self.at, self.at + length),
+            format!("expected {what}, found {}", quoted(found)),
+        );
+        fault.maybe_help(self.cure(found))
+    }
+
+    fn cure(&self, found: &str) -> Option<String> {
+        let operator = match found.to_lowercase().as_str() {
+            "and" => "&",
+            "or" => "|",
+            "xor" => "^",
+            "shl" => "<<",
+            "shr" => ">>",
+            "mod" => "%",
+            "=" => "==",
+            _ if self.rest().starts_with("//") || self.rest().starts_with("/*") => {
+                return Some("a comment starts with `;`".into());
+            }
+            _ if found.starts_with('#') => {
+                let cpu = &self.context.description().name;
+                return Some(format!(
+                    "the {cpu} writes an immediate without `#`, and hexadecimal as `$1f`"
+                ));
+            }
+            _ => return None,
+        };
+        let exists = self.dialect.binary.iter().any(|it| it.0 == operator);
+        exists.then(|| format!("this syntax writes that operator as `{operator}`"))
+    }
+
+    fn odd_character(&self, found: char) -> Fault {
+        if found == char::REPLACEMENT_CHARACTER {
+            return self.undecodable(self.at);
+        }
+        let span = self.span(self.at, self.at + found.len_utf8());
+        let shown = if found.is_control() { String::new() } else { format!("`{found}` ") };
+        let message = format!(
+            "the character {shown}(U+{:04X}) is allowed only in a string or a comment",
+            found as u32
+        );
+        let full_width =
+            ('！'..='～').contains(&found).then(|| char::from_u32(found as u32 - 0xFEE0));
+        let lookalike = LOOKALIKES.iter().find(|it| it.0.contains(found)).map(|it| it.1);
+        let help = match full_width.flatten().or(lookalike) {
+            Some(plain) => Some(format!("it only looks like `{plain}`; type that instead")),
+            None if found.is_whitespace() => Some("type a plain blank instead".into()),
+            None if found == '\0' => Some(
+                "if the file is UTF-16, save it with a byte order mark or set `encoding`".into(),
+            ),
+            None => None,
+        };
+        Fault::new(span, message).maybe_help(help)
+    }
+
+    pub fn undecodable(&self, at: usize) -> Fault {
+        let span = self.span(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
+        Fault::new(span, format!("these bytes are not valid {}", self.source.encoding()))
+            .help("set `encoding` to what the file was saved in, such as `shift_jis` or `latin1`")
+    }
+
+    /// The error for the word at `at`, which should be an operation and is none.
+    #[cold]
+    pub fn unknown_operation(&mut self, at: usize) -> Fault {
+        self.at = at;
+        if !self.sees_word() {
+            return self.expected("an instruction or a directive");
+        }
+        let word = self.word();
+        if self.at == self.token_end && !self.peek().is_ascii_graphic() && !self.at_end() {
+            return self.expected("");
+        }
+        let (span, name) = (self.span_from(at), self.context.names.text(word.folded).to_owned());
+        let fault = self.context.unknown_operation(&name, span);
+        // Other syntaxes have the word too, but only ca65 puts the name in quotes.
+        if name == ".segment" && self.peek() == b'"' {
+            return fault.help(
+                "ca65 leaves segments to its linker; here, give code its address with `ORG`, and variables theirs with `SECTION`",
+            );
+        }
+        // In column 1, `lable instructon` is more likely wrong in its second word.
+        if self.label.is_none()
+            && self.in_column_one(at)
+            && fault.diagnostic().help.is_none()
+            && let Some(next) = self.peek_word()
+            && !self.context.is_register(next.folded)
+            && matches!(self.context.operation(next.name, next.folded), Operation::None)
+        {
+            self.word();
+            let name = self.context.names.text(next.folded).to_owned();
+            let second = self.context.unknown_operation(&name, self.span_from(next.at));
+            if second.diagnostic().help.is_some() {
+                self.label = self.name_from(word, crate::expr::Usage::Value).ok();
+                return second;
+            }
+        }
+        if let Some(definition) = self.later_macro(&name) {
+            return fault
+                .related(definition, "a macro of that name is defined here")
+                .help("move the definition above its first call");
+        }
+        if fault.diagnostic().help.is_none() && self.label.is_none() && self.at_end() {
+            // Taking it for one keeps its uses from adding further errors.
+            self.label = self.name_from(word, crate::expr::Usage::Value).ok();
+            return fault.help("if it is a label, put a colon after it");
+        }
+        fault
+    }
+
+    /// The name in a line further down that looks like the start of a macro of that name.
+    fn later_macro(&self, name: &str) -> Option<Span> {
+        /// Bounds the search, so that many errors do not take quadratic time.
+        const REACH: usize = 1 << 16;
+        let rest = &self.text[self.at..self.text.len().min(self.at + REACH)];
+        if !self.context.hints.affords(rest.len() / 8) {
+            return None;
+        }
+        let keywords = ["macro", "MACRO"].into_iter();
+        keywords.flat_map(|it| memchr::memmem::find_iter(rest, it)).find_map(|keyword| {
+            let before = rest[..keyword].trim_ascii_end();
+            let end = before.strip_suffix(b":").unwrap_or(before).len();
+            let start = end.checked_sub(name.len() + 1)? + 1;
+            (rest[start - 1].is_ascii_whitespace()
+                && rest[start..end].eq_ignore_ascii_case(name.as_bytes()))
+            .then(|| self.span(self.at + start, self.at + end))
+        })
+    }
+}
+
+impl Context {
+    fn unknown_operation(&self, name: &str, span: Span) -> Fault {
+        let written = quoted(self.sources.text(span));
+        let cpu = &self.cores[self.core];
+        let cpu_name = &cpu.description.name;
+        if cpu_name.is_empty() {
+            return Self::no_cpu(span);
+        }
+        let fault = Fault::new(span, format!("unknown instruction, directive or macro {written}"));
+        if !self.hints.affords(HINT_STEPS) {
+            return fault;
+        }
+        let sisters = cpu::sisters(cpu_name, name, None);
+        if !sisters.is_empty() {
+            return Fault::new(span, format!("the {cpu_name} has no instruction {written}"))
+                .help(has_it(&sisters));
+        }
+        let bare = name.trim_start_matches('.');
+        let knows = |it: &&super::Dialect| it.directive(name).or(it.directive(bare)).is_some();
+        let others: Vec<_> =
+            self.syntaxes.iter().copied().filter(knows).map(|it| it.name).collect();
+        if !others.is_empty() && !others.contains(&self.dialect.name) {
+            return fault.help(belongs_to(&written, &others));
+        }
+        let mnemonics = cpu.cpu.mnemonics();
+        let macros = self.macros.iter().rev().take(1000).map(|it| self.names.text(it.name));
+        let known = macros.chain(mnemonics.iter().map(String::as_str));
+        fault.suggest(nearest(
+            bare,
+            known.chain(self.dialect.directive_names().map(|it| it as &str)),
+        ))
+    }
+
+    pub fn no_cpu(span: Span) -> Fault {
+        Fault::new(span, "no CPU has been chosen")
+            .help("set `cpu` (`--cpu` on the command line), or start the source with a line such as `CPU z80`")
+    }
+
+    /// The error for an instruction that the CPU has no form for.
+    pub fn mismatch(
+        &self,
+        why: Mismatch,
+        mnemonic: &str,
+        pieces: Option<&[Piece]>,
+        span: Span,
+    ) -> Fault {
+        /// More forms than this would bury the message.
+        const MOST_FORMS: usize = 24;
+        if let Mismatch::Wrong(message) = why {
+            return Fault::new(span, message);
+        }
+        let core = &self.cores[self.core];
+        let cpu = &core.description.name;
+        let message = match pieces {
+            Some([]) => format!("`{mnemonic}` needs operands"),
+            _ => format!("the {cpu} has no form of `{mnemonic}` with these operands"),
+        };
+        let mut fault = Fault::new(span, message);
+        if !self.hints.affords(HINT_STEPS) {
+            return fault;
+        }
+        let mut forms = core.cpu.forms(mnemonic);
+        if forms.len() > MOST_FORMS {
+            let rest = forms.len() - MOST_FORMS;
+            forms.truncate(MOST_FORMS);
+            forms.push(format!("and {rest} more, which `romsmith cpus {cpu}` lists"));
+        }
+        if !forms.is_empty() {
+            fault = fault.note(format!("`{mnemonic}` is written as:\n  {}", forms.join("\n  ")));
+        }
+        let sisters = pieces.map(|pieces| cpu::sisters(cpu, mnemonic, Some(pieces)));
+        fault.maybe_help(sisters.filter(|it| !it.is_empty()).map(|it| has_it(&it)))
+    }
+}
+
+fn has_it(cpus: &[&str]) -> String {
+    match cpus {
+        [others @ .., last] if !others.is_empty() => {
+            format!(
+                "the {} and {last} have it; if yours is one of them, change `cpu`",
+                others.join(", ")
+            )
+        }
+        _ => format!("the {} has it; if that is your CPU, change `cpu`", cpus.concat()),
+    }
+}

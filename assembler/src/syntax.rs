@@ -1,0 +1,74 @@
+//! Source syntaxes, by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::diagnostic::nearest;
+use crate::dialects;
+use crate::parse::Dialect;
+
+/// A source syntax, parsed from its name in any letter case.
+#[derive(Clone, Copy)]
+pub struct Syntax(pub(crate) &'static Dialect);
+
+impl Syntax {
+    /// romsmith's own language.
+    pub const NATIVE: Self = Self(&dialects::native::NATIVE);
+
+    /// Every syntax.
+    pub fn all() -> impl Iterator<Item = Syntax> {
+        dialects::ALL.iter().copied().map(Self)
+    }
+
+    /// Its name in settings.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+}
+
+impl PartialEq for Syntax {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Syntax {}
+
+impl fmt::Debug for Syntax {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Syntax {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::all().find(|syntax| syntax.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(Self::name).collect();
+            match nearest(name, names.iter().copied()) {
+                Some(near) => format!("unknown syntax `{name}`; did you mean `{near}`?"),
+                None => format!("unknown syntax `{name}`; there are {}", names.join(", ")),
+            }
+        })
+    }
+}
+
+/// Reads an integer in any notation of the native syntax.
+///
+/// ```
+/// use romsmith::syntax::parse_number;
+/// assert_eq!(parse_number("$1200"), Some(0x1200));
+/// assert_eq!(parse_number("-0ah"), Some(-10));
+/// assert_eq!(parse_number("start"), None);
+/// ```
+pub fn parse_number(text: &str) -> Option<i64> {
+    let text = text.trim();
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    if digits.is_empty() {
+        return None;
+    }
+    let line = format!("{digits}\n");
+    let (value, length) = Syntax::NATIVE.0.numbers.read(line.as_bytes())?;
+    (length == digits.len()).then_some((value.ok()? as i64).wrapping_mul(sign))
+}
