@@ -1,13 +1,15 @@
 //! All that a syntax may use of the assembler. A test checks that `dialects` imports nothing else.
 
 pub(crate) use crate::Define;
-pub(crate) use crate::cpu::{ByteOrder, Cpu, Encoder, Form, Operand, Piece, WordKind};
+pub(crate) use crate::cpu::{
+    ByteOrder, Cpu, Encoder, Estimate, ExpressionReader, Form, Operand, Piece, WordKind,
+};
 pub(crate) use crate::diagnostic::{Diagnostic, Fault, Result, Severity, counted, nearest, quoted};
 pub(crate) use crate::expr::{
     Arithmetic, Binary, Direction, Expr, Name, NameKind, Names, Op, Query, Reference, System,
     Unary, Usage, Value, Width, entry,
 };
-pub(crate) use crate::format::records::intel_record;
+pub(crate) use crate::format::{padded, records::intel_record, tap};
 pub(crate) use crate::image::SavedFile;
 pub(crate) use crate::layout::{Move, Origin, Overlap, Run};
 pub(crate) use crate::parse::conventions::{BSZ, ENDM, EXITM, PUBLIC};

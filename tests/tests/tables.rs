@@ -179,15 +179,17 @@ fn a_table_reads_the_same_however_it_was_typed() {
 }
 
 #[test]
-fn tags_and_habits_choose_rows_counts_and_lengths() {
+fn tags_choose_rows_counts_and_lengths() {
     let table = "[one two] x => $01 cycles 1 two:2..3\n[!one !two] x => $02 cycles 4\n\
                  go {n:0..255} => $03 n\ngo {n:0..999} => $04 n";
-    let encode = |habits: &[&str], mnemonic, values: &[Operand]| {
+    let encode = |tags: &[&str], mnemonic, values: &[Operand]| {
         let files = &mut MemoryFiles::default();
         let loader = &mut Loader::new(files.insert("t.cpu", table), &[], Encoding::UTF_8, 999);
-        let mut cpu =
-            Table::load(Request { name: "t.cpu", named_in: None, habits, plugins: &[] }, loader)
-                .unwrap();
+        let mut cpu = Table::load(
+            Request { name: "t.cpu", named_in: None, habits: tags, plugins: &[] },
+            loader,
+        )
+        .unwrap();
         let form = cpu.select(mnemonic, &vec![Piece::Value; values.len()]).unwrap();
         let mut encoder = Encoder::new(&cpu.description(), 0, values.into());
         cpu.encode(form, &mut encoder);

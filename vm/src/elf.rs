@@ -16,7 +16,7 @@ const LARGEST_AS_EXEC_SEGMENT: u64 = 200 * 24;
 pub struct Segments<'a> {
     pub code: Cow<'a, [u8]>,
     pub pool: Cow<'a, [u8]>,
-    /// It has the faulty header that `as_exec -w` writes, so it has that writer's other habits.
+    /// It has the faulty header that `as_exec -w` writes, so it has that writer's other quirks.
     from_as_exec: bool,
 }
 

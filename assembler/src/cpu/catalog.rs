@@ -20,12 +20,12 @@ struct BuiltIn {
     /// CPUs of one family are sisters.
     family: &'static str,
     summary: &'static str,
-    core: Core,
+    core: Implementation,
 }
 
-enum Core {
+enum Implementation {
     Table(&'static str),
-    /// Makes the core, given the habits of the syntax.
+    /// Makes the core, given the tags of the syntax.
     Rust(fn(&[&str]) -> Box<dyn Cpu>),
 }
 
@@ -35,7 +35,7 @@ macro_rules! table {
             names: &[$name $(, $alias)*],
             family: $family,
             summary: $summary,
-            core: Core::Table(include_str!(concat!("../../cpus/", $name, ".cpu"))),
+            core: Implementation::Table(include_str!(concat!("../../cpus/", $name, ".cpu"))),
         }
     };
 }
@@ -63,15 +63,15 @@ const BUILT_IN: &[BuiltIn] = &[
     table!("6309" "h6309" "hd6309", "6800", "Hitachi 6309"),
     BuiltIn {
         names: &["im6100", "6100", "pdp8"], family: "pdp8", summary: "Intersil IM6100 (PDP-8)",
-        core: Core::Rust(|habits| Box::new(Im6100::new(Model::Im6100, habits))),
+        core: Implementation::Rust(|syntax_tags| Box::new(Im6100::new(Model::Im6100, syntax_tags))),
     },
     BuiltIn {
         names: &["hd6120", "6120"], family: "pdp8", summary: "Harris HD6120 (PDP-8 with fields and stacks)",
-        core: Core::Rust(|habits| Box::new(Im6100::new(Model::Hd6120, habits))),
+        core: Implementation::Rust(|syntax_tags| Box::new(Im6100::new(Model::Hd6120, syntax_tags))),
     },
     BuiltIn {
         names: &["fsh"], family: "fsh", summary: "The full-stack-hello virtual machine",
-        core: Core::Rust(|_| Box::new(Fsh::default())),
+        core: Implementation::Rust(|_| Box::new(Fsh::default())),
     },
 ];
 
@@ -102,8 +102,8 @@ pub struct Request<'a> {
     pub name: &'a str,
     /// The file whose directive names it, beside which a path is sought; nothing for a setting.
     pub named_in: Option<&'a Path>,
-    /// The habits of the source's syntax that a core may follow, such as `fake-instructions`.
-    /// The syntax's own name is among them.
+    /// The tags of a `.cpu` table that the source's syntax turns on: the syntax's name, and
+    /// perhaps `long-if-ahead`.
     pub habits: &'a [&'a str],
     /// CPUs written in Rust, which beat built-in ones of the same name.
     pub plugins: &'a [Plugin],
@@ -126,7 +126,7 @@ pub fn load(request: Request, loader: &mut Loader) -> Loaded {
         return Ok((plugin.make)());
     }
     match find(name).map(|it| &it.core) {
-        Some(Core::Rust(make)) => Ok(make(request.habits)),
+        Some(Implementation::Rust(make)) => Ok(make(request.habits)),
         None if has_extension(name, "axx") => axx::load(request, loader),
         None if !has_extension(name, "cpu") => Err(vec![unknown(name, request.plugins)]),
         _ => Ok(Box::new(Table::load(request, loader)?)),
@@ -159,7 +159,7 @@ pub fn sisters(name: &str, mnemonic: &str, operands: Option<&[Piece]>) -> Vec<&'
 /// The name and the text of a built-in table.
 pub(super) fn table_text(name: &str) -> Result<(&'static str, &'static str), Box<Diagnostic>> {
     match find(name) {
-        Some(BuiltIn { names, core: Core::Table(text), .. }) => Ok((names[0], text)),
+        Some(BuiltIn { names, core: Implementation::Table(text), .. }) => Ok((names[0], text)),
         None if !has_extension(name, "axx") => Err(Box::new(unknown(name, &[]))),
         _ => Err(Box::new(Diagnostic::error(format!("the CPU `{name}` has no `.cpu` table")))),
     }

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use super::{Description, Encoder};
+use super::{Description, Encoder, ExpressionReader};
 
 /// A part of an instruction's operands. Blanks are not pieces.
 ///
@@ -116,6 +116,13 @@ pub trait Cpu: Any + Send {
     /// For a machine whose programs are more than their units, as when they have a constant pool:
     /// the ELF file of the last pass. It takes the place of the raw image and of the usual ELF.
     fn executable(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// For a core that reads the source's expressions itself.
+    #[doc(hidden)]
+    #[expect(private_interfaces, reason = "only a built-in core can have one")]
+    fn expression_reader(&mut self) -> Option<&mut dyn ExpressionReader> {
         None
     }
 }

@@ -4,10 +4,11 @@
 //! [`Form`]; the assembler remembers the answer, so it need not be quick. [`Cpu::encode`] then
 //! turns the form and the operands' values into units, in as many passes as they take to settle.
 
-pub(crate) mod axx;
+mod axx;
 mod catalog;
 mod description;
 mod encoder;
+mod expression_reader;
 mod fsh;
 mod im6100;
 mod interface;
@@ -17,5 +18,6 @@ pub(crate) use catalog::own_syntax;
 pub use catalog::{Plugin, Request, aliases, built_in, load, sisters};
 pub use description::{ByteOrder, Description, Notation, Word, WordKind};
 pub use encoder::{Cycles, Encoder, Operand, Problem, ProblemKind};
+pub(crate) use expression_reader::{CoreExpression, Estimate, ExpressionReader};
 pub(crate) use interface::NoCpu;
 pub use interface::{Cpu, Form, Mismatch, PassEnd, Piece, Statement};

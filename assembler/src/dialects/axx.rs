@@ -1,13 +1,10 @@
 //! axx's own source syntax. The pattern file's format decides the directives, and its core reads
 //! every expression, since those are 128 bits wide and can name the file's symbols.
 
-use std::any::Any;
-
-use crate::cpu::axx::{Core, Estimate, Format};
 use crate::extension::{
-    Action, Binary, Builtin, Classes, Context, Cpu, DataSize, Definition, Dialect, Directive, Expr,
-    Fault, Form, Host, IGNORED, INCLUDE, Labels, Naming, Op, Origin, Overlap, Parser, Quote,
-    Result, Span, Strings, System, Value, leading_digits, raw_byte,
+    Action, Binary, Builtin, Classes, Context, Cpu, DataSize, Definition, Dialect, Directive,
+    Estimate, Expr, ExpressionReader, Fault, Form, Host, IGNORED, INCLUDE, Labels, Naming, Op,
+    Origin, Overlap, Parser, Quote, Result, Span, Strings, System, Value, leading_digits, raw_byte,
 };
 
 /// The syntax with a pattern file in the colon format.
@@ -36,7 +33,7 @@ static WITH_COLUMNS: Dialect = Dialect { directives: &[("equ", EQU), ("org", ORG
 
 const BOTH: Dialect = Dialect {
     name: "axx",
-    habits: &["axx"],
+    cpu_tags: &["axx"],
     for_cpu: Some(for_cpu),
     classes: Classes::new("_.", "", "", ";"),
     quotes: &[QUOTE],
@@ -87,17 +84,15 @@ const REFUSED: Directive = Directive::new(|p| {
     Err(Fault::new(span, format!("axx's `{}` is not supported", p.slice(span))))
 });
 
-fn for_cpu(cpu: &dyn Cpu) -> Result<&'static Dialect, String> {
-    match (cpu as &dyn Any).downcast_ref::<Core>().map(Core::format) {
-        Some(Format::Colon) => Ok(&AXX),
-        Some(Format::Column) => Ok(&WITH_COLUMNS),
-        None => Err("the `axx` syntax needs a pattern file as its `cpu`: `NAME.axx`".into()),
-    }
+fn for_cpu(cpu: &mut dyn Cpu) -> Result<&'static Dialect, String> {
+    let reader = cpu.expression_reader();
+    let reader = reader.ok_or("the `axx` syntax needs a pattern file as its `cpu`: `NAME.axx`")?;
+    Ok(if reader.has_dotted_directives() { &AXX } else { &WITH_COLUMNS })
 }
 
-fn core(context: &mut Context, span: Span) -> Result<&mut Core> {
-    let cpu: &mut dyn Any = &mut *context.cores[context.core].cpu;
-    cpu.downcast_mut().ok_or_else(|| Fault::new(span, "the CPU is not a pattern file"))
+fn core(context: &mut Context, span: Span) -> Result<&mut dyn ExpressionReader> {
+    let reader = context.cores[context.core].cpu.expression_reader();
+    reader.ok_or_else(|| Fault::new(span, "the CPU is not a pattern file"))
 }
 
 fn expression(parser: &mut Parser) -> Result<Expr> {
@@ -110,7 +105,7 @@ fn read(parser: &mut Parser, name: Option<&str>) -> Result<(Expr, Option<Vec<Est
     let (first, start) = (parser.context.code.ops.len(), parser.at);
     let span = parser.raw_rest()?;
     let text = parser.slice(span);
-    let read = core(parser.context, span)?.read_expression(text, name);
+    let read = core(parser.context, span)?.read(text, name);
     let read = read.map_err(|why| Fault::new(span, why))?;
     parser.emit(Op::Number(read.form.0 as i64));
     parser.emit(match read.reads_address {
@@ -177,12 +172,16 @@ fn align(parser: &mut Parser) -> Result<Action> {
     Ok(Action::Align { to, value: None })
 }
 
-/// The boundary of an `.align`: the one given, or else the last that was.
+/// The last boundary that an `.align` gave.
+#[derive(Default)]
+struct LastBoundary(Option<i64>);
+
+/// The boundary of an `.align`: the one given, or else the last that was, or else 16.
 fn boundary(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let given = arguments.first().map(|it| host.integer(it, span)).transpose()?.flatten();
-    let boundary = &mut core(host.context(), span)?.boundary;
-    *boundary = given.unwrap_or(*boundary);
-    Ok(Value::fixed(*boundary))
+    let LastBoundary(last) = host.context().state();
+    *last = given.or(*last);
+    Ok(Value::fixed(last.unwrap_or(16)))
 }
 
 fn space(parser: &mut Parser, units: i64, value: Option<i64>) -> Result<Action> {

@@ -8,7 +8,7 @@ use crate::extension::{
 
 pub static FSH: Dialect = Dialect {
     name: "fsh",
-    habits: &["fsh"],
+    cpu_tags: &["fsh"],
     // A label may hold almost any character, so nothing is a name and every line is read here.
     classes: CLASSES,
     odd_statement: |_| Some(&LINE),

@@ -13,7 +13,7 @@ use crate::extension::{
 #[rustfmt::skip]
 pub static MOTOROLA: Dialect = Dialect {
     name: "motorola",
-    habits: &["motorola", "long-if-ahead"],
+    cpu_tags: &["motorola", "long-if-ahead"],
     classes: Classes::new("_.", "$", "", ";").ending_at_blanks().with("0123456789*:", Classes::LEAD),
     lead,
     case_sensitive: true,

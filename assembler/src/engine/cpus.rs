@@ -20,8 +20,8 @@ pub(super) fn first_core(
     loader: &mut Loader,
 ) -> Result<(&'static Dialect, Core), Vec<Diagnostic>> {
     let mut syntax = options.syntax.unwrap_or(Syntax::NATIVE);
-    let suited = |dialect: &'static Dialect, core: Core| match dialect.for_cpu {
-        Some(for_cpu) => match for_cpu(&*core.cpu) {
+    let suited = |dialect: &'static Dialect, mut core: Core| match dialect.for_cpu {
+        Some(for_cpu) => match for_cpu(&mut *core.cpu) {
             Ok(dialect) => Ok((dialect, core)),
             Err(why) => Err(vec![Diagnostic::error(why)]),
         },
@@ -36,7 +36,7 @@ pub(super) fn first_core(
         syntax = own.parse().map_err(|why| vec![Diagnostic::error(why)])?;
     }
     let request =
-        Request { name, named_in: None, habits: syntax.0.habits, plugins: &options.plugins };
+        Request { name, named_in: None, habits: syntax.0.cpu_tags, plugins: &options.plugins };
     suited(syntax.0, core(cpu::load(request, loader)?, name))
 }
 
@@ -83,7 +83,7 @@ impl Evaluator<'_, '_> {
         let request = Request {
             name,
             named_in: Some(&named_in),
-            habits: self.dialect.habits,
+            habits: self.dialect.cpu_tags,
             plugins: &self.options.plugins,
         };
         let mut loaded = match cpu::load(request, self.loader) {

@@ -12,8 +12,8 @@ use crate::source::{Encoding, Span};
 /// Write one as `Dialect { name: "...", ..Dialect::COMMON }`.
 pub(crate) struct Dialect {
     pub name: &'static str,
-    /// What CPU cores are told of the syntax, its name included.
-    pub habits: &'static [&'static str],
+    /// What CPU cores are told of the syntax: the tags of a `.cpu` table that apply, its name first.
+    pub cpu_tags: &'static [&'static str],
     /// For a syntax that leaves its expressions to the core.
     pub for_cpu: Option<ForCpu>,
 
@@ -120,7 +120,7 @@ impl Dialect {
     /// What most syntaxes do.
     pub const COMMON: Self = Self {
         name: "",
-        habits: &[],
+        cpu_tags: &[],
         for_cpu: None,
 
         classes: Classes::new("_", "_", "", ";"),
@@ -195,7 +195,7 @@ impl Dialect {
 }
 
 /// Gives the form that a syntax takes with a CPU, or says why it has none.
-pub(crate) type ForCpu = fn(&dyn crate::cpu::Cpu) -> Result<&'static Dialect, String>;
+pub(crate) type ForCpu = fn(&mut dyn crate::cpu::Cpu) -> Result<&'static Dialect, String>;
 
 pub(crate) type TextOperator =
     fn(&mut dyn Host, Binary, &str, &Value, Span) -> Result<Option<Value>>;

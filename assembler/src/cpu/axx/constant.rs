@@ -2,33 +2,11 @@
 
 use std::ops::Range;
 
-use super::core::Core;
-use super::expression::{self, Code, Op, Parser, Place};
-use crate::cpu::{Form, Operand};
+use super::Format;
+use super::core::PatternCpu;
+use super::expression::{self, Code, ExpressionParser, Op, Place};
+use crate::cpu::{CoreExpression, Estimate, ExpressionReader, Form, Operand};
 use crate::expr::{Binary, Unary};
-
-/// An expression that the core has read.
-pub struct Read {
-    pub form: Form,
-    /// The bytes that it takes up.
-    pub length: usize,
-    /// Where the names of its operands are.
-    pub labels: Vec<Range<usize>>,
-    pub reads_address: bool,
-    /// The same in the assembler's own operators, if they have a match for each.
-    pub estimate: Option<Vec<Estimate>>,
-}
-
-/// A step of postfix code over 64 bits, which nearly always gives what axx's would.
-#[derive(Clone, Copy)]
-pub enum Estimate {
-    Number(i64),
-    /// By its index in [`Read::labels`].
-    Label(usize),
-    Address,
-    Unary(Unary),
-    Binary(Binary),
-}
 
 fn estimate(op: &Op) -> Option<Estimate> {
     Some(match *op {
@@ -62,13 +40,17 @@ pub(super) struct Constant {
     inputs: Option<(i64, Vec<i64>)>,
 }
 
-impl Core {
-    /// Reads the expression that starts the text. It sees the symbols at the pattern file's end.
-    pub fn read_expression(&mut self, text: &str, defines: Option<&str>) -> Result<Read, String> {
+impl ExpressionReader for PatternCpu {
+    fn has_dotted_directives(&self) -> bool {
+        self.table.format == Format::Colon
+    }
+
+    /// The expression sees the symbols at the pattern file's end.
+    fn read(&mut self, text: &str, defines: Option<&str>) -> Result<CoreExpression, String> {
         self.forget_outdated();
         let (mut code, format) = (Code::default(), self.table.format);
         let scope = self.table.scope(Place::Source, self.table.symbols.now());
-        let mut parser = Parser::new(text, 0, scope, &mut code);
+        let mut parser = ExpressionParser::new(text, 0, scope, &mut code);
         parser.expression().map_err(|fault| fault.describe(text))?;
         let length = parser.at;
         if code.ops.contains(&Op::End) {
@@ -90,12 +72,10 @@ impl Core {
         let form = Form(self.constants.len() as u64 - 1);
         let estimate = code.ops.iter().map(estimate).collect();
         let reads_address = code.ops.contains(&Op::Start);
-        Ok(Read { form, length, reads_address, estimate, labels: code.labels })
+        Ok(CoreExpression { form, length, reads_address, estimate, labels: code.labels })
     }
 
-    /// The value of an expression that was read. Of a wide constant it gives the low 64 bits, and
-    /// keeps the rest for the expressions that name it.
-    pub fn evaluate(&mut self, form: Form, address: i64, labels: &[i64]) -> Result<i64, String> {
+    fn evaluate(&mut self, form: Form, address: i64, labels: &[i64]) -> Result<i64, String> {
         let constant = &mut self.constants[form.0 as usize];
         constant.inputs = Some((address, labels.into()));
         let operand = |&value| Operand { value: Some(value), looks_ahead: false };
@@ -109,12 +89,13 @@ impl Core {
         }
     }
 
-    /// Whether a wide constant has changed in this pass, so that the source must be read again.
-    pub fn has_new_wide_constant(&self) -> bool {
+    fn has_new_wide_constant(&self) -> bool {
         self.labels.has_changed
     }
+}
 
-    /// If one has, hands it on to the constants above it, and says so.
+impl PatternCpu {
+    /// If a wide constant has changed, hands it on to the constants above it, and says so.
     pub(super) fn settle_wide_constants(&mut self) -> bool {
         if !self.labels.has_changed {
             return false;

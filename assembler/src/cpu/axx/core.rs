@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::Format;
 use super::constant::Constant;
 use super::expression::{Code, Machine, Op};
 use super::labels::Labels;
@@ -15,8 +14,8 @@ use super::table::Table;
 use super::text::excerpt;
 use super::values::{Grammar, Reader, first_word};
 use crate::cpu::{
-    Cpu, Description, Encoder, Form, Mismatch, Notation, PassEnd, Piece, Problem, ProblemKind,
-    Statement, Word, WordKind,
+    Cpu, Description, Encoder, ExpressionReader, Form, Mismatch, Notation, PassEnd, Piece, Problem,
+    ProblemKind, Statement, Word, WordKind,
 };
 
 /// How often an instruction is tried before its length and its `$.` are taken never to agree.
@@ -25,12 +24,11 @@ const MOST_LENGTHS: usize = 8;
 const MOST_REGISTERS: usize = 60_000;
 /// The most work that may go into telling mnemonics from other words.
 const MOST_WORD_WORK: u64 = 100_000_000;
-const FIRST_BOUNDARY: i64 = 16;
 
 /// A statement that has been matched. Its [`Form`] is its number.
 struct Instruction {
     row: usize,
-    /// The part of [`Core::code`] that sets the variables.
+    /// The part of [`PatternCpu::code`] that sets the variables.
     captures: Range<usize>,
     /// The number among the [`Labels`] of its first operand.
     first_operand: usize,
@@ -41,7 +39,7 @@ struct Instruction {
 }
 
 /// The CPU that a pattern file describes.
-pub(crate) struct Core {
+pub(super) struct PatternCpu {
     name: String,
     pub(super) table: Table,
     grammar: Grammar,
@@ -49,8 +47,6 @@ pub(crate) struct Core {
     pub(super) constants: Vec<Constant>,
     pub(super) code: Vec<Op>,
     pub(super) labels: Labels,
-    /// The boundary of an `.align` that gives none.
-    pub boundary: i64,
     word_work: Cell<u64>,
     /// Whether the instructions and constants are those of an earlier pass.
     is_outdated: bool,
@@ -63,7 +59,7 @@ pub(crate) struct Core {
     units: Vec<i64>,
 }
 
-impl Core {
+impl PatternCpu {
     pub(super) fn new(name: String, table: Table, grammar: Grammar) -> Self {
         Self {
             name,
@@ -73,7 +69,6 @@ impl Core {
             constants: Vec::new(),
             code: Vec::new(),
             labels: Labels::default(),
-            boundary: FIRST_BOUNDARY,
             word_work: Cell::new(0),
             is_outdated: false,
             search: Search::default(),
@@ -83,10 +78,6 @@ impl Core {
             values: Vec::new(),
             units: Vec::new(),
         }
-    }
-
-    pub fn format(&self) -> Format {
-        self.table.format
     }
 
     /// Forgets the statements of earlier passes, once this one turns out to read them anew.
@@ -114,7 +105,7 @@ impl Core {
     }
 }
 
-impl Cpu for Core {
+impl Cpu for PatternCpu {
     fn description(&self) -> Description {
         Description {
             unit_bits: self.table.unit_bits,
@@ -195,7 +186,11 @@ impl Cpu for Core {
     }
 
     fn begin_pass(&mut self) {
-        (self.boundary, self.is_outdated) = (FIRST_BOUNDARY, true);
+        self.is_outdated = true;
+    }
+
+    fn expression_reader(&mut self) -> Option<&mut dyn ExpressionReader> {
+        Some(self)
     }
 
     fn end_pass(&mut self) -> PassEnd {

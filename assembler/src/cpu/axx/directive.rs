@@ -1,7 +1,7 @@
 //! The directives of a pattern file.
 
 use super::Format;
-use super::expression::{Code, Machine, Op, Parser, Place};
+use super::expression::{Code, ExpressionParser, Machine, Op, Place};
 use super::symbols::LONGEST_NAME;
 use super::table::Table;
 use super::text::excerpt;
@@ -93,7 +93,7 @@ fn variable(field: &str) -> Result<u8, String> {
 fn constant(text: &str, table: &Table) -> Result<i128, String> {
     let mut code = Code::default();
     let scope = table.scope(Place::Pattern { captured: 0 }, table.symbols.now());
-    let mut parser = Parser::new(text, 0, scope, &mut code);
+    let mut parser = ExpressionParser::new(text, 0, scope, &mut code);
     parser
         .expression()
         .and_then(

@@ -22,12 +22,11 @@ mod values;
 
 use std::path::Path;
 
-pub(crate) use self::core::Core;
+use self::core::PatternCpu;
 use self::values::Grammar;
 use super::{Cpu, Request};
 use crate::diagnostic::Diagnostic;
 use crate::source::Loader;
-pub(crate) use constant::Estimate;
 
 /// The name of axx's own source syntax.
 const SYNTAX: &str = "axx";
@@ -48,5 +47,5 @@ pub(super) fn load(request: Request, loader: &mut Loader) -> Result<Box<dyn Cpu>
     let name = source.path().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let table = reader::read(source, loader)?;
     let grammar = if request.habits.contains(&SYNTAX) { Grammar::Axx } else { Grammar::Host };
-    Ok(Box::new(Core::new(name, table, grammar)))
+    Ok(Box::new(PatternCpu::new(name, table, grammar)))
 }

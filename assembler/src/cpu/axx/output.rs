@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Format;
-use super::expression::{Code, Fault, Machine, Op, Parser, Scope};
+use super::expression::{Code, ExpressionError, ExpressionParser, Machine, Op, Scope};
 use super::text::excerpt;
 
 /// The steps that an output list may take without being counted as a long one.
@@ -53,13 +53,14 @@ impl Output {
     /// Parses the two fields, or says what is wrong with them.
     pub fn parse(errors: &str, list: &str, scope: Scope) -> Result<Self, String> {
         let mut code = Code::default();
-        let conditions = conditions(errors, &mut Parser::new(errors, 0, scope, &mut code))
-            .map_err(|fault| format!("in its error conditions, {}", fault.describe(errors)))?;
+        let conditions =
+            conditions(errors, &mut ExpressionParser::new(errors, 0, scope, &mut code))
+                .map_err(|fault| format!("in its error conditions, {}", fault.describe(errors)))?;
         let mut labels: Vec<String> =
             code.labels.iter().map(|it| errors[it.clone()].into()).collect();
 
         let mut items = Vec::new();
-        let parser = &mut Parser::new(list, 0, scope, &mut code);
+        let parser = &mut ExpressionParser::new(list, 0, scope, &mut code);
         read_items(parser, scope.format, &mut items)
             .and_then(|()| if parser.rest().is_empty() { Ok(()) } else { parser.expected("`,`") })
             .map_err(|fault| format!("in its output list, {}", fault.describe(list)))?;
@@ -154,13 +155,16 @@ impl Output {
 }
 
 /// Reads an expression, and says where its code is.
-fn expression(parser: &mut Parser) -> Result<Range<usize>, Fault> {
+fn expression(parser: &mut ExpressionParser) -> Result<Range<usize>, ExpressionError> {
     let start = parser.code.ops.len();
     parser.expression()?;
     Ok(start..parser.code.ops.len())
 }
 
-fn conditions(text: &str, parser: &mut Parser) -> Result<Vec<Condition>, Fault> {
+fn conditions(
+    text: &str,
+    parser: &mut ExpressionParser,
+) -> Result<Vec<Condition>, ExpressionError> {
     let mut conditions = Vec::new();
     while !parser.rest().is_empty() {
         if parser.take(",") {
@@ -179,7 +183,11 @@ fn conditions(text: &str, parser: &mut Parser) -> Result<Vec<Condition>, Fault> 
 }
 
 /// Reads items up to something that is neither an item nor a comma.
-fn read_items(parser: &mut Parser, format: Format, items: &mut Vec<Item>) -> Result<(), Fault> {
+fn read_items(
+    parser: &mut ExpressionParser,
+    format: Format,
+    items: &mut Vec<Item>,
+) -> Result<(), ExpressionError> {
     let colon = format == Format::Colon;
     let mut separated = true;
     loop {

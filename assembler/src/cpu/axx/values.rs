@@ -1,6 +1,6 @@
 //! Reads what patterns capture: by axx's grammar, or by that of the source's own syntax.
 
-use super::expression::{Code, Fault, Op, Parser, Place, Unary};
+use super::expression::{Code, ExpressionError, ExpressionParser, Op, Place, Unary};
 use super::labels::Labels;
 use super::matcher::Values;
 use super::pattern::Reading;
@@ -74,14 +74,15 @@ impl Reader<'_> {
         start: usize,
         reading: Reading,
         moment: Moment,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, ExpressionError> {
         self.scratch.ops.clear();
         self.scratch.labels.clear();
         let place = match reading {
             Reading::Expression | Reading::Factor => Place::Source,
             _ => Place::Real,
         };
-        let mut parser = Parser::new(text, start, self.table.scope(place, moment), self.scratch);
+        let mut parser =
+            ExpressionParser::new(text, start, self.table.scope(place, moment), self.scratch);
         if reading == Reading::Factor { parser.factor() } else { parser.expression() }?;
         Ok(parser.at)
     }
@@ -111,7 +112,7 @@ impl Values for Reader<'_> {
         }
         match self.parse(text, start, reading, moment) {
             Ok(end) => return Some(end),
-            Err(Fault::Refused(why)) => self.refusal = Some(why),
+            Err(ExpressionError::Refused(why)) => self.refusal = Some(why),
             Err(_) => {}
         }
         None

@@ -35,8 +35,8 @@ pub(super) struct Im6100 {
 }
 
 impl Im6100 {
-    pub(super) fn new(model: Model, habits: &[&str]) -> Self {
-        let follows_as = habits.contains(&"as");
+    pub(super) fn new(model: Model, syntax_tags: &[&str]) -> Self {
+        let follows_as = syntax_tags.contains(&"as");
         Self {
             model,
             follows_as,

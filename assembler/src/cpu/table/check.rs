@@ -7,7 +7,7 @@ use super::encoding::Bit;
 use super::formula::Formula;
 use super::pattern::{Capture, Element};
 use super::row::{Action, Row, Rule};
-use super::scanner::{Fault, Parsed};
+use super::scanner::{Parsed, TableError};
 use super::vocabulary::Spelling;
 use crate::diagnostic::{Diagnostic, Related};
 
@@ -23,7 +23,7 @@ pub(super) fn check(table: &Definition) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let mut forms = vec![0; table.rows.len()];
     for (index, text) in table.rows.iter().enumerate() {
-        let row = table.row(index).as_ref().map_err(Fault::clone);
+        let row = table.row(index).as_ref().map_err(TableError::clone);
         match row.and_then(|row| checker.check_row(row, &text.range)) {
             Ok(count) => forms[index] = count,
             Err(_) if errors.len() == super::MOST_ERRORS => break,
@@ -41,7 +41,7 @@ pub(super) fn check(table: &Definition) -> Vec<Diagnostic> {
 
 fn at_row(table: &Definition, row: usize, message: impl Into<String>) -> Diagnostic {
     let text = &table.rows[row];
-    table.files[text.file].diagnose(Fault::new(text.range.clone(), message))
+    table.files[text.file].diagnose(TableError::new(text.range.clone(), message))
 }
 
 fn check_size(table: &Definition, forms: &[u64]) -> Option<Diagnostic> {
@@ -74,7 +74,7 @@ struct Checker<'a> {
 impl Checker<'_> {
     /// The number of forms that a sound row has.
     fn check_row(&mut self, row: &Row, range: &Range<usize>) -> Parsed<u64> {
-        let refuse = |message: String| Fault::new(range.clone(), message);
+        let refuse = |message: String| TableError::new(range.clone(), message);
         let size =
             self.measure_row(row, 0).filter(|it| it.depth <= DEEPEST_MODE).ok_or_else(|| {
                 refuse(format!("modes contain each other in a circle, or over {DEEPEST_MODE} deep"))
@@ -136,7 +136,7 @@ impl Checker<'_> {
 
     fn check_capture(&self, row: &Row, index: usize, capture: &Capture) -> Parsed<()> {
         let Some(letter) = capture.letter.map(char::from) else { return Ok(()) };
-        let refuse = |message: String| Err(Fault::new(capture.range.clone(), message));
+        let refuse = |message: String| Err(TableError::new(capture.range.clone(), message));
         let encoding = &row.encoding;
         let mut bits = encoding.code.iter().chain(&encoding.units);
         let is_stored = bits.any(|it| matches!(*it, Bit::Of(of, _) if of as usize == index));

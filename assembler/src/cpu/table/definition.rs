@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::formula::Formula;
 use super::row::Row;
-use super::scanner::{Fault, Parsed, Scanner};
+use super::scanner::{Parsed, Scanner, TableError};
 use super::timing::CountedForms;
 use super::value::ValueKind;
 use super::vocabulary::Vocabulary;
@@ -22,7 +22,7 @@ pub(super) struct Definition {
     pub description: Description,
     /// The table that was asked for, then each that it extends.
     pub files: Vec<File>,
-    /// The names of those tables in that order, then the habits of the syntax.
+    /// The names of those tables in that order, then the tags of the syntax.
     pub tags: Vec<String>,
     /// Whether `[` and `]` are read as `(` and `)`.
     pub square_brackets: bool,
@@ -57,7 +57,7 @@ pub(super) struct File {
 }
 
 impl File {
-    pub fn diagnose(&self, fault: Fault) -> Diagnostic {
+    pub fn diagnose(&self, fault: TableError) -> Diagnostic {
         let location = match &self.original {
             Some(source) => source.locate(fault.range),
             None => Source::new(self.path.clone(), self.text.to_string()).locate(fault.range),

@@ -3,7 +3,7 @@
 use super::definition::{Definition, Kind};
 use super::pattern::Pattern;
 use super::row::{CLAUSES, is_clause};
-use super::scanner::{Fault, Parsed, Scanner};
+use super::scanner::{Parsed, Scanner, TableError};
 use crate::cpu::ByteOrder;
 
 /// The longest encoding of one row.
@@ -49,10 +49,13 @@ impl Encoding {
             let first = encoding.units.len();
             if let Some(code) = group.strip_suffix(':') {
                 if !pattern.is_mode || first > 0 || !encoding.code.is_empty() {
-                    return Err(Fault::new(range, "only a mode has a code, and it comes first"));
+                    return Err(TableError::new(
+                        range,
+                        "only a mode has a code, and it comes first",
+                    ));
                 }
                 bits(pattern, code, &mut encoding.code)
-                    .map_err(|it| Fault::new(range.clone(), it))?;
+                    .map_err(|it| TableError::new(range.clone(), it))?;
             } else if group.starts_with('$') || group.starts_with("0x") {
                 let value = text.number_in(0, (1 << unit) - 1)?;
                 encoding.units.extend((0..unit).rev().map(|bit| Bit::Fixed(value >> bit & 1 != 0)));
@@ -61,7 +64,7 @@ impl Encoding {
                 encoding.add_group(table, pattern, group).map_err(|it| {
                     let is_hex = group.bytes().all(|it| it.is_ascii_hexdigit()) && group.len() > 1;
                     let help = is_hex.then(|| format!("a unit in hex is written `${group}`"));
-                    Fault { help, ..Fault::new(range.clone(), it) }
+                    TableError { help, ..TableError::new(range.clone(), it) }
                         .suggest(group, CLAUSES.iter().copied())
                 })?;
                 if encoding.units.len() > first + unit {
@@ -69,7 +72,7 @@ impl Encoding {
                 }
             }
             if encoding.units.len() > MOST_BITS || encoding.code.len() > 64 {
-                return Err(Fault::new(
+                return Err(TableError::new(
                     range,
                     format!("a row may have {MOST_BITS} bits, and a code 64"),
                 ));

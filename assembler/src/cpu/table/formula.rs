@@ -79,7 +79,7 @@ pub(super) struct Scope<'a> {
 impl Formula {
     /// Reads a formula. `lookup` gives the meaning of a capture's or a state's name.
     pub fn parse(text: &mut Scanner, lookup: &dyn Fn(&str) -> Option<Formula>) -> Parsed<Self> {
-        Parser { text, lookup, terms: 0 }.binary(1)
+        FormulaParser { text, lookup, terms: 0 }.binary(1)
     }
 
     /// An operation, worked out at once if both sides are numbers.
@@ -130,13 +130,13 @@ impl Formula {
     }
 }
 
-struct Parser<'a, 'text> {
+struct FormulaParser<'a, 'text> {
     text: &'a mut Scanner<'text>,
     lookup: &'a dyn Fn(&str) -> Option<Formula>,
     terms: usize,
 }
 
-impl Parser<'_, '_> {
+impl FormulaParser<'_, '_> {
     fn binary(&mut self, loosest: u8) -> Parsed<Formula> {
         let mut left = self.term()?;
         while self.text.peek().is_ascii_punctuation() {

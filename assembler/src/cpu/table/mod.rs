@@ -167,26 +167,26 @@ mod tests {
 
     /// Loading takes a built-in table on trust, so it is checked here.
     #[test]
-    fn built_in_tables_are_sound_with_every_habit_that_they_name() {
+    fn built_in_tables_are_sound_with_every_tag_that_they_name() {
         let tables: Vec<_> =
             catalog::built_in().iter().filter_map(|it| catalog::table_text(it.0).ok()).collect();
         let conditions = tables
             .iter()
             .flat_map(|it| it.1.lines())
             .filter_map(|it| it.strip_prefix('[')?.split_once(']'));
-        let mut habits: Vec<&str> = conditions.flat_map(|it| it.0.split([' ', '!'])).collect();
-        habits.retain(|habit| tables.iter().all(|it| it.0 != *habit));
-        habits.sort();
-        habits.dedup();
+        let mut tags: Vec<&str> = conditions.flat_map(|it| it.0.split([' ', '!'])).collect();
+        tags.retain(|tag| tables.iter().all(|it| it.0 != *tag));
+        tags.sort();
+        tags.dedup();
         assert!(!tables.is_empty());
         for (name, text) in tables {
-            for habit in &habits {
+            for tag in &tags {
                 let files = &mut MemoryFiles::default();
                 let loader = &mut Loader::new(files, &[], Encoding::UTF_8, 0);
                 let table =
-                    Definition::read(definition::File::built_in(name, text), &[habit], loader);
+                    Definition::read(definition::File::built_in(name, text), &[tag], loader);
                 let errors = table.map_or_else(|errors| errors, |table| check::check(&table));
-                assert!(errors.is_empty(), "{name} with `{habit}`: {errors:#?}");
+                assert!(errors.is_empty(), "{name} with `{tag}`: {errors:#?}");
             }
         }
     }

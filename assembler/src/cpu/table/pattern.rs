@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind};
-use super::scanner::{Fault, Parsed, Scanner};
+use super::scanner::{Parsed, Scanner, TableError};
 use super::value::ValueKind;
 use crate::expr::Name;
 
@@ -63,7 +63,9 @@ pub(super) fn syllable<'a>(
 
         b'{' => match capture(table, text)? {
             found @ Capture { kind: Kind::Set(set), .. } => Some(Syllable::Set(set, found)),
-            found => return Err(Fault::new(found.range, "only a set can be part of a mnemonic")),
+            found => {
+                return Err(TableError::new(found.range, "only a set can be part of a mnemonic"));
+            }
         },
         _ => None,
     })
@@ -155,7 +157,7 @@ impl Pattern {
             && self.find(letter).is_some()
         {
             let message = format!("two captures are called `{}`", letter as char);
-            return Err(Fault::new(capture.range, message).help("name one, as in `{x:name}`"));
+            return Err(TableError::new(capture.range, message).help("name one, as in `{x:name}`"));
         }
         self.captures.push(capture);
         Ok(())
@@ -167,8 +169,8 @@ impl Pattern {
     }
 }
 
-fn undeclared(name: &str, range: Range<usize>) -> Fault {
-    Fault::new(range, format!("`{name}` is not a word of this CPU")).help(
+fn undeclared(name: &str, range: Range<usize>) -> TableError {
+    TableError::new(range, format!("`{name}` is not a word of this CPU")).help(
         "list it after `registers`, `conditions` or `keywords`; a capture is written in braces",
     )
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::definition::{Definition, File};
 use super::index::Index;
 use super::row;
-use super::scanner::{Fault, Parsed, Scanner};
+use super::scanner::{Parsed, Scanner, TableError};
 use super::vocabulary::Vocabulary;
 use crate::cpu::{Description, catalog};
 use crate::diagnostic::Diagnostic;
@@ -72,10 +72,14 @@ struct Entries {
 
 impl Definition {
     /// Reads the declarations of `file` and of its bases, and finds their rows.
-    pub fn read(file: File, habits: &[&str], loader: &mut Loader) -> Result<Self, Vec<Diagnostic>> {
+    pub fn read(
+        file: File,
+        syntax_tags: &[&str],
+        loader: &mut Loader,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let files = chain(file, loader).map_err(|it| vec![*it])?;
-        let habits = habits.iter().map(|it| it.to_string());
-        let tags: Vec<String> = files.iter().map(File::name).chain(habits).collect();
+        let syntax_tags = syntax_tags.iter().map(|it| it.to_string());
+        let tags: Vec<String> = files.iter().map(File::name).chain(syntax_tags).collect();
         let mut table = Self {
             description: Description {
                 extends: tags[1..files.len()].to_vec(),
@@ -149,7 +153,7 @@ impl Definition {
             let negated = text.eat("!");
             let tag = text.name();
             if tag.is_empty() {
-                return Err(text.expected("the name of a syntax, a habit or a table, or `]`"));
+                return Err(text.expected("the name of a syntax, a tag or a table, or `]`"));
             }
             let present = self.tags.iter().any(|it| it == tag);
             if negated {
@@ -169,16 +173,19 @@ fn chain(file: File, loader: &mut Loader) -> Result<Vec<File>, Box<Diagnostic>> 
         let last = &files[files.len() - 1];
         let refuse = |fault| Box::new(last.diagnose(fault));
         if last.text.len() > MOST_BYTES {
-            return Err(refuse(Fault::new(0..0, format!("a table may have {MOST_BYTES} bytes"))));
+            return Err(refuse(TableError::new(
+                0..0,
+                format!("a table may have {MOST_BYTES} bytes"),
+            )));
         }
         let Some((name, range)) = last.base() else { return Ok(files) };
         if files.len() == MOST_FILES {
             let message =
                 format!("tables extend each other in a circle, or over {MOST_FILES} deep");
-            return Err(refuse(Fault::new(range, message)));
+            return Err(refuse(TableError::new(range, message)));
         }
         let base = find(&name, Some(&last.path), loader)
-            .map_err(|it| refuse(Fault { range, message: it.message, help: it.help }))?;
+            .map_err(|it| refuse(TableError { range, message: it.message, help: it.help }))?;
         files.push(base);
     }
 }

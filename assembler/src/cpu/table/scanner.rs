@@ -4,13 +4,13 @@ use std::ops::Range;
 
 /// A mistake at a place in a table's text.
 #[derive(Clone, Debug)]
-pub(super) struct Fault {
+pub(super) struct TableError {
     pub range: Range<usize>,
     pub message: String,
     pub help: Option<String>,
 }
 
-impl Fault {
+impl TableError {
     pub fn new(range: Range<usize>, message: impl Into<String>) -> Self {
         Self { range, message: message.into(), help: None }
     }
@@ -30,7 +30,7 @@ impl Fault {
     }
 }
 
-pub(super) type Parsed<T> = Result<T, Fault>;
+pub(super) type Parsed<T> = Result<T, TableError>;
 
 /// A position in a text. Blanks, line ends and comments before a token are skipped.
 #[derive(Clone, Copy)]
@@ -203,12 +203,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// A mistake in what was read since `start`.
-    pub fn fault(&self, start: usize, message: impl Into<String>) -> Fault {
-        Fault::new(start..self.at, message)
+    pub fn fault(&self, start: usize, message: impl Into<String>) -> TableError {
+        TableError::new(start..self.at, message)
     }
 
     /// The mistake that the next token is not `what`.
-    pub fn expected(&mut self, what: &str) -> Fault {
+    pub fn expected(&mut self, what: &str) -> TableError {
         let start = self.start();
         let rest = self.text[start..].chars().take_while(|it| !" \r\n;".contains(*it));
         let found: String = rest.take(24).collect();
@@ -218,7 +218,7 @@ impl<'a> Scanner<'a> {
             format!("`{}`", found.replace(char::is_control, "?"))
         };
         let fault =
-            Fault::new(start..start + found.len(), format!("expected {what}, found {shown}"));
+            TableError::new(start..start + found.len(), format!("expected {what}, found {shown}"));
         match found.chars().find(|it| !it.is_ascii_graphic()) {
             Some(odd) => fault.help(format!("U+{:04X} is not printable ASCII", odd as u32)),
             None => fault,

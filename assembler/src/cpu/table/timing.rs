@@ -77,7 +77,7 @@ impl CountedForms {
                 });
             }
         }
-        forms.sort_by(|a, b| b.template.length().cmp(&a.template.length()));
+        forms.sort_by_key(|it| std::cmp::Reverse(it.template.length()));
         Self { forms, by_opening: vec![OnceCell::new(); 256] }
     }
 

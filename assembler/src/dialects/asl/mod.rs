@@ -35,7 +35,7 @@ static WITHOUT_DOTS: Dialect =
 #[rustfmt::skip]
 const TABLES: Dialect = Dialect {
     name: "as",
-    habits: &["as"],
+    cpu_tags: &["as"],
     classes: Classes::new("_.", "", "", ";").with("\\", Classes::MAYBE_BLANK),
     quotes: &[
         Quote { mark: b'"', escape: Some(operand::escape), doubles: false },

@@ -18,7 +18,7 @@ use crate::extension::{
 #[rustfmt::skip]
 pub static ASM80: Dialect = Dialect {
     name: "asm80",
-    habits: &["asm80"],
+    cpu_tags: &["asm80"],
     classes: Classes::new("_", "", ".@", ";"),
     numbers: NumberRules {
         prefixes: &[("$", 16), ("0x", 16), ("%", 2), ("0b", 2), ("0o", 8)],

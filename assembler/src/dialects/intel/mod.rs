@@ -13,7 +13,7 @@ use crate::extension::{
 #[rustfmt::skip]
 pub static INTEL: Dialect = Dialect {
     name: "intel",
-    habits: &["intel"],
+    cpu_tags: &["intel"],
     classes: Classes::new("_?@", ".", "", ";!").with("$", Classes::NAME_FILLER).with("0123456789;*", Classes::LEAD),
     separator: Some(b'!'),
     lead,

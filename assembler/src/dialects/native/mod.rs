@@ -14,7 +14,7 @@ use crate::extension::{
 #[rustfmt::skip]
 pub static NATIVE: Dialect = Dialect {
     name: "native",
-    habits: &["native"],
+    cpu_tags: &["native"],
     classes: Classes::new("_?", "", ".@", ";\\").with("\\", Classes::MAYBE_BLANK),
     separator: Some(b'\\'),
     numbers: NumberRules {

@@ -12,7 +12,7 @@ use crate::extension::{
 #[rustfmt::skip]
 pub static PASMO: Dialect = Dialect {
     name: "pasmo",
-    habits: &["pasmo"],
+    cpu_tags: &["pasmo"],
     classes: Classes::new("_?@.", "", "", ";").with("$", Classes::NAME_FILLER).with("0123456789", Classes::LEAD),
     lead: |parser| parser.skip_line_number(),
     case_sensitive: true,

@@ -3,7 +3,7 @@
 use super::machine::{Machine, Outcome, Request, defer};
 use super::saves::{self, put_words};
 use super::{custom, unsupported};
-use crate::extension::{Action, Parser, Result};
+use crate::extension::{Action, Parser, Result, padded, tap};
 
 /// The milliseconds of silence after a block of data.
 const PAUSE: u16 = 1000;
@@ -69,8 +69,7 @@ pub fn save_tape(parser: &mut Parser) -> Result<Action> {
 fn record(sync: u8, data: &[u8], pause: u16) -> Vec<u8> {
     let mut bytes = vec![sync];
     for chunk in data.chunks(256) {
-        let mut segment = [0; 256];
-        segment[..chunk.len()].copy_from_slice(chunk);
+        let segment = padded::<256>(chunk, 0);
         let sum = crc::Crc::<u16>::new(&crc::CRC_16_GENIBUS).checksum(&segment);
         bytes.extend(segment.into_iter().chain(sum.to_be_bytes()));
     }
@@ -78,10 +77,8 @@ fn record(sync: u8, data: &[u8], pause: u16) -> Vec<u8> {
     let mut head = [0; 19];
     let (zero, one) = (1165, 2330);
     (head[0], head[13]) = (0x11, 8);
-    put_words(
-        &mut head,
-        &[(1, one), (3, zero), (5, zero), (7, zero), (9, one), (11, 4096), (14, pause)],
-    );
+    put_words(&mut head, &[(1, one), (3, zero), (5, zero), (7, zero), (9, one)]);
+    put_words(&mut head, &[(11, 4096), (14, pause)]);
     head[16..].copy_from_slice(&(bytes.len() as u32).to_le_bytes()[..3]);
     [&head, &bytes[..]].concat()
 }
@@ -91,9 +88,7 @@ fn append(machine: &mut Machine, request: &Request, blocks: &[u8]) -> Outcome {
     if machine.files[file].bytes.is_empty() {
         return Err("the tape must first be made in this source, with `SAVECDT EMPTY`".into());
     }
-    machine.files[file].bytes.extend_from_slice(blocks);
-    machine.work += blocks.len();
-    Ok(())
+    machine.append_blocks(file, blocks)
 }
 
 /// `BASIC` or `CODE file, name, address, length, start`: a header before every 2 KiB.
@@ -103,20 +98,15 @@ fn tape_file(machine: &mut Machine, request: &Request, is_basic: bool) -> Outcom
     let start = if is_basic { 0 } else { request.word(4, "the start")?.unwrap_or(address) };
     for (index, block) in data.chunks(BLOCK).enumerate() {
         let mut header = [0; 64];
-        header[..16].iter_mut().zip(request.bytes(1)).for_each(|(place, &byte)| *place = byte);
+        header[..16].copy_from_slice(&padded::<16>(request.bytes(1), 0));
         let flag = |is_set| if is_set { 0xFF } else { 0 };
         (header[16], header[17]) = (index as u8 + 1, flag((index + 1) * BLOCK >= data.len()));
         (header[18], header[23]) = (if is_basic { 0 } else { 2 }, flag(index == 0));
         let place = address + (index * BLOCK) as u16;
-        put_words(
-            &mut header,
-            &[(19, block.len() as u16), (21, place), (24, data.len() as u16), (26, start)],
-        );
-        append(
-            machine,
-            request,
-            &[record(HEADER_SYNC, &header, 10), record(DATA_SYNC, block, PAUSE)].concat(),
-        )?;
+        put_words(&mut header, &[(19, block.len() as u16), (21, place)]);
+        put_words(&mut header, &[(24, data.len() as u16), (26, start)]);
+        let records = [record(HEADER_SYNC, &header, 10), record(DATA_SYNC, block, PAUSE)];
+        append(machine, request, &records.concat())?;
     }
     Ok(())
 }
@@ -128,6 +118,6 @@ fn headless(machine: &mut Machine, request: &Request) -> Outcome {
     if request.optional(4, "the format", 0, 1)? != Some(1) {
         return append(machine, request, &record(sync, &data, PAUSE));
     }
-    let block = super::spectrum::tape_block(&[&[sync], &data[..]].concat())?;
+    let block = tap::block(sync, &data)?;
     append(machine, request, &[&[0x10], &PAUSE.to_le_bytes()[..], &block].concat())
 }

@@ -29,7 +29,7 @@ use crate::extension::{
 #[rustfmt::skip]
 pub static SJASMPLUS: Dialect = Dialect {
     name: "sjasmplus",
-    habits: &["sjasmplus"],
+    cpu_tags: &["sjasmplus"],
     classes: Classes::new("_", ".!?#@", ".@!", ";:").with("/\\", Classes::MAYBE_BLANK),
     separator: Some(b':'),
     comments: &[Comment::Line("//"), Comment::Block("/*", "*/")],

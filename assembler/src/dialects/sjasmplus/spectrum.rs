@@ -4,7 +4,7 @@ use super::device::Device;
 use super::machine::{Machine, Outcome, Request, defer};
 use super::saves::{self, put_words};
 use super::{custom, unsupported};
-use crate::extension::{Action, Parser, Result};
+use crate::extension::{Action, Parser, Result, tap};
 
 const PAGE: usize = 0x4000;
 
@@ -90,11 +90,11 @@ pub fn snapshot(machine: &mut Machine, request: &Request) -> Outcome {
     }
     // The registers as `USR` leaves them: I, the other set, HL, DE, BC, IY, IX, AF, SP, IM, border.
     let mut file = vec![0; 27];
+    put_words(&mut file, &[(1, 0x2758), (3, 0x369B), (7, 0x44), (9, 0x2D2B), (11, 0x5CDC)]);
     put_words(
         &mut file,
-        &[(1, 0x2758), (3, 0x369B), (7, 0x44), (9, 0x2D2B), (11, 0x5CDC), (13, start)],
+        &[(13, start), (15, 0x5C3A), (17, 0xFF3C), (21, 0x54), (23, stack as u16)],
     );
-    put_words(&mut file, &[(15, 0x5C3A), (17, 0xFF3C), (21, 0x54), (23, stack as u16)]);
     (file[0], file[25], file[26]) = (0x3F, 1, 7);
     let visible = if is_48k { [1, 2, 3] } else { [5, 2, mapping.slots[3].0 as usize] };
     let page = |number: usize| &memory[number * PAGE..][..PAGE];
@@ -113,23 +113,16 @@ pub fn snapshot(machine: &mut Machine, request: &Request) -> Outcome {
     machine.save(request, file)
 }
 
-/// A block, which starts with its flag, between its length and its parity.
-pub fn tape_block(block: &[u8]) -> Outcome<Vec<u8>> {
-    let length =
-        u16::try_from(block.len() + 1).map_err(|_| "a block on tape holds at most 65533 bytes")?;
-    let parity = block.iter().fold(0, |parity, byte| parity ^ byte);
-    Ok([&length.to_le_bytes(), block, &[parity]].concat())
-}
-
 impl Machine {
-    fn append_block(&mut self, file: usize, block: &[u8]) -> Outcome {
-        self.files[file].bytes.extend(tape_block(block)?);
-        self.work += block.len();
+    pub fn append_blocks(&mut self, file: usize, blocks: &[u8]) -> Outcome {
+        self.files[file].bytes.extend_from_slice(blocks);
+        self.work += blocks.len();
         Ok(())
     }
 
     pub fn close_block(&mut self) -> Outcome {
-        self.block.take().map_or(Ok(()), |(file, block)| self.append_block(file, &block))
+        let Some((file, block)) = self.block.take() else { return Ok(()) };
+        self.append_blocks(file, &tap::block(block[0], &block[1..])?)
     }
 }
 
@@ -187,7 +180,7 @@ fn tape_file(machine: &mut Machine, request: &Request) -> Outcome {
     let file = machine.file(request);
     if request.text(1) == "headless" {
         let (_, data) = machine.range(request, 2)?;
-        return machine.append_block(file, &[&[flag(request, 4)?], &data[..]].concat());
+        return machine.append_blocks(file, &tap::block(flag(request, 4)?, &data)?);
     }
     let (start, data) = machine.range(request, 3)?;
     let (length, first, second) =
@@ -205,10 +198,5 @@ fn tape_file(machine: &mut Machine, request: &Request) -> Outcome {
         ("chars", _) => (2, variable(0xC0)?, NONE),
         _ => (3, first.unwrap_or(start), second.unwrap_or(NONE)),
     };
-    let mut header = [b' '; 18];
-    (header[0], header[1]) = (0, kind);
-    header[2..12].iter_mut().zip(request.bytes(2)).for_each(|(place, &byte)| *place = byte);
-    put_words(&mut header, &[(12, length), (14, first), (16, second)]);
-    machine.append_block(file, &header)?;
-    machine.append_block(file, &[&[0xFF], &data[..]].concat())
+    machine.append_blocks(file, &tap::file(kind, request.bytes(2), [first, second], &data)?)
 }

@@ -3,7 +3,7 @@
 use super::machine::{Machine, Outcome, Request, defer};
 use super::saves::{self, put_words};
 use super::{custom, data, keep, string};
-use crate::extension::{Action, Expr, Fault, Host, Parser, Result, Span, quoted};
+use crate::extension::{Action, Expr, Fault, Host, Parser, Result, Span, padded, quoted};
 
 const SECTOR: usize = 256;
 const SECTORS_IN_TRACK: usize = 16;
@@ -18,10 +18,9 @@ const DISK: usize = 8 * SECTOR + 0xE1;
 fn entry_name(name: &[u8]) -> Vec<u8> {
     let dot = name.iter().rposition(|&it| it == b'.');
     let (stem, extension) = dot.map_or((name, &[][..]), |at| (&name[..at], &name[at + 1..]));
-    let mut entry: Vec<u8> = stem.iter().chain(&[b' '; 8]).take(8).copied().collect();
     let is_long = extension.len() > 1 && extension[0] != b'B';
-    entry.extend(extension.iter().chain(b"  ").take(if is_long { 3 } else { 1 }));
-    entry
+    [&padded::<8>(stem, b' '), &padded::<3>(extension, b' ')[..if is_long { 3 } else { 1 }]]
+        .concat()
 }
 
 fn word_at(bytes: &[u8], at: usize) -> usize {
@@ -61,8 +60,7 @@ pub fn empty_disk(machine: &mut Machine, request: &Request) -> Outcome {
     (record[1], record[2], record[6]) = (1, 0x16, 0x10);
     put_words(record, &[(4, (SECTORS - SECTORS_IN_TRACK) as u16)]);
     record[9..18].fill(b' ');
-    let label = request.bytes(1).iter().chain(&[b' '; 8]);
-    record[20..28].iter_mut().zip(label).for_each(|(place, &byte)| *place = byte);
+    record[20..28].copy_from_slice(&padded::<8>(request.bytes(1), b' '));
     machine.save(request, disk)?;
     let file = machine.named(request);
     machine.disks.insert(file);
@@ -80,13 +78,10 @@ pub fn save(parser: &mut Parser) -> Result<Action> {
             parser.expect(b',')?;
             keep(parser, |parser| {
                 parser.expr_of(|parser| {
-                    let mode = if parser.eat(b'|') {
-                        "|"
-                    } else if parser.eat(b'&') {
-                        "&"
-                    } else {
-                        ""
-                    };
+                    let mode = ["|", "&"]
+                        .into_iter()
+                        .find(|it| parser.eat(it.as_bytes()[0]))
+                        .unwrap_or("");
                     parser.emit_text(mode.into(), parser.at)
                 })
             })?;

@@ -1,11 +1,11 @@
 //! Numbers and characters.
 
-use super::{Fault, Op, Place};
+use super::{ExpressionError, Op, Place};
 use crate::cpu::axx::Format;
 use crate::cpu::axx::text::{excerpt, run_end};
 
 /// The number that starts the text, and its length. Letters may follow, as in `2P`.
-pub fn number(text: &str, format: Format, place: Place) -> Result<(Op, usize), Fault> {
+pub fn number(text: &str, format: Format, place: Place) -> Result<(Op, usize), ExpressionError> {
     let (start, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit() => (2, 16),
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, 2),
@@ -31,7 +31,7 @@ pub fn number(text: &str, format: Format, place: Place) -> Result<(Op, usize), F
     Ok((Op::Integer(value), end))
 }
 
-fn real(text: &str) -> Result<(f64, usize), Fault> {
+fn real(text: &str) -> Result<(f64, usize), ExpressionError> {
     let mut end = run_end(text, 0, |byte| byte.is_ascii_digit() || byte == b'.');
     if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
         text.as_bytes()[end..]
@@ -41,12 +41,15 @@ fn real(text: &str) -> Result<(f64, usize), Fault> {
     match text[..end].parse::<f64>() {
         Ok(value) if value.is_finite() => Ok((value, end)),
         Ok(_) => Err(too_large(text)),
-        Err(_) => Err(Fault::Refused(format!("`{}` is not a real number", excerpt(&text[..end])))),
+        Err(_) => Err(ExpressionError::Refused(format!(
+            "`{}` is not a real number",
+            excerpt(&text[..end])
+        ))),
     }
 }
 
-fn too_large(text: &str) -> Fault {
-    Fault::Refused(format!("the number at `{}` is too large", excerpt(text)))
+fn too_large(text: &str) -> ExpressionError {
+    ExpressionError::Refused(format!("the number at `{}` is too large", excerpt(text)))
 }
 
 /// The code of the quoted character that starts the text, and the length with the quotes.

@@ -40,7 +40,7 @@ pub struct Code {
 
 /// Why a text is not an expression.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum ExpressionError {
     /// This should stand at that offset.
     Expected(&'static str, usize),
     /// No symbol starts at that offset.
@@ -49,7 +49,7 @@ pub enum Fault {
     Refused(String),
 }
 
-impl Fault {
+impl ExpressionError {
     /// The cause in words.
     pub fn describe(self, text: &str) -> String {
         match self {
@@ -64,7 +64,7 @@ impl Fault {
 }
 
 /// Appends the expressions of one text to some [`Code`].
-pub struct Parser<'a> {
+pub struct ExpressionParser<'a> {
     text: &'a str,
     scope: Scope<'a>,
     pub code: &'a mut Code,
@@ -77,9 +77,9 @@ pub struct Parser<'a> {
     open_choices: u32,
 }
 
-type Parsed = Result<(), Fault>;
+type Parsed = Result<(), ExpressionError>;
 
-impl<'a> Parser<'a> {
+impl<'a> ExpressionParser<'a> {
     pub fn new(text: &'a str, at: usize, scope: Scope<'a>, code: &'a mut Code) -> Self {
         Self { text, scope, code, at: skip_blanks(text, at), indexes: 0, depth: 0, open_choices: 0 }
     }
@@ -104,8 +104,8 @@ impl<'a> Parser<'a> {
         if self.take(quoted.trim_matches('`')) { Ok(()) } else { self.expected(quoted) }
     }
 
-    pub fn expected<T>(&self, what: &'static str) -> Result<T, Fault> {
-        Err(Fault::Expected(what, self.at))
+    pub fn expected<T>(&self, what: &'static str) -> Result<T, ExpressionError> {
+        Err(ExpressionError::Expected(what, self.at))
     }
 
     /// Reads as much as makes one expression.
@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
     pub fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         if self.depth == DEEPEST {
             let why = format!("brackets and operators nest deeper than the limit of {DEEPEST}");
-            return Err(Fault::Refused(why));
+            return Err(ExpressionError::Refused(why));
         }
         self.depth += 1;
         let parsed = read(self);
@@ -277,7 +277,7 @@ impl<'a> Parser<'a> {
             return self.token(2, Op::Variable(letter - b'a'));
         }
         let found = symbols.find(self.text, self.at + 1, moment);
-        let found = found.ok_or(Fault::NoSymbol(self.at + 1))?;
+        let found = found.ok_or(ExpressionError::NoSymbol(self.at + 1))?;
         self.token(found.end - self.at, Op::Integer(found.value))
     }
 
@@ -343,5 +343,5 @@ impl<'a> Parser<'a> {
 }
 
 fn refuse(feature: &str) -> Parsed {
-    Err(Fault::Refused(format!("axx's {feature} is not supported")))
+    Err(ExpressionError::Refused(format!("axx's {feature} is not supported")))
 }
