@@ -2,6 +2,7 @@
 
 mod case;
 mod modes;
+pub mod programs;
 mod random;
 mod tables;
 
