@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::diagnostic::nearest;
+use crate::diagnostic::{left_out, nearest};
 use crate::dialects;
 use crate::parse::Dialect;
 
@@ -15,7 +15,7 @@ impl Syntax {
     /// romsmith's own language.
     pub const NATIVE: Self = Self(&dialects::native::NATIVE);
 
-    /// Every syntax.
+    /// Every syntax whose Cargo feature is on.
     pub fn all() -> impl Iterator<Item = Syntax> {
         dialects::ALL.iter().copied().map(Self)
     }
@@ -45,6 +45,9 @@ impl FromStr for Syntax {
 
     fn from_str(name: &str) -> Result<Self, String> {
         Self::all().find(|syntax| syntax.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            if let Some(off) = dialects::OPTIONAL.iter().find(|it| it.eq_ignore_ascii_case(name)) {
+                return left_out("syntax", name, off);
+            }
             let names: Vec<_> = Self::all().map(Self::name).collect();
             match nearest(name, names.iter().copied()) {
                 Some(near) => format!("unknown syntax `{name}`; did you mean `{near}`?"),

@@ -1,6 +1,8 @@
 //! The chores of this repository: `cargo xtask TASK`.
 
 mod bench;
+mod dist;
+mod features;
 mod interop;
 mod scratch;
 mod tools;
@@ -15,8 +17,10 @@ Usage: cargo xtask TASK
 
   asm [MANIFEST]       Build a manifest; by default the example firmware
   test [ARGUMENT...]   Run every test; the arguments go to `cargo test`
+  features             Check the builds with no syntax or CPU feature, and with each alone
   interop [TOPIC...]   Check against outside programs
-  bench [TOPIC...]     Print a table of CPU times";
+  bench [TOPIC...]     Print a table of CPU times
+  dist                 Build the command for release, with its C runtime linked in";
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -24,6 +28,8 @@ fn main() -> Result<ExitCode> {
         Some(("asm", [])) => asm(tools::repository().join("example-firmware/asm.toml")),
         Some(("asm", [manifest])) => asm(manifest.into()),
         Some(("test", rest)) => test(rest)?,
+        Some(("features", [])) => features::check()?,
+        Some(("dist", [])) => println!("{}", dist::build()?.display()),
         Some(("interop", topics)) => interop::run(topics)?,
         Some(("bench", groups)) => bench::run(groups)?,
         Some(("help" | "--help" | "-h", _)) => println!("{USAGE}"),

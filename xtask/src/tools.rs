@@ -21,15 +21,17 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// Builds the `romsmith` command with a profile, `dev` or `release`, and gives its path.
-pub fn romsmith(profile: &str) -> Result<PathBuf> {
-    let status =
-        cargo().args(["build", "-q", "-p", "romsmith-cli", "--profile", profile]).status()?;
-    ensure!(status.success(), "cannot build the command");
+/// The folder that Cargo builds in.
+pub fn target_folder() -> Result<PathBuf> {
     let xtask = env::current_exe()?;
-    let target = xtask.ancestors().nth(2).context("xtask is not in a target folder")?;
-    let folder = if profile == "dev" { "debug" } else { profile };
-    Ok(target.join(folder).join("romsmith").with_extension(env::consts::EXE_EXTENSION))
+    Ok(xtask.ancestors().nth(2).context("xtask is not in a target folder")?.into())
+}
+
+/// Builds the `romsmith` command without optimisation, and gives its path.
+pub fn romsmith() -> Result<PathBuf> {
+    let status = cargo().args(["build", "-q", "-p", "romsmith-cli"]).status()?;
+    ensure!(status.success(), "cannot build the command");
+    Ok(target_folder()?.join("debug/romsmith").with_extension(env::consts::EXE_EXTENSION))
 }
 
 /// Runs a program to its end, whatever its status. If it is missing, the error names its package.

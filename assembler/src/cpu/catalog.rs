@@ -4,11 +4,13 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+#[cfg(feature = "fsh")]
 use super::fsh::Fsh;
+#[cfg(feature = "im6100")]
 use super::im6100::{Im6100, Model};
 use super::table::Table;
-use super::{Cpu, Piece, axx};
-use crate::diagnostic::{Diagnostic, nearest};
+use super::{Cpu, Piece};
+use crate::diagnostic::{Diagnostic, left_out, nearest};
 use crate::source::{Encoding, Loader, MemoryFiles};
 
 /// What a request for a CPU comes to.
@@ -25,8 +27,26 @@ struct BuiltIn {
 
 enum Implementation {
     Table(&'static str),
-    /// Makes the core, given the tags of the syntax.
-    Rust(fn(&[&str]) -> Box<dyn Cpu>),
+    /// A core in Rust, which can be made only if its Cargo feature is on.
+    Rust {
+        feature: &'static str,
+        make: Option<Make>,
+    },
+}
+
+/// Makes the core, given the tags of the syntax.
+type Make = fn(&[&str]) -> Box<dyn Cpu>;
+
+macro_rules! rust {
+    ($feature:literal, $make:expr) => {
+        Implementation::Rust {
+            feature: $feature,
+            #[cfg(feature = $feature)]
+            make: Some($make),
+            #[cfg(not(feature = $feature))]
+            make: None,
+        }
+    };
 }
 
 macro_rules! table {
@@ -63,15 +83,15 @@ const BUILT_IN: &[BuiltIn] = &[
     table!("6309" "h6309" "hd6309", "6800", "Hitachi 6309"),
     BuiltIn {
         names: &["im6100", "6100", "pdp8"], family: "pdp8", summary: "Intersil IM6100 (PDP-8)",
-        core: Implementation::Rust(|syntax_tags| Box::new(Im6100::new(Model::Im6100, syntax_tags))),
+        core: rust!("im6100", |syntax_tags| Box::new(Im6100::new(Model::Im6100, syntax_tags))),
     },
     BuiltIn {
         names: &["hd6120", "6120"], family: "pdp8", summary: "Harris HD6120 (PDP-8 with fields and stacks)",
-        core: Implementation::Rust(|syntax_tags| Box::new(Im6100::new(Model::Hd6120, syntax_tags))),
+        core: rust!("im6100", |syntax_tags| Box::new(Im6100::new(Model::Hd6120, syntax_tags))),
     },
     BuiltIn {
         names: &["fsh"], family: "fsh", summary: "The full-stack-hello virtual machine",
-        core: Implementation::Rust(|_| Box::new(Fsh::default())),
+        core: rust!("fsh", |_| Box::new(Fsh::default())),
     },
 ];
 
@@ -109,9 +129,9 @@ pub struct Request<'a> {
     pub plugins: &'a [Plugin],
 }
 
-/// The name and a short description of each built-in CPU.
+/// The name and a short description of each built-in CPU whose Cargo feature is on.
 pub fn built_in() -> Vec<(&'static str, &'static str)> {
-    BUILT_IN.iter().map(|it| (it.names[0], it.summary)).collect()
+    available().map(|it| (it.names[0], it.summary)).collect()
 }
 
 /// The other names of a built-in CPU.
@@ -126,8 +146,12 @@ pub fn load(request: Request, loader: &mut Loader) -> Loaded {
         return Ok((plugin.make)());
     }
     match find(name).map(|it| &it.core) {
-        Some(Implementation::Rust(make)) => Ok(make(request.habits)),
-        None if has_extension(name, "axx") => axx::load(request, loader),
+        Some(Implementation::Rust { feature, make: None }) => Err(vec![needs(name, feature)]),
+        Some(Implementation::Rust { make: Some(make), .. }) => Ok(make(request.habits)),
+        #[cfg(feature = "axx")]
+        None if has_extension(name, "axx") => super::axx::load(request, loader),
+        #[cfg(not(feature = "axx"))]
+        None if has_extension(name, "axx") => Err(vec![needs(name, "axx")]),
         None if !has_extension(name, "cpu") => Err(vec![unknown(name, request.plugins)]),
         _ => Ok(Box::new(Table::load(request, loader)?)),
     }
@@ -173,13 +197,21 @@ fn find(name: &str) -> Option<&'static BuiltIn> {
     BUILT_IN.iter().find(|cpu| cpu.names.iter().any(|it| it.eq_ignore_ascii_case(name)))
 }
 
+fn available() -> impl Iterator<Item = &'static BuiltIn> {
+    BUILT_IN.iter().filter(|it| !matches!(it.core, Implementation::Rust { make: None, .. }))
+}
+
+fn needs(name: &str, feature: &str) -> Diagnostic {
+    Diagnostic::error(left_out("CPU", name, feature))
+}
+
 fn unknown(name: &str, plugins: &[Plugin]) -> Diagnostic {
     let plugins = || plugins.iter().map(|it| it.name.as_str());
     let all_names = BUILT_IN.iter().flat_map(|it| it.names).copied();
     let help = match nearest(name, plugins().chain(all_names)) {
         Some(near) => format!("did you mean `{near}`?"),
         None => {
-            let names: Vec<&str> = plugins().chain(BUILT_IN.iter().map(|it| it.names[0])).collect();
+            let names: Vec<&str> = plugins().chain(available().map(|it| it.names[0])).collect();
             format!("give the path of a `.cpu` or `.axx` file, or one of: {}", names.join(", "))
         }
     };

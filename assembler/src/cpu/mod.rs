@@ -4,12 +4,15 @@
 //! [`Form`]; the assembler remembers the answer, so it need not be quick. [`Cpu::encode`] then
 //! turns the form and the operands' values into units, in as many passes as they take to settle.
 
+#[cfg(feature = "axx")]
 mod axx;
 mod catalog;
 mod description;
 mod encoder;
 mod expression_reader;
+#[cfg(feature = "fsh")]
 mod fsh;
+#[cfg(feature = "im6100")]
 mod im6100;
 mod interface;
 pub mod table;

@@ -100,3 +100,10 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 }
+
+/// The message for a syntax or a CPU whose Cargo feature is off.
+pub(crate) fn left_out(kind: &str, name: &str, feature: &str) -> String {
+    format!(
+        "the {kind} `{name}` needs the Cargo feature `{feature}` of romsmith or romsmith-build, which is off"
+    )
+}

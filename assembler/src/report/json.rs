@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use serde_json::json;
-
 use super::text::push_decimal;
 use crate::cpu::ByteOrder;
 use crate::image::{Assembly, ExpansionKind, LineKind, SegmentKind, SymbolKind};
@@ -13,20 +11,8 @@ use crate::source::{SourceId, Span};
 const VERSION: u32 = 1;
 
 pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
-    let (cpu, range) = (&assembly.cpu, assembly.range());
-    let head = json!({
-        "version": VERSION,
-        "cpu": cpu.name,
-        "unit_bits": cpu.unit_bits,
-        "byte_order": if cpu.byte_order == ByteOrder::Big { "big" } else { "little" },
-        "load": range.start,
-        "size": range.end - range.start,
-        "entry": assembly.entry_or_load(),
-        "fill": assembly.fill,
-    });
-    let mut json = Json { assembly, text: head.to_string().into_bytes(), files: HashMap::new() };
-    // The lists go inside the same object.
-    json.text.pop();
+    let mut json = Json { assembly, text: b"{".into(), files: HashMap::new() };
+    json.head();
     json.segments();
     json.symbols();
     json.expansions();
@@ -45,6 +31,19 @@ struct Json<'a> {
 }
 
 impl Json<'_> {
+    fn head(&mut self) {
+        let assembly = self.assembly;
+        let (cpu, range) = (&assembly.cpu, assembly.range());
+        self.string("byte_order", if cpu.byte_order == ByteOrder::Big { "big" } else { "little" });
+        self.string("cpu", &cpu.name);
+        self.number("entry", assembly.entry_or_load());
+        self.number("fill", assembly.fill.into());
+        self.number("load", range.start);
+        self.number("size", range.end - range.start);
+        self.number("unit_bits", cpu.unit_bits.into());
+        self.number("version", VERSION.into());
+    }
+
     fn segments(&mut self) {
         self.list("segments", &mut self.assembly.segments.iter(), |json, segment| {
             let relative = segment.kind == SegmentKind::Relative;

@@ -20,6 +20,7 @@ fn each_mistake_is_shown_at_its_key_or_value() {
         ("syntax = 'nativ'", "2:10", "native"),
         ("org = -1", "2:7", "an address"),
         ("org = 1.5", "2:7", "an integer"),
+        ("org = 0x8000_0000_0000_0000", "2:7", "does not fit"),
         ("load-name = 1984-01-24", "2:13", "takes a date"),
         ("org = 1200h", "2:7", "write 0x1200 or \"1200h\""),
         ("org = $1200", "2:7", "write 0x1200"),

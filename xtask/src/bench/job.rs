@@ -75,7 +75,7 @@ pub struct Runner(pub PathBuf);
 impl Runner {
     /// For the optimised command.
     pub fn new() -> Result<Self> {
-        tools::romsmith("release").map(Self)
+        crate::dist::build().map(Self)
     }
 
     /// The median times of the job that `prepare` makes for a tenth of `size`, then for `size`.

@@ -9,9 +9,9 @@ use crate::tools;
 
 pub fn measure() -> Result<()> {
     // This task is not optimised, so an example makes the calls.
-    let build = ["build", "--release", "-p", "romsmith-cli", "-p", "romsmith", "--example"];
+    let build = ["build", "--release", "-p", "romsmith", "--example"];
     tools::succeed(tools::cargo().args(build).arg("one_liners"))?;
-    let example = Runner::new()?.0.with_file_name("examples/one_liners");
+    let example = tools::target_folder()?.join("release/examples/one_liners");
     let pair =
         Runner(example.with_extension(EXE_EXTENSION)).pair((10_000, "calls"), |_, calls| {
             let proof = Proof::Holds(PRINTED.into(), format!("{calls} instructions are right"));

@@ -37,7 +37,7 @@ const TOPICS: &[(&str, Check)] = &[
 /// Runs the named topics, or all.
 pub fn run(chosen: &[String]) -> Result<()> {
     let topics = tools::choose(TOPICS, chosen)?;
-    let romsmith = tools::romsmith("dev")?;
+    let romsmith = tools::romsmith()?;
     let mut failures = 0;
     for (name, check) in topics {
         match check(&Scratch::new(romsmith.clone())?) {
