@@ -5,6 +5,11 @@ pub(crate) use crate::cpu::{
     ByteOrder, Cpu, Encoder, Estimate, ExpressionReader, Form, Operand, Piece, WordKind,
 };
 pub(crate) use crate::diagnostic::{Diagnostic, Fault, Result, Severity, counted, nearest, quoted};
+pub(crate) use crate::expand::arguments::{
+    Angles, ArgumentRules, Literal, TextArgument, argument_end, split_parsed, split_span,
+    split_text, texts,
+};
+pub(crate) use crate::expand::text::{Joining, TextRules, Token, expand_text, token_at};
 pub(crate) use crate::expr::{
     Arithmetic, Binary, Direction, Expr, Name, NameKind, Names, Op, Query, Reference, System,
     Unary, Usage, Value, Width, entry,
@@ -23,9 +28,9 @@ pub(crate) use crate::parse::numbers::NumberRules;
 pub(crate) use crate::parse::parser::{Word, is_blank};
 pub(crate) use crate::parse::reals::real_function;
 pub(crate) use crate::parse::strings::{Quote, control_character, leading_digits};
-pub(crate) use crate::parse::substitute::{Token, check_growth, split_arguments, substitute};
 pub(crate) use crate::parse::{
-    Action, Block, Body, Context, DataSize, Definition, Finished, Hook, Hooks, Host, List, Macro,
-    Operation, Parser, Part, Role, Statement, Strings, Translation, as_real, directives,
+    Action, Block, Body, Context, DataSize, Definition, Finished, Fragment, Hook, Hooks, Host,
+    List, Macro, MacroCall, Operation, Parser, Part, Role, Statement, Strings, Translation,
+    as_real, directives,
 };
 pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};

@@ -26,6 +26,7 @@ pub mod cpu;
 pub mod diagnostic;
 mod dialects;
 mod engine;
+mod expand;
 mod expr;
 mod extension;
 mod format;

@@ -28,14 +28,13 @@ pub(super) struct Frame {
     pub keeps: bool,
     /// The native macro whose parameters it sees.
     pub binding: Option<Binding>,
-    /// The text of a textual macro's arguments.
-    pub arguments: Span,
     pub locals: Option<Rc<Locals>>,
     /// Tells its private names from those of other expansions.
     pub serial: u32,
-    /// How many conditionals and blocks were open before it.
+    /// How many conditionals, blocks and textual macro calls were open before it.
     pub conditions: usize,
     pub blocks: usize,
+    pub calls: usize,
     /// Its index among the recorded expansions.
     pub expansion: u32,
 }
@@ -110,11 +109,11 @@ impl Evaluator<'_, '_> {
             parent: self.frame,
             keeps,
             binding,
-            arguments: Span::default(),
             locals: None,
             serial: self.scopes.next_serial(),
             conditions: self.conditions.open.len(),
             blocks: self.blocks.open.len(),
+            calls: self.context.calls.len(),
             expansion: 0,
         });
         self.frame = self.frames.len() - 1;
@@ -199,6 +198,7 @@ impl Evaluator<'_, '_> {
             _ => {}
         }
         self.frame = self.frames.as_slice()[top].parent;
+        self.context.calls.truncate(self.frames.as_slice()[top].calls);
         self.frames.truncate(top);
     }
 

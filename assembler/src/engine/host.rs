@@ -84,12 +84,12 @@ impl Host for Evaluator<'_, '_> {
         self.enter_hooked(count, body, each)
     }
 
-    fn macro_arguments(&self) -> Option<Span> {
-        self.textual_call().map(|(frame, _)| self.frames[frame].arguments)
+    fn repeats_in_call(&self) -> Option<usize> {
+        self.textual_call().map(|frame| self.frames.len() - 1 - frame)
     }
 
-    fn expand_again(&mut self, arguments: Span) -> Result<()> {
-        self.replace_arguments(arguments)
+    fn replace_call_text(&mut self, text: String) -> Result<()> {
+        self.move_to_text(text)
     }
 
     fn read_source(&mut self, name: &str, span: Span) -> Result<Span> {

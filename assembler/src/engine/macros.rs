@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::frames::{Binding, FrameKind};
 use crate::diagnostic::{Fault, Result, counted, quoted};
 use crate::expr::{Expr, Name};
-use crate::parse::{Argument, List, Macro, Macros, Operation};
+use crate::parse::{Argument, List, Macro, MacroCall, Macros, Operation};
 use crate::source::{Source, Span};
 
 impl Evaluator<'_, '_> {
@@ -47,16 +47,14 @@ impl Evaluator<'_, '_> {
         let Some(body) = definition.body else { return Ok(()) };
         if let Macros::Text(expand) = self.dialect.macros {
             let definition = definition.clone();
-            let expanded = expand(self, &definition, text)?;
+            let (call, expanded) = expand(self, &definition, text)?;
             let expanded = self.substituted(expanded, body)?;
-            self.enter(FrameKind::Macro(index), expanded, None)?;
-            self.frames[self.frame].arguments = text;
-            return Ok(());
+            return self.enter_call(index, expanded, call);
         }
-        if let Macros::Noted(note) = self.dialect.macros {
+        if let Macros::TextPerStatement(bind) = self.dialect.macros {
             let definition = definition.clone();
-            note(self, &definition, text)?;
-            return self.enter(FrameKind::Macro(index), body, None);
+            let call = bind(self, &definition, text)?;
+            return self.enter_call(index, body, call);
         }
         if arguments.len() != definition.parameters.len() {
             let (name, wanted) =
@@ -82,6 +80,12 @@ impl Evaluator<'_, '_> {
         self.work -= outer as i64 / 4;
         let binding = Binding { index, arguments, caller: self.frame, tick: self.tick };
         self.enter(FrameKind::Macro(index), body, Some(binding))
+    }
+
+    fn enter_call(&mut self, index: u32, text: Span, call: MacroCall) -> Result<()> {
+        self.enter(FrameKind::Macro(index), text, None)?;
+        self.context.calls.push(MacroCall { serial: self.frames[self.frame].serial, ..call });
+        Ok(())
     }
 
     /// Runs `look` where the names are those of the call that bound the current frame.
@@ -137,30 +141,22 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// The frame and the macro of the call whose text is running.
-    pub fn textual_call(&self) -> Option<(usize, u32)> {
+    /// The frame of the call whose text is running.
+    pub fn textual_call(&self) -> Option<usize> {
         let frame = self.frames.iter().rposition(|it| !matches!(it.kind, FrameKind::Repeat(_)))?;
-        match self.frames[frame].kind {
-            FrameKind::Macro(index) => Some((frame, index)),
-            _ => None,
-        }
+        (self.frames[frame].calls < self.context.calls.len()).then_some(frame)
     }
 
     /// Moves the call's frame, and the repeats inside it, to the same lines of a new expansion.
-    pub fn replace_arguments(&mut self, arguments: Span) -> Result<()> {
-        let (Some((first, index)), Macros::Text(expand)) =
-            (self.textual_call(), self.dialect.macros)
-        else {
-            return Ok(());
-        };
+    pub fn move_to_text(&mut self, text: String) -> Result<()> {
+        let Some(first) = self.textual_call() else { return Ok(()) };
         let old = self.frames[first].body.source;
         if self.frames[first..].iter().any(|it| it.body.source != old) {
             let message = "the arguments of a macro cannot change inside a repeat over a list";
             return Err(Fault::new(self.statement, message));
         }
-        let definition = self.context.macros[index as usize].clone();
-        let text = expand(self, &definition, arguments)?;
-        let source = self.substituted(text, definition.body.unwrap_or(definition.header))?.source;
+        let body = self.context.calls[self.frames[first].calls].body;
+        let source = self.substituted(text, body)?.source;
         self.spend(64 * (self.frames.len() - first))?;
         let (old, new) = (self.context.sources.get(old), self.context.sources.get(source));
         let moved = |offset| same_place(old, offset, new);
@@ -169,7 +165,6 @@ impl Evaluator<'_, '_> {
                 Span { source, start: moved(frame.body.start), end: moved(frame.body.end) };
             frame.at = moved(frame.at);
         }
-        self.frames[first].arguments = arguments;
         Ok(())
     }
 }

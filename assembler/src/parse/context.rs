@@ -1,13 +1,14 @@
 //! All that the reading of a line depends on: names, the CPU, and the macros defined so far.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::date::Date;
 use super::dialect::{Directive, Naming};
 use super::numbers::NumberRules;
 use super::unclosed::Unclosed;
-use super::{Code, Dialect, Parser, Part};
+use super::{Code, Dialect, MacroCall, Parser, Part, Template};
 use crate::cpu::{Cpu, Description, WordKind};
 use crate::diagnostic::HintBudget;
 use crate::expr::{Expr, Name, Names, Op, Value};
@@ -68,6 +69,11 @@ pub(crate) struct Context {
     /// The index of the current core.
     pub core: usize,
     pub macros: Vec<Rc<Macro>>,
+    /// What each running textual macro has bound, the outermost first. Each belongs to a frame, and
+    /// ends with it. They are here because parsing may depend on them.
+    pub calls: Vec<MacroCall>,
+    /// The bodies that have been cut up for expansion.
+    pub templates: HashMap<Span, Rc<Template>>,
     /// Whether statements are the items of an `ENUM`.
     pub in_enum: bool,
     /// Whether a real number that stands for an integer is rounded, and not cut.
@@ -137,6 +143,8 @@ impl Context {
             cores: vec![core],
             core: 0,
             macros: Vec::new(),
+            calls: Vec::new(),
+            templates: HashMap::new(),
             in_enum: false,
             rounds_reals: false,
             epoch: 0,
@@ -165,6 +173,8 @@ impl Context {
         if !self.keeps_definitions {
             self.macros.clear();
         }
+        self.calls.clear();
+        self.templates.clear();
         self.translation = None;
         self.in_enum = false;
         self.rounds_reals = false;

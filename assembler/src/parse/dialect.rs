@@ -3,7 +3,7 @@
 pub(crate) use super::classes::{Classes, byte_set};
 use super::numbers::NumberRules;
 use super::strings::Quote;
-use super::{Action, Host, Macro, Parser, Role};
+use super::{Action, Host, Macro, MacroCall, Parser, Role};
 use crate::diagnostic::{Fault, Result};
 use crate::expr::{Arithmetic, Binary, Expr, Name, Reference, Unary, Value};
 use crate::layout::Overlap;
@@ -271,14 +271,17 @@ pub(crate) struct Builtin {
     pub call: fn(&mut dyn Host, &[Value], Span) -> Result<Value>,
 }
 
+/// Is given a macro and the text of the arguments of a call.
+type BindArguments<T> = fn(&mut dyn Host, &Macro, Span) -> Result<T>;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Macros {
     /// Arguments are parsed operands.
     Operands,
-    /// Makes the text of a call from the macro and the text of the arguments, line for line.
-    Text(fn(&mut dyn Host, &Macro, Span) -> Result<String>),
-    /// Notes the text of the arguments for [`Hooks::rewrite`](super::Hooks::rewrite).
-    Noted(fn(&mut dyn Host, &Macro, Span) -> Result<()>),
+    /// Binds the text of the arguments, and makes the text of the call, line for line.
+    Text(BindArguments<(MacroCall, String)>),
+    /// Only binds it: [`Hooks::rewrite`](super::Hooks::rewrite) substitutes in each statement.
+    TextPerStatement(BindArguments<MacroCall>),
 }
 
 /// Whether there are real numbers, and what one is where an integer is needed.

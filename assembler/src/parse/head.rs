@@ -120,7 +120,7 @@ impl Parser<'_> {
         let start = self.at;
         let arguments = match self.dialect.macros {
             Macros::Operands => self.arguments()?,
-            Macros::Text(_) | Macros::Noted(_) => {
+            Macros::Text(_) | Macros::TextPerStatement(_) => {
                 self.rest_of_statement();
                 List::default()
             }

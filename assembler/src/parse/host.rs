@@ -133,11 +133,11 @@ pub(crate) trait Host {
 
     // What is open
 
-    /// The text of the arguments of the innermost textual macro call, if there is one.
-    fn macro_arguments(&self) -> Option<Span>;
+    /// If only repeats run inside the last of [`Context::calls`], how many of them do.
+    fn repeats_in_call(&self) -> Option<usize>;
 
-    /// Goes on with that call, from the next line, as if it had been given these arguments.
-    fn expand_again(&mut self, arguments: Span) -> Result<()>;
+    /// Goes on with that call from the same line of another text, made from its body.
+    fn replace_call_text(&mut self, text: String) -> Result<()>;
 
     /// How many files, macro calls and repeats are running inside each other.
     fn depth(&self) -> usize;

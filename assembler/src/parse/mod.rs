@@ -1,6 +1,7 @@
 //! Reads text as statements, by the tables of a syntax.
 
 mod blocks;
+mod calls;
 mod classes;
 mod context;
 pub(crate) mod conventions;
@@ -21,9 +22,9 @@ pub(crate) mod reals;
 pub(crate) mod repeats;
 mod statement;
 pub(crate) mod strings;
-pub(crate) mod substitute;
 mod unclosed;
 
+pub(crate) use calls::{Fragment, MacroCall, Template};
 pub(crate) use context::{Context, Core, Macro, Operation, Translation};
 pub(crate) use dialect::{Characters, Dialect, LocalOwner, Macros, Reals};
 pub(crate) use hooks::{Finished, Hooks};

@@ -43,7 +43,7 @@ pub fn emit_defined(parser: &mut Parser, read: Test) -> Result<()> {
 pub const DEFINED: Test = |parser| emit_defined(parser, |it| it.emit_expression());
 pub const USED: Test = |parser| predefined::emit_about_name(parser, builtins::IS_USED, parser.at);
 pub const BLANK: Test = |parser| {
-    let is_blank = tools::arguments(parser).iter().all(|it| it.range().is_empty());
+    let is_blank = tools::arguments(parser).iter().all(|it| it.text.is_empty());
     parser.emit(Op::Number(is_blank.into()));
     Ok(())
 };

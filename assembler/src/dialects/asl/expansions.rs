@@ -1,6 +1,6 @@
 //! The macro calls and repeats that are running, and the labels that are private to them.
 
-use super::macros::{Call, Options};
+use super::macros::Options;
 use super::{names, state};
 use crate::extension::{Context, Host, Name, Result};
 
@@ -9,7 +9,6 @@ pub struct Expansion {
     is_private: bool,
     /// Nothing if its text does not tell.
     labels: Option<Labels>,
-    pub call: Option<Call>,
 }
 
 /// The labels that a text may define. Other names are not sought in its expansion.
@@ -21,14 +20,14 @@ struct Labels {
 }
 
 /// Takes note of the expansion of these texts that is about to start.
-pub fn begin(host: &mut dyn Host, options: Options, texts: &[&str], call: Option<Call>) {
+pub fn begin(host: &mut dyn Host, options: Options, texts: &[&str]) {
     let (depth, is_private) = (host.depth(), !options.global_symbols);
     let context = host.context();
     let labels = labels_in(context, if is_private { texts } else { &[] });
     let is_unknown = labels.is_none();
     let expansions = &mut state(context).expansions;
     expansions.resize_with(depth, Default::default);
-    expansions.push(Expansion { is_private, labels, call });
+    expansions.push(Expansion { is_private, labels });
     if is_unknown {
         forget_labels(context, depth);
     }
@@ -73,7 +72,7 @@ fn labels_in(context: &mut Context, texts: &[&str]) -> Option<Labels> {
 
 fn may_hold(context: &mut Context, depth: usize, name: Name) -> bool {
     let is_temporary = context.names.text(name).contains([' ', '.']);
-    let Expansion { is_private, labels, .. } = &state(context).expansions[depth];
+    let Expansion { is_private, labels } = &state(context).expansions[depth];
     let holds = |labels: &Labels| {
         if is_temporary {
             labels.has_temporaries

@@ -6,16 +6,14 @@ use std::rc::Rc;
 use super::expansions::{begin, forget_labels};
 use super::{state, tools};
 use crate::extension::{
-    Action, Context, Expr, Fault, Host, List, Macro, Name, Parser, Result, Span, check_growth,
-    quoted,
+    Action, Classes, Context, Expr, Fault, Fragment, Host, Joining, List, Macro, MacroCall, Name,
+    Parser, Result, Span, TextArgument, TextRules, Token, expand_text, quoted, split_span,
 };
 
 #[derive(Default)]
 pub struct Macros {
     /// By the span of the macro's parameters.
     signatures: HashMap<Span, Rc<Signature>>,
-    /// The text of the call that `SHIFT` is having expanded again.
-    shifted: Option<String>,
 }
 
 #[derive(Default)]
@@ -33,21 +31,21 @@ pub struct Options {
     is_public: bool,
 }
 
-pub struct Call {
-    body: Span,
-    signature: Rc<Signature>,
-    /// One for each parameter, and then any others.
-    arguments: Vec<String>,
-    /// The values of [`IMPLICIT`].
-    implicit: [Option<String>; 4],
-}
-
-const IMPLICIT: [&str; 4] = ["allargs", "argcount", "attribute", "__label__"];
+/// Names are replaced wherever no letter or digit adjoins them, even in strings and other names.
+const TEXT: TextRules = TextRules {
+    words: None,
+    ignores_case: true,
+    words_in_strings: Some(Classes::new("0123456789", "", "", "")),
+    has_escapes: false,
+    joining: Joining::None,
+};
+const LABEL: &str = "__label__";
 
 /// Passes over all arguments, and gives those that are not in braces.
-pub fn split_options(parser: &mut Parser) -> Result<(Vec<Span>, Options)> {
+pub fn split_options(parser: &mut Parser) -> Result<(Vec<TextArgument>, Options)> {
     let (mut rest, mut options) = (Vec::new(), Options::default());
-    for span in tools::arguments(parser) {
+    for argument in tools::arguments(parser) {
+        let span = argument.span;
         let braced = parser.slice(span).strip_prefix('{').and_then(|it| it.strip_suffix('}'));
         let option = braced.unwrap_or_default().trim().to_ascii_lowercase();
         let (name, is_on) = option.strip_prefix("no").map_or((&*option, true), |it| (it, false));
@@ -59,28 +57,10 @@ pub fn split_options(parser: &mut Parser) -> Result<(Vec<Span>, Options)> {
             "global" => {
                 return Err(Fault::new(span, "`{GLOBAL}` is not supported").help("use `{PUBLIC}`"));
             }
-            _ => rest.push(span),
+            _ => rest.push(argument),
         }
     }
     Ok((rest, options))
-}
-
-/// An argument as it is inserted: on one line, and in capitals outside its strings.
-pub fn inserted(parser: &mut Parser, span: Span) -> String {
-    let mut text = String::with_capacity(span.range().len());
-    parser.at = span.start as usize;
-    while parser.at < span.end as usize {
-        let (start, length, is_string) =
-            (parser.at, text.len(), parser.string_end(parser.at).is_some());
-        parser.skip_token();
-        text.push_str(parser.slice(parser.span_from(start)));
-        if !is_string {
-            text[length..].make_ascii_uppercase();
-        }
-        let gap = parser.slice(parser.span(parser.token_end, parser.at.min(span.end as usize)));
-        text.push_str(if gap.contains('\\') { " " } else { gap });
-    }
-    text
 }
 
 pub fn parameter_name(written: &str, span: Span) -> Result<String> {
@@ -93,16 +73,19 @@ pub fn parameter_name(written: &str, span: Span) -> Result<String> {
 }
 
 fn read_signature(parser: &mut Parser) -> Result<Signature> {
-    let (spans, options) = split_options(parser)?;
-    if let Some(&span) = spans.get(usize::from(u8::MAX)) {
+    let (written, options) = split_options(parser)?;
+    if let Some(&TextArgument { span, .. }) = written.get(usize::from(u8::MAX)) {
         return Err(Fault::new(span, format!("a macro is limited to {} parameters", u8::MAX)));
     }
-    let parameter = |span: Span| {
+    let parameter = |TextArgument { span, .. }| {
         let written = parser.slice(span);
         let (name, default) = written.split_once('=').unwrap_or((written, ""));
         Ok((parameter_name(name.trim(), span)?, default.trim().to_owned()))
     };
-    Ok(Signature { parameters: spans.into_iter().map(parameter).collect::<Result<_>>()?, options })
+    Ok(Signature {
+        parameters: written.into_iter().map(parameter).collect::<Result<_>>()?,
+        options,
+    })
 }
 
 fn signature(context: &mut Context, header: Span) -> Rc<Signature> {
@@ -142,31 +125,32 @@ pub fn hide_from(host: &mut dyn Host, first: usize) -> Result<()> {
     host.charge(1_000 + count * 8)
 }
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<String> {
-    if let Some(text) = state(host.context()).macros.shifted.take() {
-        return Ok(text);
-    }
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
     let signature = signature(host.context(), definition.header);
     let body = definition.body.unwrap_or(definition.header);
-    let call = host.context().parse(text, |parser| bind(parser, signature, body))?;
-    host.charge(call.arguments.len() * 32 + text.range().len())?;
-    let expanded = expand_call(host, &call)?;
-    begin(host, call.signature.options, &[&expanded], Some(call));
-    Ok(expanded)
+    let rules = tools::argument_rules(host.context());
+    let given = split_span(host, &rules, text)?;
+    let call = host.context().parse(text, |parser| bind(parser, &signature, given, body))?;
+    let expanded = text_of(host, &call)?;
+    begin(host, signature.options, &[&expanded]);
+    Ok((call, expanded))
 }
 
-fn bind(parser: &mut Parser, signature: Rc<Signature>, body: Span) -> Result<Call> {
+fn bind(
+    parser: &mut Parser,
+    signature: &Signature,
+    given: Vec<TextArgument>,
+    body: Span,
+) -> Result<MacroCall> {
     let before = parser.source.text()[..parser.at].rsplit(['\n', '\r']).next().unwrap_or_default();
     let mut words = before.split([' ', '\t', ':']).filter(|it| !it.is_empty()).rev();
     let attribute = words.next().and_then(|it| it.split_once('.')).map(|it| it.1);
     let has_attributes = state(parser.context).target.family.has_attributes();
     let label = words.next().unwrap_or_default();
 
-    let spans = tools::arguments(parser);
     let (parameters, mut has_keyword) = (&signature.parameters, false);
-    let (mut arguments, mut all) = (vec![None; parameters.len().max(spans.len())], Vec::new());
-    for (position, &span) in spans.iter().enumerate() {
-        let text = inserted(parser, span);
+    let (mut arguments, mut all) = (vec![None; parameters.len().max(given.len())], Vec::new());
+    for (position, TextArgument { span, text }) in given.into_iter().enumerate() {
         all.push(if parser.slice(span).contains(['\n', '\r']) {
             text.clone()
         } else {
@@ -195,69 +179,40 @@ fn bind(parser: &mut Parser, signature: Rc<Signature>, body: Span) -> Result<Cal
         .zip(defaults)
         .map(|(it, default)| it.unwrap_or_else(|| default.into()));
     let implicit = [
-        Some(all.join(",")),
-        Some(spans.len().to_string()),
-        attribute.or(has_attributes.then_some("")).map(String::from),
-        signature.options.takes_label.then(|| label.into()),
+        ("allargs", Some(all.join(","))),
+        ("argcount", Some(all.len().to_string())),
+        ("attribute", attribute.or(has_attributes.then_some("")).map(String::from)),
+        (LABEL, signature.options.takes_label.then(|| label.into())),
     ];
-    Ok(Call { body, arguments: arguments.collect(), signature, implicit })
+    let implicit =
+        implicit.into_iter().filter_map(|(name, text)| Some((name.into(), text?))).collect();
+    let names = parameters.iter().map(|it| it.0.clone()).collect();
+    Ok(MacroCall { implicit, ..MacroCall::new(body, names, arguments.collect()) })
 }
 
-fn expand_call(host: &mut dyn Host, call: &Call) -> Result<String> {
-    let arguments = call.arguments.iter().map(String::as_str).chain(std::iter::repeat(""));
-    let own = call.signature.parameters.iter().map(|it| it.0.as_str()).zip(arguments);
-    let implicit = IMPLICIT.iter().zip(&call.implicit);
-    let implicit = implicit.filter_map(|(name, value)| Some((*name, value.as_deref()?)));
-    substitute(host, call.body, &own.chain(implicit).collect::<Vec<_>>())
-}
-
-/// Replaces names wherever no letter or digit adjoins them, even in strings and other names.
-pub fn substitute(host: &mut dyn Host, body: Span, pairs: &[(&str, &str)]) -> Result<String> {
-    host.charge(body.range().len() * pairs.len() / 32)?;
-    let text = host.context().sources.text(body);
-    let (bytes, mut out) = (text.as_bytes(), String::with_capacity(text.len() + 32));
-    let is_part = |at: usize| at < bytes.len() && bytes[at].is_ascii_alphanumeric();
-    let (mut at, mut copied) = (0, 0);
-    while at < bytes.len() {
-        let mut end = at;
-        while is_part(end) {
-            end += 1;
-        }
-        if bytes[at..].starts_with(b"__") && !is_part(at + IMPLICIT[3].len()) {
-            end = bytes.len().min(at + IMPLICIT[3].len());
-        }
-        let word = &bytes[at..end];
-        if end > at
-            && let Some((_, value)) =
-                pairs.iter().find(|it| it.0.as_bytes().eq_ignore_ascii_case(word))
-        {
-            out.extend([&text[copied..at], value]);
-            copied = end;
-            check_growth(&out, body, body)?;
-        } else if !is_part(at) {
-            end = at + 1;
-        }
-        at = end;
-    }
-    out.push_str(&text[copied..]);
-    Ok(out)
+pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
+    let label = call.implicit.iter().position(|it| it.0 == LABEL);
+    // It is the one name that is no word.
+    expand_text(host, &TEXT, call, &mut |token| {
+        let (Token::Other(rest), Some(index)) = (token, label) else { return None };
+        let (name, after) = rest.split_at_checked(LABEL.len())?;
+        let goes_on = after.starts_with(|it: char| it.is_ascii_alphanumeric());
+        (name.eq_ignore_ascii_case(LABEL) && !goes_on)
+            .then_some((Fragment::Implicit(index), name.len()))
+    })
 }
 
 /// Drops the first argument, for the lines of the macro that remain.
 pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Result<()> {
     let depth = host.depth() - 1;
-    let arguments = host.expansion(depth).and(host.macro_arguments());
-    let call = state(host.context()).expansions.get_mut(depth).and_then(|it| it.call.take());
-    let (Some(arguments), Some(mut call)) = (arguments, call) else {
+    let (Some(0), Some(call)) = (host.repeats_in_call(), host.context().calls.last_mut()) else {
         return Err(Fault::new(statement, "`SHIFT` belongs in a macro, outside any repeat"));
     };
-    call.arguments.drain(..call.arguments.len().min(1));
-    call.implicit[0] = Some(call.arguments.join(","));
-    call.implicit[1] = Some(call.arguments.len().to_string());
-    host.charge(call.arguments.len())?;
-    let text = expand_call(host, &call)?;
+    call.shift();
+    call.implicit[0].1 = call.arguments.join(",");
+    call.implicit[1].1 = call.arguments.len().to_string();
+    let call = call.clone();
+    let text = text_of(host, &call)?;
     forget_labels(host.context(), depth);
-    let state = state(host.context());
-    (state.expansions[depth].call, state.macros.shifted) = (Some(call), Some(text));
-    host.expand_again(arguments)
+    host.replace_call_text(text)
 }

@@ -1,15 +1,17 @@
 //! `REPT`, `WHILE`, `IRP` and `IRPC`.
 
 use super::expansions::begin;
-use super::macros::{Options, inserted, parameter_name, split_options, substitute};
+use super::macros::{Options, parameter_name, split_options, text_of};
 use super::tools;
-use crate::extension::{Action, Expr, Fault, Host, Parser, Result, Span, Value};
+use crate::extension::{
+    Action, Expr, Fault, Host, MacroCall, Parser, Result, Span, TextArgument, Value, texts,
+};
 
 /// Reads the one expression of a `REPT` or a `WHILE`, and takes note of the repeat.
 fn begin_repeat(host: &mut dyn Host, text: Span, body: Span) -> Result<Expr> {
     let (expr, options) = tools::parse(host, text, |parser| {
-        let (spans, options) = split_options(parser)?;
-        let ([span], end) = (&spans[..], parser.at) else {
+        let (given, options) = split_options(parser)?;
+        let ([TextArgument { span, .. }], end) = (&given[..], parser.at) else {
             return Err(Fault::new(text, "expected one expression"));
         };
         parser.at = span.start as usize;
@@ -21,7 +23,7 @@ fn begin_repeat(host: &mut dyn Host, text: Span, body: Span) -> Result<Expr> {
         Ok((expr, options))
     })?;
     let source = host.context().sources.get(body.source).clone();
-    begin(host, options, &[&source.text()[body.range()]], None);
+    begin(host, options, &[&source.text()[body.range()]]);
     host.charge(body.range().len() / 8).map(|()| expr)
 }
 
@@ -38,43 +40,37 @@ pub fn repeat_while(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> 
 }
 
 /// Reads the parameter of an `IRP` or an `IRPC`, and passes over the other arguments.
-fn read_loop(parser: &mut Parser) -> Result<(String, Vec<Span>, Options)> {
-    let (mut spans, options) = split_options(parser)?;
-    if spans.len() < 2 {
+fn read_loop(parser: &mut Parser) -> Result<(String, Vec<TextArgument>, Options)> {
+    let (mut given, options) = split_options(parser)?;
+    if given.len() < 2 {
         return Err(parser.expected("a parameter, and what it is to stand for"));
     }
-    let first = spans.remove(0);
-    Ok((parameter_name(parser.slice(first), first)?, spans, options))
+    let first = given.remove(0).span;
+    Ok((parameter_name(parser.slice(first), first)?, given, options))
 }
 
 fn repeat_over(
     host: &mut dyn Host,
     name: &str,
-    items: &[String],
+    items: Vec<String>,
     options: Options,
     body: Span,
 ) -> Result<()> {
-    let mut texts = Vec::new();
-    for item in items {
-        let text = substitute(host, body, &[(name, item)])?;
-        host.charge(16 + text.len() / 4)?;
-        texts.push(text);
-    }
-    begin(host, options, &texts.iter().map(String::as_str).collect::<Vec<_>>(), None);
+    let round = |it| text_of(host, &MacroCall::new(body, vec![name.into()], vec![it]));
+    let texts: Vec<_> = items.into_iter().map(round).collect::<Result<_>>()?;
+    begin(host, options, &texts.iter().map(String::as_str).collect::<Vec<_>>());
     host.repeat_texts(texts, body)
 }
 
 pub fn over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (name, spans, options) = tools::parse(host, text, read_loop)?;
-    let items: Vec<_> =
-        host.context().parse(text, |parser| spans.iter().map(|&it| inserted(parser, it)).collect());
-    repeat_over(host, &name, &items, options, body)
+    let (name, given, options) = tools::parse(host, text, read_loop)?;
+    repeat_over(host, &name, texts(given), options, body)
 }
 
 pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (name, spans, options) = tools::parse(host, text, read_loop)?;
-    let expr = host.context().parse(spans[0], |parser| parser.expression())?;
-    if expr.span.end < spans[spans.len() - 1].end {
+    let (name, given, options) = tools::parse(host, text, read_loop)?;
+    let expr = host.context().parse(given[0].span, |parser| parser.expression())?;
+    if expr.span.end < given[given.len() - 1].span.end {
         return Err(Fault::new(text, "`IRPC` takes a parameter and one string"));
     }
     let value = host.evaluate(expr)?;
@@ -88,6 +84,5 @@ pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) 
     };
     let characters = host.string(&value, expr.span)?;
     host.charge(characters.len() * 32)?;
-    let items: Vec<_> = characters.chars().map(spelt).collect();
-    repeat_over(host, &name, &items, options, body)
+    repeat_over(host, &name, characters.chars().map(spelt).collect(), options, body)
 }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::{addresses, names, state, tools};
 use crate::extension::{
-    Action, Binary, Definition, Directive, Expr, Fault, Host, Name, Parser, Result, Span, Value,
+    Action, Binary, Definition, Directive, Expr, Fault, Host, Name, Parser, Result, Span,
+    TextArgument, Value,
 };
 
 /// How deep structures may nest.
@@ -81,7 +82,7 @@ pub fn begin<const IS_UNION: bool>(
     statement: Span,
 ) -> Result<()> {
     let (mut has_prefix, mut is_dotted) = (true, state(host.context()).structures.are_dotted);
-    for option in host.context().parse(text, tools::arguments) {
+    for TextArgument { span: option, .. } in host.context().parse(text, tools::arguments) {
         match host.context().sources.text(option).to_ascii_lowercase().as_str() {
             it @ ("extnames" | "noextnames") => has_prefix = it == "extnames",
             it @ ("dots" | "nodots") => is_dotted = it == "dots",

@@ -3,8 +3,8 @@
 use super::state;
 use super::targets::Family;
 use crate::extension::{
-    Action, Context, Expr, Fault, Hook, Host, List, Name, NameKind, Op, Parser, Reference, Result,
-    Span, Usage,
+    Action, ArgumentRules, Context, Expr, Fault, Hook, Host, List, Name, NameKind, Op, Parser,
+    Reference, Result, Span, TextArgument, Usage, argument_end, split_parsed,
 };
 
 /// An action that gives `run` these expressions and the text that remains of the statement.
@@ -31,7 +31,7 @@ pub fn with_values(parser: &mut Parser, run: Hook, least: usize, most: usize) ->
 }
 
 fn blanks_separate(parser: &mut Parser) -> bool {
-    state(parser.context).target.family == Family::Intersil
+    argument_rules(parser.context).blanks_separate
 }
 
 /// Steps to the next argument, if there is one.
@@ -41,42 +41,31 @@ pub fn next_argument(parser: &mut Parser) -> bool {
 
 /// Reads an argument as an expression.
 pub fn value(parser: &mut Parser) -> Result<Expr> {
-    let (start, end) = (parser.at, parser.end);
+    let end = parser.end;
     if blanks_separate(parser) {
-        parser.end = argument(parser).end as usize;
-        parser.at = start;
+        let rules = argument_rules(parser.context);
+        parser.end = argument_end(parser, &rules);
     }
     let expr = parser.expression();
     parser.end = end;
     expr
 }
 
-/// Passes over an argument, which may be empty.
-pub fn argument(parser: &mut Parser) -> Span {
-    let (start, ends_at_blank, mut depth) = (parser.at, blanks_separate(parser), 0u32);
-    while !parser.at_end() {
-        match parser.peek() {
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth = depth.saturating_sub(1),
-            b',' if depth == 0 => break,
-            _ => {}
-        }
-        parser.skip_token();
-        if ends_at_blank && depth == 0 && parser.at > parser.token_end {
-            break;
-        }
+/// An argument is inserted on one line, and in capitals outside its strings.
+pub fn argument_rules(context: &mut Context) -> ArgumentRules {
+    ArgumentRules {
+        brackets: "()[]",
+        upper_case: true,
+        blanks_separate: state(context).target.family == Family::Intersil,
+        ends: &[';', '\n', '\r'],
+        ..ArgumentRules::COMMAS
     }
-    parser.span_from(start)
 }
 
-/// Passes over all arguments.
-pub fn arguments(parser: &mut Parser) -> Vec<Span> {
-    let (mut all, mut more) = (Vec::new(), !parser.at_end());
-    while more {
-        all.push(argument(parser));
-        more = next_argument(parser);
-    }
-    all
+/// Passes over all arguments, which may be empty.
+pub fn arguments(parser: &mut Parser) -> Vec<TextArgument> {
+    let (rules, text) = (argument_rules(parser.context), parser.rest_of_statement());
+    split_parsed(parser, &rules, text)
 }
 
 /// Reads all of a directive's text when it is run.

@@ -1,8 +1,23 @@
 //! The macros and repeats of MAC, which replace text.
 
 use crate::extension::{
-    Action, Body, Classes, Directive, Expr, Fault, Head, Hook, Host, List, Macro, Operation,
-    Parser, Result, Role, Span, Token, substitute,
+    Action, Angles, ArgumentRules, Body, Classes, Directive, Expr, Fault, Head, Hook, Host,
+    Joining, List, Literal, Macro, MacroCall, Operation, Parser, Result, Role, Span, TextRules,
+    expand_text, split_text,
+};
+
+const TEXT: TextRules = TextRules {
+    words: Some(Classes::new("0123456789_?@.", "", "", "").with("$", Classes::NAME_FILLER)),
+    ignores_case: true,
+    words_in_strings: Some(Classes::new("0123456789_?@", "", "", "")),
+    has_escapes: false,
+    joining: Joining::BesideParameter('&'),
+};
+const ARGUMENTS: ArgumentRules = ArgumentRules {
+    angles: Angles::Anywhere { escape: '^' },
+    upper_case: true,
+    is_blank: |it| matches!(it, ' ' | '\t'),
+    ..ArgumentRules::COMMAS
 };
 
 /// By the time that it runs, its names have been replaced by unique ones.
@@ -29,9 +44,6 @@ pub const IRPC: Directive =
 #[derive(Default)]
 struct Locals(u64);
 
-/// Names in upper case, each with the text that replaces it.
-type Replacements = Vec<(String, String)>;
-
 fn iteration(parser: &mut Parser, run: Hook) -> Result<Action> {
     let start = parser.expect_word("a parameter")?.at;
     parser.expect(b',')?;
@@ -41,23 +53,25 @@ fn iteration(parser: &mut Parser, run: Hook) -> Result<Action> {
     Ok(Action::Custom { run, arguments: List::default(), text: parser.span_from(start) })
 }
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, arguments: Span) -> Result<String> {
-    let arguments =
-        arguments_in(host, arguments)?.into_iter().chain(std::iter::repeat(String::new()));
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
+    let arguments = arguments_in(host, text)?;
     let names = &host.context().names;
-    let parameters = definition.parameters.iter().map(|&it| names.text(it).to_uppercase());
-    let replacements = parameters.zip(arguments).collect();
-    let body = definition.body.unwrap_or(definition.header);
-    let locals = local_names(host, body);
-    replace(host, body, replacements, &locals)
+    let parameters =
+        definition.parameters.iter().map(|&it| names.text(it).to_uppercase()).collect();
+    let mut call =
+        MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    let locals = local_names(host, call.body)?;
+    text_of(host, &mut call, &locals).map(|text| (call, text))
 }
 
 fn repeat(host: &mut dyn Host, count: &[Expr], _: Span, body: Span) -> Result<()> {
-    if local_names(host, body).is_empty() {
+    if local_names(host, body)?.is_empty() {
         return host.run(Action::Repeat(count[0]), None, body);
     }
-    let rounds = host.evaluate_integer(count[0])?.unwrap_or(0);
-    repeat_over(host, "", vec![String::new(); rounds as usize], body)
+    match host.evaluate_integer(count[0])?.unwrap_or(0) {
+        0 => Ok(()),
+        rounds => repeat_over(host, "", vec![String::new(); rounds as usize], body),
+    }
 }
 
 /// The parameter of an iteration, and the one argument after it.
@@ -70,95 +84,50 @@ fn parameter_and_list(host: &mut dyn Host, text: Span) -> Result<[String; 2]> {
 
 fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
     let [parameter, list] = parameter_and_list(host, text)?;
-    let arguments = split(&list, text, &mut |_| Ok(None))?;
+    let arguments = split_text(host, &ARGUMENTS, &list, text, |_, at, _| Ok(string_at(&list, at)))?;
     repeat_over(host, &parameter, arguments, body)
 }
 
 fn repeat_over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
     let [parameter, list] = parameter_and_list(host, text)?;
-    let mut characters: Vec<_> = list.chars().map(String::from).collect();
-    // Like an empty list, no characters make one round.
-    characters.resize(characters.len().max(1), String::new());
-    repeat_over(host, &parameter, characters, body)
+    repeat_over(host, &parameter, list.chars().map(String::from).collect(), body)
 }
 
-fn repeat_over(host: &mut dyn Host, parameter: &str, items: Vec<String>, body: Span) -> Result<()> {
-    let locals = local_names(host, body);
-    let round = |item| replace(host, body, vec![(parameter.replace('$', ""), item)], &locals);
+/// An empty list makes one round.
+fn repeat_over(
+    host: &mut dyn Host,
+    parameter: &str,
+    mut items: Vec<String>,
+    body: Span,
+) -> Result<()> {
+    items.resize(items.len().max(1), String::new());
+    let (locals, parameter) = (local_names(host, body)?, vec![parameter.replace('$', "")]);
+    let round = |it| text_of(host, &mut MacroCall::new(body, parameter.clone(), vec![it]), &locals);
     let rounds = items.into_iter().map(round).collect::<Result<_>>()?;
     host.repeat_texts(rounds, body)
 }
 
 /// The arguments of a call, with each `%expression` replaced by its value.
-fn arguments_in(host: &mut dyn Host, text: Span) -> Result<Vec<String>> {
-    host.charge(text.range().len())?;
-    let source = host.context().sources.get(text.source).clone();
-    split(&source.text()[text.range()], text, &mut |offset| {
-        let rest = Span { start: text.start + offset as u32, ..text };
+fn arguments_in(host: &mut dyn Host, span: Span) -> Result<Vec<String>> {
+    let source = host.context().sources.get(span.source).clone();
+    let text = &source.text()[span.range()];
+    split_text(host, &ARGUMENTS, text, span, |host, at, is_first| {
+        if !(is_first && text[at..].starts_with('%')) {
+            return Ok(string_at(text, at));
+        }
+        let rest = Span { start: span.start + at as u32, ..span };
         let mut parser = Parser::new(host.context(), &source, rest);
         parser.advance(1);
         let expr = parser.expression()?;
         let value = host.evaluate_integer(expr)?.unwrap_or(0);
-        Ok(Some((value, (expr.span.end - text.start) as usize)))
+        Ok(Some((value.to_string().into(), (expr.span.end - span.start) as usize)))
     })
 }
 
-/// Given the offset of a `%`, gives the value of the expression after it, and where that ends.
-type Evaluate<'a> = &'a mut dyn FnMut(usize) -> Result<Option<(i64, usize)>>;
-
-/// Cuts text at its commas. Each part loses its outermost `<` and `>`, the `^` that protects a
-/// character, and lower case outside strings.
-fn split(text: &str, span: Span, evaluate: Evaluate) -> Result<Vec<String>> {
-    let (mut arguments, mut argument) = (Vec::new(), String::new());
-    // Blanks count only if more follows them, or inside brackets.
-    let (mut at, mut depth, mut kept) = (0, 0u32, 0);
-    while let Some(character) = text[at..].chars().next() {
-        let start = at;
-        at += character.len_utf8();
-        match character {
-            ',' if depth == 0 => {
-                argument.truncate(kept);
-                arguments.push(std::mem::take(&mut argument));
-            }
-            ' ' | '\t' if depth == 0 => {
-                argument.extend((kept > 0).then_some(character));
-                continue;
-            }
-            '%' if depth == 0 && kept == 0 => match evaluate(start)? {
-                Some((value, end)) => (argument, at) = (value.to_string(), end),
-                None => argument.push('%'),
-            },
-            '<' => {
-                argument.extend((depth > 0).then_some('<'));
-                depth += 1;
-            }
-            '>' if depth > 0 => {
-                depth -= 1;
-                argument.extend((depth > 0).then_some('>'));
-            }
-            '^' => {
-                let next = text[at..].chars().next();
-                at += next.map_or(0, char::len_utf8);
-                argument.extend(next.map(|it| it.to_ascii_uppercase()));
-            }
-            '\'' | '"' => at = copy_string(text, start, &mut argument),
-            _ => argument.push(character.to_ascii_uppercase()),
-        }
-        kept = argument.len();
-    }
-    if depth > 0 {
-        let fault = Fault::new(span, "a `<` among these arguments is never closed");
-        return Err(fault.help("`;` and `!` end the statement unless they are in a string"));
-    }
-    argument.truncate(kept);
-    arguments.push(argument);
-    Ok(arguments)
-}
-
-/// Copies the string at `start`, with one quote for each two inside it, and gives its end.
-fn copy_string(text: &str, start: usize, out: &mut String) -> usize {
-    let (quote, mut at) = (&text[start..=start], start + 1);
-    out.push_str(quote);
+/// The string that starts here, if one does, with one quote for each two inside it.
+fn string_at(text: &str, start: usize) -> Literal<'_> {
+    let quote = text[start..].chars().next().filter(|it| matches!(it, '\'' | '"'))?;
+    let (mut out, mut at) = (String::from(quote), start + 1);
     while let Some(length) = text[at..].find(quote) {
         out.push_str(&text[at..=at + length]);
         at += length + 1;
@@ -167,16 +136,17 @@ fn copy_string(text: &str, start: usize, out: &mut String) -> usize {
         }
         at += 1;
     }
-    at
+    Some((out.into(), at))
 }
 
 /// The names that the body declares `LOCAL`, outside the bodies that it holds.
-fn local_names(host: &mut dyn Host, body: Span) -> Vec<String> {
+fn local_names(host: &mut dyn Host, body: Span) -> Result<Vec<String>> {
+    host.charge(body.range().len())?;
     let source = host.context().sources.get(body.source).clone();
     let (mut names, mut depth) = (Vec::new(), 0u32);
     let mut words = source.text().as_bytes()[body.range()].windows(5);
     if !words.any(|it| it[0] | 0x20 == b'l' && it.eq_ignore_ascii_case(b"local")) {
-        return names;
+        return Ok(names);
     }
     let mut parser = Parser::new(host.context(), &source, body);
     while parser.find_statement() {
@@ -197,73 +167,15 @@ fn local_names(host: &mut dyn Host, body: Span) -> Vec<String> {
         }
         parser.rest_of_statement();
     }
-    names
+    Ok(names)
 }
 
-/// Makes the text of one expansion. An `&` beside a replaced name joins it to its neighbour.
-fn replace(
-    host: &mut dyn Host,
-    body: Span,
-    mut replacements: Replacements,
-    locals: &[String],
-) -> Result<String> {
-    host.charge(128 + body.range().len() * (16 + replacements.len() + locals.len()) / 4)?;
+/// Makes the text of one expansion, in which each local name stands for a new one.
+fn text_of(host: &mut dyn Host, call: &mut MacroCall, locals: &[String]) -> Result<String> {
     let Locals(count) = host.context().state();
     for name in locals {
         *count += 1;
-        replacements.push((name.clone(), format!("??{count:04}")));
+        call.implicit.push((name.clone(), format!("??{count:04}")));
     }
-    let find = |name: &str| {
-        let letters = name.bytes().filter(|&it| it != b'$').map(|it| it.to_ascii_uppercase());
-        replacements.iter().find(|it| letters.clone().eq(it.0.bytes())).map(|it| &*it.1)
-    };
-    let mut follows_name = false;
-    let text = substitute(host.context(), body, &mut |token, out| {
-        let followed_name = std::mem::take(&mut follows_name);
-        match token {
-            Token::Name(name) => {
-                out.push_str(find(name)?);
-                follows_name = true;
-                Some(name.len())
-            }
-            Token::Other(rest) => {
-                let after = rest.strip_prefix('&')?;
-                (followed_name || find(leading_name(after)).is_some()).then_some(1)
-            }
-            Token::String(string) => {
-                replace_in_string(string, &replacements, out);
-                Some(string.len())
-            }
-        }
-    })?;
-    host.charge(text.len())?;
-    Ok(text)
-}
-
-fn leading_name(text: &str) -> &str {
-    let is_part = |byte: &u8| super::INTEL.classes.0[*byte as usize] & Classes::NAME_PART != 0;
-    &text[..text.bytes().take_while(|it| is_part(it) && *it != b'.').count()]
-}
-
-/// In a string a name is replaced only if it is in upper case and touches an `&`.
-fn replace_in_string(string: &str, replacements: &Replacements, out: &mut String) {
-    let (mut copied, mut at) = (0, 0);
-    // `substitute` refuses what is larger, so there is no need to go on.
-    while at < string.len() && out.len() <= 2 * crate::extension::Value::LARGEST {
-        let name = string.get(at..).map_or("", leading_name);
-        let end = at + name.len().max(1);
-        let (before, after) = (
-            at > 0 && string.as_bytes()[at - 1] == b'&',
-            string.as_bytes().get(end) == Some(&b'&'),
-        );
-        let found =
-            replacements.iter().find(|it| (before || after) && !name.is_empty() && it.0 == name);
-        if let Some((_, text)) = found {
-            out.push_str(&string[copied..copied.max(at - usize::from(before))]);
-            out.push_str(text);
-            copied = end + usize::from(after);
-        }
-        at = end;
-    }
-    out.push_str(&string[copied..]);
+    expand_text(host, &TEXT, call, &mut |_| None)
 }

@@ -1,12 +1,19 @@
 //! pasmo's macros and repeats, which replace whole tokens.
 
-use std::borrow::Cow;
-use std::fmt::Write;
 use std::rc::Rc;
 
 use crate::extension::{
-    Action, Body, Definition, Directive, Expr, Fault, Host, List, Macro, NumberRules, Op, Result,
-    Role, Span, Token, Usage, Value, split_arguments, substitute,
+    Action, ArgumentRules, Body, Classes, Context, Definition, Directive, Expr, Fault, Fragment,
+    Host, Joining, List, Macro, MacroCall, Op, Result, Role, Span, TextRules, Token, Usage, Value,
+    expand_text, split_span, texts,
+};
+
+const TEXT: TextRules = TextRules {
+    words: Some(Classes::new("0123456789_?@.", "", "", "").with("$", Classes::NAME_FILLER)),
+    ignores_case: false,
+    words_in_strings: None,
+    has_escapes: false,
+    joining: Joining::Anywhere { mark: "##", respell: in_hexadecimal },
 };
 
 /// `REPT count [, counter [, first [, step]]]`.
@@ -40,13 +47,12 @@ pub const SHIFT: Directive = Directive::new(|p| {
     Ok(Action::Custom { run: shift, arguments: List::default(), text: p.operation_span() })
 });
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, arguments: Span) -> Result<String> {
-    host.charge(arguments.range().len())?;
-    let context = host.context();
-    let arguments = split_arguments(context, arguments, "");
-    let parameters: Vec<_> =
-        definition.parameters.iter().map(|&it| context.names.text(it).to_owned()).collect();
-    replace_tokens(host, definition.body.unwrap_or(definition.header), &parameters, &arguments)
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
+    let arguments = texts(split_span(host, &ArgumentRules::COMMAS, text)?);
+    let names = &host.context().names;
+    let parameters = definition.parameters.iter().map(|&it| names.text(it).into()).collect();
+    let call = MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    text_of(host, &call).map(|text| (call, text))
 }
 
 fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span) -> Result<()> {
@@ -70,29 +76,21 @@ fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span)
 }
 
 fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let mut arguments = split_arguments(host.context(), text, "");
-    let parameter = [without_fillers(&arguments.remove(0)).into_owned()];
-    let rounds =
-        arguments.chunks(1).map(|argument| replace_tokens(host, body, &parameter, argument));
-    let rounds = rounds.collect::<Result<_>>()?;
+    let mut arguments = texts(split_span(host, &ArgumentRules::COMMAS, text)?);
+    let parameter = vec![arguments.remove(0).replace('$', "")];
+    let round = |it| text_of(host, &MacroCall::new(body, parameter.clone(), vec![it]));
+    let rounds = arguments.into_iter().map(round).collect::<Result<_>>()?;
     host.repeat_texts(rounds, body)
 }
 
 fn shift(host: &mut dyn Host, _: &[Expr], directive: Span, _: Span) -> Result<()> {
-    let Some(arguments) = host.macro_arguments() else {
+    let Some(call) = host.repeats_in_call().and(host.context().calls.last_mut()) else {
         return Err(Fault::new(directive, "`.SHIFT` can stand only in a macro"));
     };
-    let start = host.context().parse(arguments, |parser| {
-        while parser.at < parser.end && !parser.eat(b',') {
-            parser.skip_token();
-        }
-        parser.at.min(parser.end) as u32
-    });
-    host.expand_again(Span { start, ..arguments })
-}
-
-fn without_fillers(name: &str) -> Cow<'_, str> {
-    if name.contains('$') { name.replace('$', "").into() } else { name.into() }
+    call.shift();
+    let call = call.clone();
+    let text = text_of(host, &call)?;
+    host.replace_call_text(text)
 }
 
 /// The blocks that are open inside a body: for each, whether it is a macro or is inside one.
@@ -117,64 +115,41 @@ impl Nesting {
     }
 }
 
-/// Replaces whole tokens, and joins those on either side of `##`.
-fn replace_tokens(
-    host: &mut dyn Host,
-    body: Span,
-    parameters: &[String],
-    arguments: &[String],
-) -> Result<String> {
-    host.charge(body.range().len() * (16 + parameters.len()) / 8)?;
+fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
     let numbers = host.context().numbers;
     // The reader of numbers needs something after the last digit.
-    let is_terminated = host.context().sources.text(body).ends_with([' ', '\t', '\n', '\r', ':']);
-    let (mut nesting, mut heads_macro, mut joins) = (Nesting::default(), false, false);
-    let text = substitute(host.context(), body, &mut |token, out| {
-        let joined = std::mem::take(&mut joins);
-        let (replacement, length) = match token {
-            Token::Name(name) => {
-                heads_macro |= nesting.note(name);
-                let key = without_fillers(name);
-                let index = parameters.iter().position(|it| *it == key);
-                match index.filter(|_| !nesting.is_in_macro()) {
-                    Some(index) => (arguments.get(index).map_or("", String::as_str), name.len()),
-                    None => (name, name.len()),
-                }
-            }
-            Token::Other(rest) if rest.starts_with("##") && !nesting.is_in_macro() => {
-                out.truncate(out.trim_end_matches([' ', '\t']).len());
-                joins = true;
-                return Some(rest.len() - rest[2..].trim_start_matches([' ', '\t']).len());
-            }
-            Token::Other(rest) if rest.starts_with(['\n', '\r']) => {
-                if let (true, Some(last)) = (std::mem::take(&mut heads_macro), nesting.0.last_mut())
-                {
-                    *last = true;
-                }
-                return None;
-            }
-            // The digits of `$ad` are no parameter.
-            Token::Other(rest) if rest.starts_with(['$', '#', '&']) && is_terminated => {
-                let (_, length) = numbers.read(rest.as_bytes())?;
-                (&rest[..length], length)
-            }
-            _ => return None,
-        };
-        match as_number(numbers, replacement, joined) {
-            Some(number) => _ = write!(out, "{number:04X}"),
-            None => out.push_str(replacement),
+    let is_terminated =
+        host.context().sources.text(call.body).ends_with([' ', '\t', '\n', '\r', ':']);
+    let (mut nesting, mut heads_macro) = (Nesting::default(), false);
+    let as_written = |text: &str| Some((Fragment::Text(text.into()), text.len()));
+    expand_text(host, &TEXT, call, &mut |token| match token {
+        Token::Word(word) => {
+            heads_macro |= nesting.note(word);
+            if nesting.is_in_macro() { as_written(word) } else { None }
         }
-        Some(length)
-    })?;
-    host.charge(text.len())?;
-    Ok(text)
+        Token::Other(rest) if rest.starts_with("##") => {
+            if nesting.is_in_macro() {
+                as_written("#")
+            } else {
+                None
+            }
+        }
+        Token::Other(rest) if rest.starts_with(['\n', '\r']) => {
+            if let (true, Some(last)) = (std::mem::take(&mut heads_macro), nesting.0.last_mut()) {
+                *last = true;
+            }
+            None
+        }
+        // The digits of `$ad` are no parameter.
+        Token::Other(rest) if rest.starts_with(['$', '#', '&']) && is_terminated => {
+            as_written(&rest[..numbers.read(rest.as_bytes())?.1])
+        }
+        _ => None,
+    })
 }
 
-/// The value of a token that is a number and is joined to a name, which pasmo spells in hexadecimal.
-fn as_number(numbers: NumberRules, token: &str, is_joined: bool) -> Option<u64> {
-    if !is_joined || token.is_empty() {
-        return None;
-    }
-    let (value, length) = numbers.read(format!("{token}\n").as_bytes())?;
-    value.ok().filter(|_| length == token.len())
+/// How pasmo spells a token that is joined to a name, if it is a number.
+fn in_hexadecimal(context: &Context, token: &str) -> Option<String> {
+    let (value, length) = context.numbers.read(format!("{token}\n").as_bytes())?;
+    value.ok().filter(|_| length == token.len()).map(|number| format!("{number:04X}"))
 }

@@ -103,8 +103,7 @@ pub fn define(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
 
 pub fn define_array(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
     let (appends, name, value) = definition(host, text)?;
-    let items = macros::split_arguments(&value).map_err(|why| Fault::new(text, why))?;
-    host.charge(items.len() * 16)?;
+    let items = macros::split(host, &value, text)?;
     let defines = &mut state(host).defines;
     match (defines.table.get_mut(&name), appends) {
         _ if items.is_empty() => return Err(Fault::new(text, "expected the items of the array")),

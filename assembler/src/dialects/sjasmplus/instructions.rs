@@ -58,10 +58,13 @@ fn groups<'o>(
 
 /// Runs a statement as the several instructions that it stands for, if it does.
 pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> {
-    host.charge(256 + text.range().len() * 4)?;
+    host.charge(256 + text.range().len() * 3)?;
     let context = host.context();
     let mnemonic = context.names.text(mnemonic).to_owned();
-    let Ok(written) = macros::split_arguments(context.sources.text(text)) else { return Ok(false) };
+    let source = context.sources.get(text.source).clone();
+    let Ok(written) = macros::split(host, &source.text()[text.range()], text) else {
+        return Ok(false);
+    };
     let settings = state(host).options.now;
     let is_m = |it: &str| settings.m_is_memory && it.eq_ignore_ascii_case("m");
     let has_condition = matches!(mnemonic.as_str(), "jp" | "jr" | "call" | "ret");

@@ -2,69 +2,24 @@
 
 use std::rc::Rc;
 
-use super::substitution::string_length;
-use super::{State, custom, integer_in, keep, names, state};
+use super::substitution::string_end;
+use super::{custom, integer_in, keep, names, state};
 use crate::extension::{
-    Action, Definition, Directive, Expr, Fault, Host, Macro, Op, Parser, Result, Span, Value,
-    counted, quoted,
+    Action, Angles, ArgumentRules, Definition, Directive, Expr, Fault, Host, Macro, MacroCall, Op,
+    Parser, Result, Span, Value, counted, quoted, split_text,
 };
 
-#[derive(Default)]
-pub struct Calls {
-    /// The macro calls that are running, the outermost first.
-    pub open: Vec<Call>,
-    /// The parameters and arguments of them all: a macro sees those of its callers too.
-    pub arguments: Vec<(String, String)>,
-    count: u32,
-}
+const ARGUMENTS: ArgumentRules = ArgumentRules {
+    angles: Angles::AtStart { escape: '!' },
+    is_blank: char::is_whitespace,
+    ..ArgumentRules::COMMAS
+};
 
-pub struct Call {
-    /// Tells its local labels from those of other calls.
-    pub serial: u32,
-    first_argument: usize,
-}
-
-pub fn forget_ended_calls(host: &mut dyn Host) {
-    let depth = host.calls_and_files().0;
-    let calls = &mut state(host).calls;
-    if let Some(ended) = calls.open.get(depth) {
-        calls.arguments.truncate(ended.first_argument);
-        calls.open.truncate(depth);
-    }
-}
-
-/// Cuts text at the commas outside strings, and takes the angle brackets from around a part.
-pub fn split_arguments(text: &str) -> Result<Vec<String>, &'static str> {
-    let (mut arguments, mut rest) = (Vec::new(), text.trim_start());
-    let mut more = !rest.is_empty();
-    while more {
-        let mut argument = String::new();
-        if let Some(inside) = rest.strip_prefix('<') {
-            rest = enclosed(inside, &mut argument).ok_or("this `<` is never closed")?;
-        }
-        let (bytes, mut at) = (rest.as_bytes(), 0);
-        while at < bytes.len() && bytes[at] != b',' {
-            let in_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
-            let opens_string = bytes[at] == b'"' || bytes[at] == b'\'' && !in_word;
-            at += if opens_string { string_length(&bytes[at..]) } else { 1 };
-        }
-        arguments.push(argument + rest[..at].trim_end());
-        more = at < bytes.len();
-        rest = rest[at + usize::from(more)..].trim_start();
-    }
-    Ok(arguments)
-}
-
-/// Copies the text up to `>`, in which `!` escapes that and itself, and gives the text after it.
-fn enclosed<'t>(text: &'t str, out: &mut String) -> Option<&'t str> {
-    let mut characters = text.chars();
-    loop {
-        match characters.next()? {
-            '>' => return Some(characters.as_str()),
-            '!' if characters.as_str().starts_with(['!', '>']) => out.extend(characters.next()),
-            other => out.push(other),
-        }
-    }
+/// The arguments in a text that was made from `origin`.
+pub fn split(host: &mut dyn Host, text: &str, origin: Span) -> Result<Vec<String>> {
+    split_text(host, &ARGUMENTS, text, origin, |_, at, _| {
+        Ok(string_end(text, at).map(|end| (text[at..end].into(), end)))
+    })
 }
 
 /// Takes `name =` from the start of an argument.
@@ -76,44 +31,38 @@ fn named(argument: &str) -> Option<(&str, &str)> {
     (is_name && name.chars().all(is_part) && !value.starts_with('=')).then_some((name, value))
 }
 
-/// Puts arguments that are given by name in the order of the parameters.
-fn in_order(parameters: &[String], arguments: &[String]) -> Result<Vec<String>, String> {
-    let find = |parameter: &String| {
-        let given = arguments.iter().filter_map(|it| named(it)).find(|it| it.0 == parameter);
-        let value = given.ok_or_else(|| format!("no argument is named {}", quoted(parameter)))?.1;
-        Ok(split_arguments(value)?.pop().unwrap_or_default())
-    };
-    parameters.iter().map(find).collect()
-}
-
-pub fn note_arguments(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<()> {
-    host.charge(16 + text.range().len() + definition.parameters.len().pow(2))?;
+pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<MacroCall> {
+    host.charge(16 + definition.parameters.len().pow(2))?;
     let context = host.context();
     let parameters: Vec<String> =
         definition.parameters.iter().map(|&it| context.names.text(it).into()).collect();
-    let wrong =
-        |why: String| Fault::new(text, why).related(definition.definition, "it is defined here");
-    let written = context.sources.text(text);
-    let mut arguments = split_arguments(written).map_err(|why| wrong(why.into()))?;
+    let with_definition = |fault: Fault| fault.related(definition.definition, "it is defined here");
+    let wrong = |why: String| with_definition(Fault::new(text, why));
+    let source = context.sources.get(text.source).clone();
+    let written = &source.text()[text.range()];
+    let mut arguments = split(host, written, text).map_err(with_definition)?;
     if arguments.is_empty() && parameters.len() == 1 {
         arguments.push(String::new());
     }
     if arguments.len() != parameters.len() {
-        let (name, given) = (quoted(context.names.text(definition.name)), arguments.len());
+        let (name, given) = (quoted(host.context().names.text(definition.name)), arguments.len());
         let wanted = counted(parameters.len(), "argument");
         let help = "angle brackets make one argument of a list: `<1, 2>`";
         return Err(wrong(format!("the macro {name} takes {wanted}, but is given {given}"))
             .maybe_help((given > parameters.len()).then(|| help.into())));
     }
     if named(written).is_some() {
-        arguments = in_order(&parameters, &arguments).map_err(wrong)?;
+        let find = |parameter: &String| {
+            let given = arguments.iter().filter_map(|it| named(it)).find(|it| it.0 == parameter);
+            let missing = || wrong(format!("no argument is named {}", quoted(parameter)));
+            let mut parts =
+                split(host, given.ok_or_else(missing)?.1, text).map_err(with_definition)?;
+            Ok(parts.pop().unwrap_or_default())
+        };
+        arguments = parameters.iter().map(find).collect::<Result<_>>()?;
     }
-    let State { calls, defines, .. } = context.state();
-    parameters.iter().for_each(|it| defines.expect(it));
-    calls.count += 1;
-    calls.open.push(Call { serial: calls.count, first_argument: calls.arguments.len() });
-    calls.arguments.extend(parameters.into_iter().zip(arguments));
-    Ok(())
+    parameters.iter().for_each(|it| state(host).defines.expect(it));
+    Ok(MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments))
 }
 
 /// `DUP count` or `DUP count, index`.
@@ -146,7 +95,6 @@ pub fn repeat_while(host: &mut dyn Host, arguments: &[Expr], text: Span, body: S
     let most = arguments.get(1).map(|&it| host.evaluate_integer(it)).transpose()?;
     let (condition, most) = (arguments[0], most.flatten().unwrap_or(MOST_ROUNDS));
     let goes_on = move |host: &mut dyn Host, round: u64| {
-        forget_ended_calls(host);
         let holds = host.evaluate_integer(condition)?.is_some_and(|it| it != 0);
         if holds && round as i64 >= most {
             let message = format!("the condition still holds after the limit of {most} rounds");

@@ -70,7 +70,7 @@ pub static SJASMPLUS: Dialect = Dialect {
     loose_parentheses: true,
     words_in_one_case: true,
     searches_main_folder: true,
-    macros: Macros::Noted(macros::note_arguments),
+    macros: Macros::TextPerStatement(macros::bind),
     hooks: Some(&Hooks {
         between,
         rewrite: substitution::rewrite,
@@ -102,7 +102,6 @@ struct State {
     options: options::Options,
     names: names::Names,
     defines: defines::Defines,
-    calls: macros::Calls,
     structs: structs::Structs,
     memory: device::Memory,
     outputs: machine::Outputs,
@@ -121,16 +120,13 @@ fn state(host: &mut dyn Host) -> &mut State {
 }
 
 fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
-    let State { has_begun, calls, names, memory, outputs, .. } = state(host);
-    let (is_in_call, measures, wraps) = (!calls.open.is_empty(), names.measures(), memory.wraps);
+    let State { has_begun, names, memory, outputs, .. } = state(host);
+    let (measures, wraps) = (names.measures(), memory.wraps);
     let here = Span { start: gap.end, ..gap };
     if !std::mem::replace(has_begun, true) {
         outputs.main = gap.source;
         defines::begin(host);
         device::begin(host, here)?;
-    }
-    if is_in_call {
-        macros::forget_ended_calls(host);
     }
     if measures && (text_ends || names::has_boundary(host.context().sources.text(gap))) {
         names::end_sizes(host, names::Boundary::Main, here)?;

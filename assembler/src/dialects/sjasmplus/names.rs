@@ -117,7 +117,10 @@ pub fn joined(context: &mut Context, first: Name, second: &str) -> Name {
 
 /// The full names that a name can stand for, the nearest first. A definition makes the first.
 pub fn candidates(context: &mut Context, name: Name) -> Vec<Name> {
-    let (names, State { names: scope, calls, .. }) = context.names_and_state();
+    let may_be_private = context.names.text(name).trim_start_matches('!').starts_with('.');
+    let serials: Vec<_> =
+        context.calls.iter().take_while(|_| may_be_private).map(|it| it.serial).collect();
+    let (names, State { names: scope, .. }) = context.names_and_state();
     let written = names.text(name);
     let text = written.strip_prefix('!').unwrap_or(written);
     let (is_global, text) = text.strip_prefix('@').map_or((false, text), |bare| (true, bare));
@@ -130,8 +133,8 @@ pub fn candidates(context: &mut Context, name: Name) -> Vec<Name> {
         all.push(names.intern(full));
     };
     if is_local {
-        for call in calls.open.iter().rev().filter(|_| !is_global) {
-            add(&|full, _| _ = write!(full, " {}", call.serial));
+        for serial in serials.iter().rev() {
+            add(&|full, _| _ = write!(full, " {serial}"));
         }
         add(&|full, names| match scope.owner {
             Some(owner) => full.push_str(names.text(owner)),

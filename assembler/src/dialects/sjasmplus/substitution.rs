@@ -2,7 +2,9 @@
 
 use super::defines::Meaning;
 use super::{State, head, parse, state};
-use crate::extension::{Classes, Fault, Host, Parser, Result, Rewritten, Span, quoted};
+use crate::extension::{
+    Classes, Fault, Host, Parser, Result, Rewritten, Span, Token, quoted, token_at,
+};
 
 /// How often a statement is searched again, and how deep indexes nest.
 const MOST_ROUNDS: u32 = 31;
@@ -45,8 +47,8 @@ fn statement_text(parser: &mut Parser) -> (String, bool, u32) {
             text.extend([parser.slice(parser.span(copied, at)), " "]);
             (copied, had_comment) = (parser.at, had_comment || !parser.at_end());
         } else {
-            let opens_string = matches!(parser.peek(), b'"' | b'\'')
-                && (at == 0 || !parser.text[at - 1].is_ascii_alphanumeric());
+            let opens_string =
+                matches!(parser.peek(), b'"' | b'\'') && !follows_word(parser.text, at);
             parser.at = if opens_string { parser.string_end(at) } else { None }.unwrap_or(at + 1);
         }
     }
@@ -85,17 +87,21 @@ fn glued(text: &str) -> String {
     out
 }
 
-fn is_name_part(byte: &u8) -> bool {
-    super::SJASMPLUS.classes.0[*byte as usize] & Classes::NAME_PART != 0
+/// The end of the string that starts here, if one does. One that never closes ends with the text.
+pub fn string_end(text: &str, start: usize) -> Option<usize> {
+    let (text, mut at) = (text.as_bytes(), start + 1);
+    let quote = text[start];
+    if !(quote == b'"' || quote == b'\'' && !follows_word(text, start)) {
+        return None;
+    }
+    while at < text.len() && text[at] != quote {
+        at += 1 + usize::from(quote == b'"' && text[at] == b'\\');
+    }
+    Some(text.len().min(at + 1))
 }
 
-/// The length of the string that starts the text, or of the text if that does not close.
-pub fn string_length(text: &[u8]) -> usize {
-    let mut at = 1;
-    while at < text.len() && text[at] != text[0] {
-        at += 1 + usize::from(text[0] == b'"' && text[at] == b'\\');
-    }
-    text.len().min(at + 1)
+fn follows_word(text: &[u8], at: usize) -> bool {
+    at > 0 && text[at - 1].is_ascii_alphanumeric()
 }
 
 /// One search of a statement, from left to right.
@@ -114,18 +120,14 @@ impl Round<'_> {
         let whole_words = state(self.host).options.now.whole_words;
         let (mut at, mut copied, mut only_arguments) = (0, 0, false);
         while at < bytes.len() {
-            let after_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
-            if matches!(bytes[at], b'"' | b'\'') && !after_word {
-                at += string_length(&bytes[at..]);
+            let string_end = |at| if follows_word(bytes, at) { None } else { string_end(text, at) };
+            let (token, length) = token_at(text, at, &super::SJASMPLUS.classes, string_end);
+            let (start, end) = (at, at + length);
+            let Token::Word(word) = token else {
+                at = end;
                 continue;
-            }
-            if !bytes[at].is_ascii_alphabetic() && bytes[at] != b'_' {
-                at += 1;
-                continue;
-            }
-            let (start, end) =
-                (at, at + bytes[at..].iter().take_while(|it| is_name_part(it)).count());
-            let is = |word: &str| text[start..end].eq_ignore_ascii_case(word);
+            };
+            let is = |directive: &str| word.eq_ignore_ascii_case(directive);
             only_arguments |=
                 ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
             while at < end {
@@ -187,21 +189,24 @@ impl Round<'_> {
         let mut length = 0;
         while length < name.min(state(self.host).defines.longest) {
             length += part_length(&text.as_bytes()[length..name]);
-            let State { calls, defines, options, .. } = state(self.host);
-            if options.now.whole_words {
+            if state(self.host).options.now.whole_words {
                 length = name;
             }
-            let (key, cost) = (&text[..length], 2 + length / 8 + calls.arguments.len() / 4);
-            let meaning = defines.table.get(key).filter(|_| !only_arguments);
-            match (calls.arguments.iter().rfind(|it| it.0 == key), meaning) {
-                (Some((_, found)), _) | (_, Some(Meaning::Text(found))) => {
-                    return Ok(Some((length, found.clone())));
+            let (key, mut searched) = (&text[..length], 0);
+            // A macro sees the arguments of its callers too.
+            for call in self.host.context().calls.iter().rev() {
+                if let Some(index) = call.parameters.iter().rposition(|it| it == key) {
+                    return Ok(Some((length, call.arguments[index].clone())));
                 }
-                (_, Some(&Meaning::Computed(compute))) => {
+                searched += call.parameters.len().max(1);
+            }
+            match state(self.host).defines.table.get(key).filter(|_| !only_arguments) {
+                Some(Meaning::Text(found)) => return Ok(Some((length, found.clone()))),
+                Some(&Meaning::Computed(compute)) => {
                     return Ok(Some((length, compute(self.host, self.span))));
                 }
-                (_, Some(Meaning::Array(_))) => return self.element(key, text).map(Some),
-                (None, None) => self.host.charge(cost)?,
+                Some(Meaning::Array(_)) => return self.element(key, text).map(Some),
+                None => self.host.charge(2 + length / 8 + searched / 4)?,
             }
         }
         Ok(None)

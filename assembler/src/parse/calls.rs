@@ -1,0 +1,51 @@
+//! Calls of textual macros, as data. The folder `expand` makes their text.
+
+use crate::source::Span;
+
+/// A body, and what the names in it stand for during one call or one round of a repeat.
+#[derive(Clone, Default)]
+pub(crate) struct MacroCall {
+    pub body: Span,
+    pub parameters: Vec<String>,
+    /// In the order of the parameters. There may be more, and those that are missing are empty.
+    pub arguments: Vec<String>,
+    /// Further names that the syntax binds, each with its text.
+    pub implicit: Vec<(String, String)>,
+    /// The serial number of its frame, once it runs.
+    pub serial: u32,
+}
+
+impl MacroCall {
+    pub fn new(body: Span, parameters: Vec<String>, arguments: Vec<String>) -> Self {
+        Self { body, parameters, arguments, ..Self::default() }
+    }
+
+    /// Drops the first argument.
+    pub fn shift(&mut self) {
+        self.arguments.drain(..self.arguments.len().min(1));
+    }
+
+    /// The parameters, and then the implicit names.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.parameters.iter().chain(self.implicit.iter().map(|it| &it.0))
+    }
+}
+
+/// A body cut up at its parameters, with all that the cutting depended on.
+pub(crate) struct Template {
+    /// Each with the place that it comes from.
+    pub fragments: Vec<(Fragment, Span)>,
+    pub names: Vec<String>,
+    pub argument_count: usize,
+    pub epoch: u32,
+}
+
+pub(crate) enum Fragment {
+    Text(String),
+    /// By its index in [`MacroCall::arguments`].
+    Argument(usize),
+    /// By its index in [`MacroCall::implicit`].
+    Implicit(usize),
+    /// Joins the fragment after it to the text so far.
+    Join,
+}
