@@ -94,6 +94,7 @@ macro_rules! tests {
 tests! {
     pasmo: "pasmo",
     sjasmplus: "sjasmplus",
+    macro_assembler_as: "as",
     asm80: "asm80",
     intel: "intel",
     motorola: "motorola",
