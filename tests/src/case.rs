@@ -42,10 +42,13 @@ pub struct Case {
     pub error_line: Option<usize>,
     /// Instead, what the program prints when the virtual machine runs it.
     pub stdout: Option<String>,
-    /// Texts that the diagnostics must hold.
+    /// Texts that the diagnostics must hold. An error needs one, or any error would pass.
     pub messages: Vec<String>,
     /// The number of diagnostics, if it matters.
     pub message_count: Option<usize>,
+    /// Whether it is a row of an opcode table, which says only that an instruction is refused.
+    #[serde(skip)]
+    pub is_opcode_row: bool,
 }
 
 /// The cases in a TOML file.
@@ -118,6 +121,9 @@ impl Case {
 
     /// Says how it fails, if it does.
     pub fn check(&self) -> Result<(), String> {
+        if self.error_line.is_some() && self.messages.is_empty() && !self.is_opcode_row {
+            return Err("a case with `error_line` needs `messages` too".into());
+        }
         let (mut options, output_options) = self.options();
         let output: Output = self.format.as_deref().unwrap_or("bin").parse().unwrap();
         options.detail = output.detail(&output_options);

@@ -54,7 +54,8 @@ fn rows_in(path: &Path) -> Vec<Case> {
         };
         let source = format!("\torg 0x{}\n\t{instruction}\n", address.trim_start_matches("0x"));
         let error_line = hex.is_none().then_some(2);
-        Case { name: row.into(), cpu: cpu.into(), source, hex, error_line, ..Case::default() }
+        let (name, cpu) = (row.into(), cpu.into());
+        Case { name, cpu, source, hex, error_line, is_opcode_row: true, ..Case::default() }
     })
     .collect()
 }

@@ -106,8 +106,11 @@ fn a_variant_overrides_extends_and_removes() {
         ..case(table, " nop\n foo de\n ld b,g\n ret")
     };
     assert_eq!(good.check(), Ok(()));
-    for gone in [" halt", " dec a"] {
-        assert_eq!(Case { error_line: Some(1), ..case(table, gone) }.check(), Ok(()));
+    for (gone, message) in [(" halt", "`halt`"), (" dec a", "`dec`")] {
+        let unnamed = Case { error_line: Some(1), ..case(table, gone) };
+        assert!(unnamed.check().unwrap_err().contains("needs `messages`"));
+        let messages = vec![format!("has no instruction {message}")];
+        assert_eq!(Case { messages, ..unnamed }.check(), Ok(()));
     }
 }
 
