@@ -21,9 +21,7 @@ pub(crate) fn mzt(
     let name = format!("{}\r", tape_name(name, "OUTPUT", warnings));
     let mut file = vec![MACHINE_CODE];
     file.extend_from_slice(format!("{name:16.16}\r").as_bytes());
-    for word in [size, load, entry] {
-        file.extend_from_slice(&word.to_le_bytes());
-    }
+    file.extend([size, load, entry].into_iter().flat_map(u16::to_le_bytes));
     file.resize(128, 0);
     file.extend_from_slice(&image);
     Ok(file)
@@ -81,11 +79,9 @@ fn tape_name<'a>(name: &'a str, otherwise: &'a str, warnings: &mut Vec<Diagnosti
 }
 
 fn monitor_records(load: u16, image: &[u8]) -> Vec<u8> {
-    let mut records = Vec::with_capacity(image.len() + image.len() / 64 + 16);
+    let mut records = Vec::new();
     let mut record = |head: &[u8], body: &[u8]| {
-        records.push(b':');
-        records.extend_from_slice(head);
-        records.extend_from_slice(body);
+        records.extend([b":", head, body].concat());
         records.push(head.iter().chain(body).fold(0, |sum: u8, &byte| sum.wrapping_sub(byte)));
     };
     record(&load.to_be_bytes(), &[]);
@@ -111,9 +107,7 @@ impl T88 {
     const MARK: u16 = 0x0103;
 
     fn tag(&mut self, id: u16, body: &[u8]) {
-        self.file.extend_from_slice(&id.to_le_bytes());
-        self.file.extend_from_slice(&(body.len() as u16).to_le_bytes());
-        self.file.extend_from_slice(body);
+        self.file.extend([&id.to_le_bytes(), &(body.len() as u16).to_le_bytes(), body].concat());
     }
 
     fn timed(&mut self, id: u16, ticks: u32, rest: &[u8]) {

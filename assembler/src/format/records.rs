@@ -117,11 +117,9 @@ fn line(text: &mut Vec<u8>, start: &[u8], head: &[u8], data: &[u8], total: u8) {
     let digits = |byte: u8| [DIGITS[(byte >> 4) as usize], DIGITS[(byte & 15) as usize]];
     let mut checksum = total;
     text.extend_from_slice(start);
-    for part in [head, data] {
-        for &byte in part {
-            text.extend_from_slice(&digits(byte));
-            checksum = checksum.wrapping_sub(byte);
-        }
+    for &byte in head.iter().chain(data) {
+        text.extend_from_slice(&digits(byte));
+        checksum = checksum.wrapping_sub(byte);
     }
     text.extend_from_slice(&digits(checksum));
     text.push(b'\n');

@@ -8,8 +8,11 @@ use super::text::excerpt;
 use crate::cpu::ByteOrder;
 use crate::diagnostic::nearest;
 
-/// Each directive, and how it is written. The column format has the first two.
-const DIRECTIVES: [(&str, &str); 7] = [
+/// A name, and what follows it.
+type Directive = (&'static str, &'static str);
+
+/// The column format has the first two.
+const DIRECTIVES: [Directive; 7] = [
     (".setsym", "a name and a value"),
     (".clearsym", "one name or none"),
     (".check", "a variable and a list of symbols"),
@@ -19,12 +22,12 @@ const DIRECTIVES: [(&str, &str); 7] = [
     (".bits", "a width, which may follow `big` or `little`"),
 ];
 
-/// Carries out the directive `name`, or says that there is none of that name.
-pub fn run(name: &str, fields: &[&str], table: &mut Table) -> Result<bool, String> {
-    let known = if table.format == Format::Column { &DIRECTIVES[..2] } else { &DIRECTIVES };
-    let Some(&(name, usage)) = known.iter().find(|it| it.0.eq_ignore_ascii_case(name)) else {
-        return Ok(false);
-    };
+pub fn find(name: &str, format: Format) -> Option<Directive> {
+    let known = if format == Format::Column { &DIRECTIVES[..2] } else { &DIRECTIVES };
+    known.iter().copied().find(|it| it.0.eq_ignore_ascii_case(name))
+}
+
+pub fn run((name, usage): Directive, fields: &[&str], table: &mut Table) -> Result<(), String> {
     // As in a pattern's line, the middle field may be empty.
     let fields = if let ["", rest @ ..] = fields { rest } else { fields };
     match (name, fields) {
@@ -46,14 +49,10 @@ pub fn run(name: &str, fields: &[&str], table: &mut Table) -> Result<bool, Strin
         (".clrcheck", [letter]) => table.symbols.check(variable(letter)?, None),
         (".symbolc", [characters]) => table.symbols.set_punctuation(characters),
         (".padding", [value]) => table.padding = Some(constant(value, table)? as u32),
-        (".bits", [_] | [_, _]) => {
-            for field in fields {
-                bits(field, table)?;
-            }
-        }
+        (".bits", [_] | [_, _]) => fields.iter().try_for_each(|field| bits(field, table))?,
         _ => return Err(format!("`{name}` takes {usage}")),
     }
-    Ok(true)
+    Ok(())
 }
 
 /// Refuses a line that starts like a directive but is none, which would pass for prose or for a
@@ -94,12 +93,8 @@ fn constant(text: &str, table: &Table) -> Result<i128, String> {
     let mut code = Code::default();
     let scope = table.scope(Place::Pattern { captured: 0 }, table.symbols.now());
     let mut parser = ExpressionParser::new(text, 0, scope, &mut code);
-    parser
-        .expression()
-        .and_then(
-            |()| if parser.rest().is_empty() { Ok(()) } else { parser.expected("an operator") },
-        )
-        .map_err(|fault| fault.describe(text))?;
+    let parsed = parser.expression().and_then(|()| parser.expect_end("an operator"));
+    parsed.map_err(|fault| fault.describe(text))?;
     if code.ops.iter().any(|op| matches!(op, Op::Operand(_) | Op::Start | Op::End)) {
         return Err(
             "a directive's value cannot depend on the source; `#NAME` reads a symbol".into()

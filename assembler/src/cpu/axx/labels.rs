@@ -54,7 +54,7 @@ impl Labels {
         values.clear();
         for (number, operand) in (first..self.count()).zip(operands) {
             let low = operand.value.unwrap_or(0);
-            let wide = if self.wide.is_empty() { None } else { self.wide.get(self.name(number)) };
+            let wide = self.wide.get(self.name(number));
             values.push(wide.copied().filter(|&wide| wide as i64 == low).unwrap_or(low.into()));
         }
     }

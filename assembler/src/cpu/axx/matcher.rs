@@ -73,6 +73,13 @@ pub struct Subject<'a> {
     pub values: &'a mut dyn Values,
 }
 
+/// A capture of some attempt, and the index of that attempt's one before.
+struct Link {
+    variable: u8,
+    captured: Captured,
+    before: Option<usize>,
+}
+
 /// The room that matching needs, kept from one pattern to the next.
 #[derive(Default)]
 pub struct Matcher {
@@ -82,8 +89,7 @@ pub struct Matcher {
     symbols: [(Option<SymbolKey>, Option<Found>); REMEMBERED],
     waiting: BinaryHeap<Reverse<Attempt>>,
     seen: BTreeSet<State>,
-    /// Each capture of any attempt, with its variable and the one before it.
-    captures: Vec<(u8, Captured, Option<usize>)>,
+    captures: Vec<Link>,
     fitted: Option<usize>,
 }
 
@@ -96,10 +102,8 @@ impl Matcher {
     /// How well the pattern fits, if it does.
     pub fn fit(&mut self, steps: &[Step], moment: Moment, subject: &mut Subject) -> Option<Score> {
         self.captures.clear();
-        if !self.seen.is_empty() {
-            self.waiting.clear();
-            self.seen.clear();
-        }
+        self.waiting.clear();
+        self.seen.clear();
         let mut attempt = Attempt::default();
         while self.work <= MOST_WORK {
             if self.run(&mut attempt, steps, moment, subject).is_some() {
@@ -114,11 +118,9 @@ impl Matcher {
     /// Puts the captures of the last fit in `list`, in source order.
     pub fn captures(&self, list: &mut Vec<(u8, Captured)>) {
         list.clear();
-        let mut latest = self.fitted;
-        while let Some((variable, captured, before)) = latest.map(|index| self.captures[index]) {
-            list.push((variable, captured));
-            latest = before;
-        }
+        let link = |index: Option<usize>| self.captures.get(index?);
+        let links = std::iter::successors(link(self.fitted), |it| link(it.before));
+        list.extend(links.map(|it| (it.variable, it.captured)));
         list.reverse();
     }
 
@@ -263,7 +265,7 @@ impl Matcher {
     }
 
     fn capture(&mut self, attempt: &mut Attempt, variable: u8, captured: Captured) {
-        self.captures.push((variable, captured, attempt.captures));
+        self.captures.push(Link { variable, captured, before: attempt.captures });
         attempt.captures = Some(self.captures.len() - 1);
     }
 }

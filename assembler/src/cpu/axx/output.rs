@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Format;
-use super::expression::{Code, ExpressionError, ExpressionParser, Machine, Op, Scope};
+use super::expression::{Code, ExpressionParser, Machine, Op, Parsed, Scope};
 use super::text::excerpt;
 
 /// The steps that an output list may take without being counted as a long one.
@@ -62,7 +62,7 @@ impl Output {
         let mut items = Vec::new();
         let parser = &mut ExpressionParser::new(list, 0, scope, &mut code);
         read_items(parser, scope.format, &mut items)
-            .and_then(|()| if parser.rest().is_empty() { Ok(()) } else { parser.expected("`,`") })
+            .and_then(|()| parser.expect_end("`,`"))
             .map_err(|fault| format!("in its output list, {}", fault.describe(list)))?;
         labels.extend(code.labels[labels.len()..].iter().map(|it| list[it.clone()].into()));
         Ok(Self { code: code.ops, conditions, items, labels })
@@ -155,16 +155,13 @@ impl Output {
 }
 
 /// Reads an expression, and says where its code is.
-fn expression(parser: &mut ExpressionParser) -> Result<Range<usize>, ExpressionError> {
+fn expression(parser: &mut ExpressionParser) -> Parsed<Range<usize>> {
     let start = parser.code.ops.len();
     parser.expression()?;
     Ok(start..parser.code.ops.len())
 }
 
-fn conditions(
-    text: &str,
-    parser: &mut ExpressionParser,
-) -> Result<Vec<Condition>, ExpressionError> {
+fn conditions(text: &str, parser: &mut ExpressionParser) -> Parsed<Vec<Condition>> {
     let mut conditions = Vec::new();
     while !parser.rest().is_empty() {
         if parser.take(",") {
@@ -183,11 +180,7 @@ fn conditions(
 }
 
 /// Reads items up to something that is neither an item nor a comma.
-fn read_items(
-    parser: &mut ExpressionParser,
-    format: Format,
-    items: &mut Vec<Item>,
-) -> Result<(), ExpressionError> {
+fn read_items(parser: &mut ExpressionParser, format: Format, items: &mut Vec<Item>) -> Parsed {
     let colon = format == Format::Colon;
     let mut separated = true;
     loop {

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use memchr::memmem::Finder;
-
 use super::macros::{NO_MACROS, uses_macros};
 use super::table::{Row, Table};
 use super::{Format, directive};
@@ -32,12 +30,6 @@ struct Reader<'a, 'files> {
     bytes_read: usize,
     /// The last mnemonic of the column format.
     mnemonic: Option<Span>,
-    finders: Finders,
-}
-
-struct Finders {
-    comment: Finder<'static>,
-    colons: Finder<'static>,
 }
 
 /// Why a line is not taken.
@@ -49,11 +41,10 @@ enum Refusal {
 
 /// Reads the pattern file `source`.
 pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic>> {
-    let finders = Finders { comment: Finder::new("/*"), colons: Finder::new("::") };
     let path = source.path().to_owned();
-    let table = Table::new(finders.format_of(&source));
+    let table = Table::new(format_of(&source));
     let (open, files_read, bytes_read, mnemonic) = Default::default();
-    let mut reader = Reader { table, loader, open, files_read, bytes_read, mnemonic, finders };
+    let mut reader = Reader { table, loader, open, files_read, bytes_read, mnemonic };
     reader.enter(source).map_err(|why| vec![Diagnostic::error(why)])?;
     let mut errors = reader.read_all();
     if errors.is_empty() && reader.table.is_empty() {
@@ -63,17 +54,14 @@ pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic
     if errors.is_empty() { Ok(reader.table) } else { Err(errors) }
 }
 
-impl Finders {
-    /// A line without its comment.
-    fn code<'a>(&self, line: &'a str) -> &'a str {
-        line[..self.comment.find(line.as_bytes()).unwrap_or(line.len())].trim_end()
-    }
+fn without_comment(line: &str) -> &str {
+    line.split_once("/*").map_or(line, |it| it.0).trim_end()
+}
 
-    fn format_of(&self, source: &Source) -> Format {
-        let mut lines = source.text().split(['\n', '\r']).map(|line| self.code(line));
-        let colon = lines.any(|code| code.contains("::") || included(code.trim_start()).is_some());
-        if colon { Format::Colon } else { Format::Column }
-    }
+fn format_of(source: &Source) -> Format {
+    let mut lines = source.text().split(['\n', '\r']).map(without_comment);
+    let colon = lines.any(|code| code.contains("::") || included(code.trim_start()).is_some());
+    if colon { Format::Colon } else { Format::Column }
 }
 
 /// The file that the line includes, if it is an `.include`.
@@ -110,7 +98,7 @@ impl Reader<'_, '_> {
             let (id, source) = (file.id, file.source.clone());
             let line = source.line_range(file.next_line);
             file.next_line += 1;
-            let indented = self.finders.code(&source.text()[line.clone()]);
+            let indented = without_comment(&source.text()[line.clone()]);
             let code = indented.trim_start();
             let start = line.start + indented.len() - code.len();
             let span = Span { source: id, start: start as u32, end: (start + code.len()) as u32 };
@@ -157,15 +145,15 @@ impl Reader<'_, '_> {
                     .into(),
             ));
         }
-        let name = self.table.sources.text(head).to_owned();
-        if !directive::run(&name, &fields, &mut self.table).map_err(Refusal::Line)? {
-            self.table.add(Row { head, tail, moment: self.table.symbols.now() });
+        if let Some(found) = directive::find(self.table.sources.text(head), Format::Column) {
+            return directive::run(found, &fields, &mut self.table).map_err(Refusal::Line);
         }
+        self.table.add(Row { head, tail, moment: self.table.symbols.now() });
         Ok(())
     }
 
     fn colon_line(&mut self, code: &str, span: Span) -> Result<(), Refusal> {
-        let first = self.finders.colons.find(code.as_bytes());
+        let first = code.find("::");
         let head = code[..first.unwrap_or(code.len())].trim_end();
         let tail = first.map_or("", |at| &code[at + 2..]);
         let vliw = |what: &str| {
@@ -175,24 +163,17 @@ impl Reader<'_, '_> {
         if is(".vliw") || is("epic") {
             return Err(vliw(&format!("`{head}`")));
         }
-        if head.starts_with('.') {
+        if let Some(found) = directive::find(head, Format::Colon) {
             let fields: Vec<_> = tail.split_terminator("::").map(str::trim).collect();
-            if directive::run(head, &fields, &mut self.table).map_err(Refusal::Line)? {
-                return Ok(());
-            }
+            return directive::run(found, &fields, &mut self.table).map_err(Refusal::Line);
+        } else if head.starts_with('.') {
             directive::refuse_near_miss(head, first.is_some()).map_err(Refusal::Line)?;
         }
         // Files hold prose outside comments.
         if first.is_none() || head.is_empty() {
             return Ok(());
         }
-        if self
-            .finders
-            .colons
-            .find_iter(tail.as_bytes())
-            .nth(1)
-            .is_some_and(|at| at + 2 < tail.len())
-        {
+        if tail.splitn(3, "::").nth(2).is_some_and(|it| !it.is_empty()) {
             return Err(vliw("a fourth field"));
         }
         self.table.add(Row {

@@ -49,23 +49,21 @@ impl Search {
         table.candidates(subject.text, &mut self.candidates);
         self.matcher.begin_statement();
         let mut best: Option<(Score, usize)> = None;
-        for rows in &self.candidates {
-            for row in rows.clone() {
-                let Ok(steps) = table.steps(row) else {
-                    self.matcher.work += 1;
-                    continue;
-                };
-                let Some(score) = self.matcher.fit(steps, table.moment(row), subject) else {
-                    continue;
-                };
-                let rank = match table.format {
-                    Format::Column => (Score::default(), row),
-                    Format::Colon => (score, row),
-                };
-                if best.is_none_or(|best| rank < best) {
-                    best = Some(rank);
-                    self.matcher.captures(&mut self.captures);
-                }
+        for row in self.candidates.iter().cloned().flatten() {
+            let Ok(steps) = table.steps(row) else {
+                self.matcher.work += 1;
+                continue;
+            };
+            let Some(score) = self.matcher.fit(steps, table.moment(row), subject) else {
+                continue;
+            };
+            let rank = match table.format {
+                Format::Column => (Score::default(), row),
+                Format::Colon => (score, row),
+            };
+            if best.is_none_or(|best| rank < best) {
+                best = Some(rank);
+                self.matcher.captures(&mut self.captures);
             }
         }
         best.map(|(_, row)| row)

@@ -31,6 +31,13 @@ struct Parsed {
     output: OnceCell<Result<Box<Output>, String>>,
 }
 
+/// The texts of a [`Row`] after its head. Only the column format has operands there.
+struct Fields<'a> {
+    operands: Option<&'a str>,
+    errors: &'a str,
+    list: Option<&'a str>,
+}
+
 /// Consecutive rows that start with the same letters and digits.
 struct Run {
     key: u64,
@@ -100,13 +107,11 @@ impl Table {
         }
     }
 
-    #[inline]
     pub fn moment(&self, row: usize) -> Moment {
         self.rows[row].0.moment
     }
 
     /// The steps of a row's pattern, or what is wrong with it.
-    #[inline]
     pub fn steps(&self, row: usize) -> &Result<Vec<Step>, String> {
         &self.parsed(row).steps
     }
@@ -115,7 +120,7 @@ impl Table {
     pub fn output(&self, row: usize) -> &Result<Box<Output>, String> {
         self.parsed(row).output.get_or_init(|| {
             let captured = self.steps(row).as_deref().map_or(0, pattern::captured);
-            let (_, errors, list) = self.fields(row);
+            let Fields { errors, list, .. } = self.fields(row);
             let list = list.ok_or("it has no output list")?;
             let scope = self.scope(Place::Pattern { captured }, self.moment(row));
             Output::parse(errors, list, scope).map(Box::new)
@@ -129,7 +134,7 @@ impl Table {
     /// The pattern of a row, with single blanks.
     pub fn pattern(&self, row: usize) -> String {
         let head = self.sources.text(self.rows[row].0.head);
-        let words = head.split_whitespace().chain(self.fields(row).0);
+        let words = head.split_whitespace().chain(self.fields(row).operands);
         words.collect::<Vec<_>>().join(" ")
     }
 
@@ -160,7 +165,7 @@ impl Table {
         let mut words = Vec::new();
         for (index, (row, _)) in self.rows.iter().enumerate() {
             let operands = match self.format {
-                Format::Column => self.fields(index).0,
+                Format::Column => self.fields(index).operands,
                 Format::Colon => self.sources.text(row.head).split_once([' ', '\t']).map(|it| it.1),
             };
             let in_word = |it: char| it.is_ascii_alphanumeric() || "_.!'".contains(it);
@@ -173,7 +178,6 @@ impl Table {
         words
     }
 
-    #[inline]
     fn parsed(&self, row: usize) -> &Parsed {
         self.rows[row].1.get_or_init(|| {
             let steps = pattern::compile(&self.pattern(row), self.format);
@@ -181,22 +185,14 @@ impl Table {
         })
     }
 
-    /// The column format's operands, the error conditions and the output list.
-    fn fields(&self, row: usize) -> (Option<&str>, &str, Option<&str>) {
+    fn fields(&self, row: usize) -> Fields<'_> {
         let tail = self.sources.text(self.rows[row].0.tail);
-        match self.format {
-            Format::Colon => {
-                let mut fields = tail.split("::");
-                match (fields.next(), fields.next()) {
-                    (Some(errors), Some(list)) => (None, errors, Some(list)),
-                    (list, _) => (None, "", list),
-                }
-            }
-            Format::Column => {
-                let mut fields = tail.split_whitespace();
-                let list = fields.next_back();
-                (fields.next(), fields.next().unwrap_or(""), list)
-            }
+        if self.format == Format::Colon {
+            let (errors, rest) = tail.split_once("::").unwrap_or(("", tail));
+            return Fields { operands: None, errors, list: rest.split("::").next() };
         }
+        let mut fields = tail.split_whitespace();
+        let list = fields.next_back();
+        Fields { operands: fields.next(), errors: fields.next().unwrap_or(""), list }
     }
 }

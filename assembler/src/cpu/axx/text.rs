@@ -1,37 +1,25 @@
 //! Small scanners that patterns, expressions and statements share.
 
 /// The first offset from `at` that is not a blank.
-#[inline]
-pub fn skip_blanks(text: &str, mut at: usize) -> usize {
-    let bytes = text.as_bytes();
-    while at < bytes.len() {
-        match bytes[at] {
-            b' ' | b'\t' | 0x0c => at += 1,
-            0xc2.. => return text.len() - text[at..].trim_start().len(),
-            _ => break,
-        }
+pub fn skip_blanks(text: &str, at: usize) -> usize {
+    let at = run_end(text, at, |byte| matches!(byte, b' ' | b'\t' | 0x0c));
+    match text.as_bytes().get(at) {
+        Some(0xc2..) => text.len() - text[at..].trim_start().len(),
+        _ => at,
     }
-    at
 }
 
 /// The first offset from `at` whose byte is not of the `kind`.
-#[inline]
-pub fn run_end(text: &str, mut at: usize, kind: impl Fn(u8) -> bool) -> usize {
-    let bytes = text.as_bytes();
-    while at < bytes.len() && kind(bytes[at]) {
-        at += 1;
-    }
-    at
+pub fn run_end(text: &str, at: usize, kind: impl Fn(u8) -> bool) -> usize {
+    at + text.bytes().skip(at).take_while(|&byte| kind(byte)).count()
 }
 
 /// Whether the byte is a letter, a digit or `_`.
-#[inline]
 pub fn is_word(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_')
+    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 /// Whether a label can hold the byte.
-#[inline]
 pub fn is_label(byte: u8) -> bool {
     is_word(byte) || byte == b'.'
 }

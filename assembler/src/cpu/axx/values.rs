@@ -1,6 +1,6 @@
 //! Reads what patterns capture: by axx's grammar, or by that of the source's own syntax.
 
-use super::expression::{Code, ExpressionError, ExpressionParser, Op, Place, Unary};
+use super::expression::{Code, ExpressionError, ExpressionParser, Op, Parsed, Place, Unary};
 use super::labels::Labels;
 use super::matcher::Values;
 use super::pattern::Reading;
@@ -74,7 +74,7 @@ impl Reader<'_> {
         start: usize,
         reading: Reading,
         moment: Moment,
-    ) -> Result<usize, ExpressionError> {
+    ) -> Parsed<usize> {
         self.scratch.ops.clear();
         self.scratch.labels.clear();
         let place = match reading {

@@ -46,13 +46,6 @@ pub struct Executable {
 }
 
 impl Executable {
-    pub fn clear(&mut self) {
-        self.code.clear();
-        self.constants.clear();
-        self.strings.clear();
-        self.displacement = 0;
-    }
-
     pub fn number(&mut self, number: i32) -> Field {
         self.pool(Constant::Number(number))
     }
@@ -136,8 +129,7 @@ impl Executable {
                 Constant::Number(number) => (0, (number as u32).into()),
                 Constant::Text(offset) => (1, strings_start as u64 + u64::from(offset)),
             };
-            segment.extend_from_slice(&kind.to_le_bytes());
-            segment.extend_from_slice(&value.to_le_bytes());
+            segment.extend_from_slice([kind, value].map(u64::to_le_bytes).as_flattened());
         }
         segment.extend_from_slice(&self.strings);
         segment

@@ -126,7 +126,7 @@ impl Cpu for Fsh {
 
     fn begin_pass(&mut self) {
         self.colon_notation = std::mem::take(&mut self.met_colon_notation);
-        self.executable.clear();
+        self.executable = Executable::default();
     }
 
     fn end_pass(&mut self) -> PassEnd {

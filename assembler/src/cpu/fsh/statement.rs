@@ -86,8 +86,7 @@ pub fn parse(statement: &mut dyn Statement, texts: &mut Vec<String>) -> Result<P
     let text = statement.text().to_owned();
     let mut rest = text.as_str();
     let Some(name) = next_word(&mut rest) else { return Ok(Parsed::LoneLabel) };
-    let initial = name.as_bytes()[0];
-    let found = MNEMONICS.iter().find(|it| it.name.as_bytes()[0] == initial && it.name == name);
+    let found = MNEMONICS.iter().find(|it| it.name == name);
     let mnemonic = found.ok_or_else(|| Mismatch::Wrong(unknown(name)))?;
     let miscounted = |fault| Mismatch::Wrong(format!("{fault}: write `{}`", mnemonic.form()));
     let mut operands = [Operand::UNUSED; MOST_OPERANDS];

@@ -57,20 +57,21 @@ impl Reference {
         let here = encoder.address();
         let assumed = jump_field.filter(|_| self.jumps && !self.indirect);
         let last = fields * FIELD_WORDS - 1;
-        let (kind, (message, help)) = if target < 0 || target > last {
+        let problem = if target < 0 || target > last {
             let message = format!("{} is not an address: they are 0 to {last:#o}", octal(target));
             let help = format!("a constant is written as a literal: `{} l value`", self.name);
-            (ProblemKind::Error, (message, matches!(self.name, "and" | "tad").then_some(help)))
+            let help = matches!(self.name, "and" | "tad").then_some(help);
+            Problem { kind: ProblemKind::Error, ..misplaced(message, help) }
         } else if field(target) != assumed.unwrap_or(field(here)) {
-            (ProblemKind::Placement, self.wrong_field(here, target, assumed))
+            self.wrong_field(here, target, assumed)
         } else if page(target) == 0 {
             return code | (target % PAGE_WORDS);
         } else if page(target) == page(here) && !self.page_zero {
             return code | OWN_PAGE | (target % PAGE_WORDS);
         } else {
-            (ProblemKind::Placement, self.wrong_page(here, target))
+            self.wrong_page(here, target)
         };
-        encoder.report(Problem { kind, operand: Some(0), message, help });
+        encoder.report(problem);
         code
     }
 
@@ -83,7 +84,7 @@ impl Reference {
         format!("{what} {}", octal(target))
     }
 
-    fn wrong_field(self, here: i64, target: i64, assumed: Option<i64>) -> (String, Option<String>) {
+    fn wrong_field(self, here: i64, target: i64, assumed: Option<i64>) -> Problem {
         let (name, own, wanted) = (self.name, field(here), field(target));
         let instead = match assumed {
             Some(field) => format!("`assume ib:{field}` says that this jump goes to field {field}"),
@@ -104,15 +105,15 @@ impl Reference {
             Self { indirect: true, .. } => format!("keep the pointer in field {own}"),
             _ => format!("write `cdf {wanted}`, then `{name} il address & 0o7777`"),
         };
-        (format!("{} is in field {wanted}, but {instead}", self.what(target)), Some(help))
+        misplaced(format!("{} is in field {wanted}, but {instead}", self.what(target)), Some(help))
     }
 
-    fn wrong_page(self, here: i64, target: i64) -> (String, Option<String>) {
+    fn wrong_page(self, here: i64, target: i64) -> Problem {
         let (name, what) = (self.name, format!("{} is on {}", self.what(target), page_of(target)));
         if self.page_zero {
             let help = (page(target) == page(here))
                 .then(|| "without `z`, the instruction reaches its own page too".into());
-            return (format!("{what}, but `z` insists on page 0"), help);
+            return misplaced(format!("{what}, but `z` insists on page 0"), help);
         }
         let help = match self {
             Self { literal: true, .. } => MOVE_THE_POOL.into(),
@@ -124,11 +125,15 @@ impl Reference {
         };
         let message =
             format!("{what}, but the instruction at {} is on {}", octal(here), page_of(here));
-        (message, Some(help))
+        misplaced(message, Some(help))
     }
 }
 
 const MOVE_THE_POOL: &str = "put an `ltorg` further up, so that its words fit on this page";
+
+fn misplaced(message: String, help: Option<String>) -> Problem {
+    Problem { kind: ProblemKind::Placement, operand: Some(0), message, help }
+}
 
 fn field(address: i64) -> i64 {
     address / FIELD_WORDS

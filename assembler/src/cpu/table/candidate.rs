@@ -22,23 +22,26 @@ pub(super) struct Candidate {
     length: usize,
     pub units: i64,
     values: Vec<Arc<ValueKind>>,
-
     patches: Vec<Patch>,
     timing: Timing,
     rules: Vec<Rule>,
+}
+
+/// An operand that a candidate does not take.
+#[derive(Clone, Copy)]
+struct Misfit<'a> {
+    candidate: &'a Candidate,
+    index: usize,
+    value: i64,
+    kind: &'a ValueKind,
 }
 
 impl Candidate {
     pub fn new(mut flat: Flat, table: &Definition) -> Self {
         let cpu = &table.description;
         let (bytes, patches) = lay_out(&flat.bits, cpu);
-
-        let mut values = Vec::with_capacity(flat.fields.len());
-        for field in flat.fields {
-            if let Kind::Value(kind) = field {
-                values.push(kind.clone());
-            }
-        }
+        let value = |it: &Kind| if let Kind::Value(kind) = it { Some(kind.clone()) } else { None };
+        let values = flat.fields.into_iter().filter_map(value).collect();
         let timing = if flat.shares_cycles { Timing::Shared } else { Timing::new(flat.cycles) };
         let units = (flat.bits.len() / cpu.unit_bits as usize) as i64;
         if let Some(size) = table.bank.filter(|_| units > 1) {
@@ -101,12 +104,8 @@ impl Candidate {
     #[inline(never)]
     fn guards_hold(&self, scope: &mut Scope) -> bool {
         scope.units = self.units;
-        for rule in &self.rules {
-            if matches!(rule.action, Action::Guard) && rule.formula.evaluate(scope) == Some(0) {
-                return false;
-            }
-        }
-        true
+        let mut guards = self.rules.iter().filter(|it| matches!(it.action, Action::Guard));
+        guards.all(|it| it.formula.evaluate(scope) != Some(0))
     }
 
     #[inline(never)]
@@ -157,12 +156,17 @@ impl Candidate {
         is_chosen.then(|| implied.collect())
     }
 
-    /// The number and the value of the first operand that does not fit.
-    fn misfit(&self, scope: &mut Scope) -> Option<(usize, i64)> {
+    /// The first operand that does not fit.
+    fn misfit(&self, scope: &mut Scope) -> Option<Misfit<'_>> {
         scope.units = self.units;
         self.values.iter().enumerate().find_map(|(index, kind)| {
             let value = scope.encoder.value(index)?;
-            kind.store(value, scope).is_none().then_some((index, value))
+            kind.store(value, scope).is_none().then_some(Misfit {
+                candidate: self,
+                index,
+                value,
+                kind,
+            })
         })
     }
 }
@@ -184,29 +188,20 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
     if fits_after_all {
         return;
     }
-    let mut misfits = Vec::new();
-    for candidate in candidates {
-        if candidate.guards_hold(scope) {
-            misfits.extend(candidate.misfit(scope).map(|misfit| (candidate, misfit)));
-        }
-    }
+    let misfits =
+        candidates.iter().filter_map(|it| it.guards_hold(scope).then(|| it.misfit(scope))?);
+    let misfits: Vec<Misfit> = misfits.collect();
     // Of the longest, the one that took the most operands, and then the most generous.
-    let nearest = misfits.iter().rev().max_by_key(|(it, (index, _))| {
-        (it.units, *index, it.values[*index].max.abs_diff(it.values[*index].min))
-    });
-    let Some(&(longest, (index, value))) = nearest else {
-        scope
-            .encoder
-            .error(None, "this instruction cannot take these values in the CPU's present state");
-        return candidates
-            .last()
-            .into_iter()
-            .for_each(|it| it.emit_blank(&mut scope.encoder.bytes));
+    let rank = |it: &&Misfit| (it.candidate.units, it.index, it.kind.max.abs_diff(it.kind.min));
+    let Some(&Misfit { candidate, index, value, kind }) = misfits.iter().rev().max_by_key(rank)
+    else {
+        let message = "this instruction cannot take these values in the CPU's present state";
+        scope.encoder.error(None, message);
+        return candidates[candidates.len() - 1].emit_blank(&mut scope.encoder.bytes);
     };
-    scope.units = longest.units;
-    let kind = &longest.values[index];
+    scope.units = candidate.units;
     let mut problem = kind.refusal(index, value, scope);
-    let kinds = misfits.iter().filter(|it| it.1.0 == index).map(|it| &*it.0.values[index]);
+    let kinds = misfits.iter().filter(|it| it.index == index).map(|it| it.kind);
     let mut kinds: Vec<&ValueKind> = kinds.collect();
     let are_plain = kinds.iter().all(|it| it.origin.is_none() && it.step == 1);
     if are_plain && (kind.min == kind.max || !kinds.iter().all(|it| kind.covers(it))) {
@@ -221,5 +216,5 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
             format!("this operand must be {}, not {value}", super::forms::either(&ranges));
     }
     scope.encoder.report(problem);
-    longest.emit_blank(&mut scope.encoder.bytes);
+    candidate.emit_blank(&mut scope.encoder.bytes);
 }

@@ -13,7 +13,8 @@ use crate::diagnostic::{Diagnostic, Related};
 
 const DEEPEST_MODE: usize = 8;
 /// The most combinations of modes that one mnemonic, and a whole table, may have.
-const MOST_FORMS: (u64, u64) = (4096, 250_000);
+const MOST_FORMS: u64 = 4096;
+const MOST_IN_ALL: u64 = 250_000;
 /// The most parts that a pattern may have with its modes written out.
 const MOST_PARTS: u64 = 128;
 
@@ -46,11 +47,12 @@ fn at_row(table: &Definition, row: usize, message: impl Into<String>) -> Diagnos
 
 fn check_size(table: &Definition, forms: &[u64]) -> Option<Diagnostic> {
     let count = |spellings: &[Spelling]| spellings.iter().map(|it| forms[it.row]).sum::<u64>();
-    let (one, all) = MOST_FORMS;
     let mnemonics = || table.names.mnemonics().map(|it| it.1);
     let largest = mnemonics().max_by_key(|it| count(it))?;
-    (count(largest) > one || mnemonics().map(count).sum::<u64>() > all).then(|| {
-        let message = format!("modes may combine in {one} ways for a mnemonic, and {all} in all");
+    (count(largest) > MOST_FORMS || mnemonics().map(count).sum::<u64>() > MOST_IN_ALL).then(|| {
+        let message = format!(
+            "modes may combine in {MOST_FORMS} ways for a mnemonic, and {MOST_IN_ALL} in all"
+        );
         at_row(table, largest[0].row, message)
     })
 }
@@ -79,11 +81,10 @@ impl Checker<'_> {
             self.measure_row(row, 0).filter(|it| it.depth <= DEEPEST_MODE).ok_or_else(|| {
                 refuse(format!("modes contain each other in a circle, or over {DEEPEST_MODE} deep"))
             })?;
-        if size.forms > MOST_FORMS.0 || size.parts > MOST_PARTS {
-            let most = MOST_FORMS.0;
-            return Err(refuse(format!(
-                "a row's modes may make {most} forms of {MOST_PARTS} parts"
-            )));
+        if size.forms > MOST_FORMS || size.parts > MOST_PARTS {
+            let message =
+                format!("a row's modes may make {MOST_FORMS} forms of {MOST_PARTS} parts");
+            return Err(refuse(message));
         }
         for (index, capture) in row.pattern.captures.iter().enumerate() {
             self.check_capture(row, index, capture)?;
@@ -92,8 +93,7 @@ impl Checker<'_> {
             return Err(refuse("this row can never match: its condition is always false".into()));
         }
         if !row.pattern.is_mode {
-            super::notation::check(self.table, row)
-                .map_err(|(message, help)| refuse(message).help(help))?;
+            super::notation::check(self.table, &row.pattern.elements, range)?;
         }
         Ok(size.forms)
     }
@@ -117,7 +117,7 @@ impl Checker<'_> {
         if self.sizes[mode].is_none() && depth <= DEEPEST_MODE {
             let table = self.table;
             let mut all = Size { forms: 0, parts: 0, depth: 0, code: 0, has_units: false };
-            for row in table.modes[mode].iter().filter_map(|&it| table.row(it).as_ref().ok()) {
+            for row in table.rows_of(mode) {
                 // A failure is remembered as a depth that no row may have.
                 let size =
                     self.measure_row(row, depth).unwrap_or(Size { depth: DEEPEST_MODE, ..all });
@@ -177,13 +177,14 @@ impl Checker<'_> {
 fn find_hidden_rows(table: &Definition) -> Vec<Diagnostic> {
     /// Comparing rows takes quadratic time, so a row is compared with this many at most.
     const NEIGHBOURS: usize = 256;
-    let mut rivals: Vec<Option<Option<usize>>> = vec![None; table.rows.len()];
+    // A row is hidden only if it has a rival under each of its mnemonics.
+    let (mut rivals, mut can_win) = (vec![None; table.rows.len()], vec![false; table.rows.len()]);
     let mut compare = |rows: &[usize]| {
         for (place, &row) in rows.iter().enumerate() {
-            if rivals[row] != Some(None) {
+            if !can_win[row] {
                 let near = rows[place.saturating_sub(NEIGHBOURS / 2)..].iter().take(NEIGHBOURS);
-                let rival = near.copied().find(|&other| hides(table, other, row));
-                rivals[row] = Some(rival);
+                rivals[row] = near.copied().find(|&other| hides(table, other, row));
+                can_win[row] = rivals[row].is_none();
             }
         }
     };
@@ -191,13 +192,12 @@ fn find_hidden_rows(table: &Definition) -> Vec<Diagnostic> {
     for (_, spellings) in table.names.mnemonics() {
         compare(&spellings.iter().map(|it| it.row).collect::<Vec<_>>());
     }
-    let hidden = rivals.iter().enumerate().filter_map(|(row, rival)| Some((row, (*rival)??)));
+    let hidden = rivals.iter().enumerate().filter_map(|(row, rival)| Some((row, (*rival)?)));
     let report = |(row, rival)| {
         let mut error = at_row(table, row, "this row can never match");
         let message = "this row takes all the same operands, and is chosen first".into();
-        error.related.extend(
-            at_row(table, rival, "").location.map(|location| Related { message, location }),
-        );
+        let location = at_row(table, rival, "").location;
+        error.related.extend(location.map(|location| Related { message, location }));
         error
     };
     hidden.take(super::MOST_ERRORS).map(report).collect()

@@ -56,9 +56,7 @@ impl Definition {
                 self.warnings.push(Message::parse(Some(name), text)?);
             }
             "extends" => return Err(text.fault(start, "`extends` must be the first entry")),
-            "" => {
-                return Err(text.expected("a declaration, a row, or a comment after `;`"));
-            }
+            "" => return Err(text.expected("a declaration, a row, or a comment after `;`")),
             word => {
                 let fault = text.fault(start, format!("`{word}` is not a declaration"));
                 let fault = fault.help("a row has `=>` between its pattern and its encoding");
@@ -121,7 +119,7 @@ impl Definition {
             (false, _) => {
                 text.expect("=")?;
                 self.names[key].kind = Some(Kind::Set(self.sets.len()));
-                self.sets.push(Set { name: key, members: Vec::with_capacity(8) });
+                self.sets.push(Set { name: key, members: Vec::new() });
                 self.sets.len() - 1
             }
         };
@@ -153,9 +151,8 @@ impl Definition {
         let start = text.start();
         let name = new_name(text)?;
         if name.len() == 1 || name.contains('-') {
-            return Err(
-                text.fault(start, "the name of a state has two letters or more, and no `-`")
-            );
+            let message = "the name of a state has two letters or more, and no `-`";
+            return Err(text.fault(start, message));
         }
         text.expect("=")?;
         let first = text.number()?;

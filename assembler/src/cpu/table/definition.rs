@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -94,14 +93,7 @@ impl Set {
     }
 
     pub fn code_of(&self, word: Name) -> Option<i64> {
-        let (members, mut index) = (&*self.members, 0);
-        while index < members.len() {
-            if members[index].name.0 == word.0 {
-                return Some(members[index].code);
-            }
-            index += 1;
-        }
-        None
+        self.members.iter().find(|it| it.name == word).map(|it| it.code)
     }
 }
 
@@ -140,16 +132,20 @@ impl Definition {
     /// Reads the name of a set, a value or a mode.
     pub fn kind(&self, text: &mut Scanner) -> Parsed<Kind> {
         let start = text.start();
-        match text.name() {
-            "" => Err(text.expected("the name of a set, a value or a mode")),
-            name => self.names.meaning(name).kind.clone().ok_or_else(|| {
-                text.fault(start, format!("there is no set, value or mode called `{name}`"))
-                    .suggest(
-                        name,
-                        self.names.iter().filter(|it| it.1.kind.is_some()).map(|it| it.0),
-                    )
-            }),
+        let name = text.name();
+        if name.is_empty() {
+            return Err(text.expected("the name of a set, a value or a mode"));
         }
+        self.names.meaning(name).kind.clone().ok_or_else(|| {
+            let known = self.names.iter().filter(|it| it.1.kind.is_some()).map(|it| it.0);
+            let message = format!("there is no set, value or mode called `{name}`");
+            text.fault(start, message).suggest(name, known)
+        })
+    }
+
+    /// The rows of a mode that have no mistake.
+    pub fn rows_of(&self, mode: usize) -> impl Iterator<Item = &Row> {
+        self.modes[mode].iter().filter_map(|&it| self.row(it).as_ref().ok())
     }
 
     pub fn state(&self, name: &str) -> Option<usize> {

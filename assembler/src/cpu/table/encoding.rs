@@ -1,8 +1,10 @@
 //! The right side of a row: where each bit of the instruction comes from.
 
+use std::ops::RangeInclusive;
+
 use super::definition::{Definition, Kind};
 use super::pattern::Pattern;
-use super::row::{CLAUSES, is_clause};
+use super::row::CLAUSES;
 use super::scanner::{Parsed, Scanner, TableError};
 use crate::cpu::ByteOrder;
 
@@ -35,27 +37,23 @@ impl Encoding {
     /// Reads up to the first clause.
     pub fn parse(table: &Definition, pattern: &Pattern, text: &mut Scanner) -> Parsed<Self> {
         let unit = table.description.unit_bits as usize;
-        let (code, units) = (Vec::new(), Vec::with_capacity(4 * unit));
-        let mut encoding = Self { code, units, widths: vec![0; pattern.captures.len()] };
+        let mut encoding = Self { widths: vec![0; pattern.captures.len()], ..Self::default() };
         // Letters are numbered in the order in which they are written, before words are turned.
         let mut words = Vec::new();
         while !text.is_done() {
             let mut ahead = *text;
             let group = ahead.chunk();
-            if group.is_empty() || is_clause(group) {
+            if group.is_empty() || CLAUSES.contains(&group) {
                 break;
             }
             let range = text.at..ahead.at;
+            let refuse = |message: String| TableError::new(range.clone(), message);
             let first = encoding.units.len();
             if let Some(code) = group.strip_suffix(':') {
                 if !pattern.is_mode || first > 0 || !encoding.code.is_empty() {
-                    return Err(TableError::new(
-                        range,
-                        "only a mode has a code, and it comes first",
-                    ));
+                    return Err(refuse("only a mode has a code, and it comes first".into()));
                 }
-                bits(pattern, code, &mut encoding.code)
-                    .map_err(|it| TableError::new(range.clone(), it))?;
+                bits(pattern, code, &mut encoding.code).map_err(refuse)?;
             } else if group.starts_with('$') || group.starts_with("0x") {
                 let value = text.number_in(0, (1 << unit) - 1)?;
                 encoding.units.extend((0..unit).rev().map(|bit| Bit::Fixed(value >> bit & 1 != 0)));
@@ -64,18 +62,14 @@ impl Encoding {
                 encoding.add_group(table, pattern, group).map_err(|it| {
                     let is_hex = group.bytes().all(|it| it.is_ascii_hexdigit()) && group.len() > 1;
                     let help = is_hex.then(|| format!("a unit in hex is written `${group}`"));
-                    TableError { help, ..TableError::new(range.clone(), it) }
-                        .suggest(group, CLAUSES.iter().copied())
+                    TableError { help, ..refuse(it) }.suggest(group, CLAUSES.iter().copied())
                 })?;
                 if encoding.units.len() > first + unit {
                     words.push(first..encoding.units.len());
                 }
             }
             if encoding.units.len() > MOST_BITS || encoding.code.len() > 64 {
-                return Err(TableError::new(
-                    range,
-                    format!("a row may have {MOST_BITS} bits, and a code 64"),
-                ));
+                return Err(refuse(format!("a row may have {MOST_BITS} bits, and a code 64")));
             }
             *text = ahead;
         }
@@ -144,9 +138,9 @@ fn bits(pattern: &Pattern, group: &str, bits: &mut Vec<Bit>) -> Result<(), Strin
             '_' => {}
             'a'..='z' if rest.starts_with('[') => {
                 let capture = capture(pattern, character as u8)?;
-                let (high, low, after) = slice(&rest[1..])
+                let (numbers, after) = slice(&rest[1..])
                     .ok_or("a slice is written `a[7:0]` or `a[7]`, with bit numbers up to 63")?;
-                bits.extend((low..=high).rev().map(|bit| Bit::Of(capture, bit)));
+                bits.extend(numbers.rev().map(|bit| Bit::Of(capture, bit)));
                 rest = after;
             }
             'a'..='z' => bits.push(Bit::Of(capture(pattern, character as u8)?, UNNUMBERED)),
@@ -160,9 +154,10 @@ fn bits(pattern: &Pattern, group: &str, bits: &mut Vec<Bit>) -> Result<(), Strin
     Ok(())
 }
 
-fn slice(text: &str) -> Option<(u8, u8, &str)> {
+/// The bit numbers before a `]`, and the text after it.
+fn slice(text: &str) -> Option<(RangeInclusive<u8>, &str)> {
     let (inside, after) = text.split_once(']')?;
     let (high, low) = inside.split_once(':').unwrap_or((inside, inside));
     let (high, low): (u8, u8) = (high.parse().ok()?, low.parse().ok()?);
-    (low <= high && high < 64).then_some((high, low, after))
+    (low <= high && high < 64).then_some((low..=high, after))
 }

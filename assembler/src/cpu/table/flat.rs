@@ -32,7 +32,7 @@ enum Bound {
 impl<'a> Flat<'a> {
     /// The instruction that a match describes, unless a guard rules it out whatever its values.
     pub fn new(table: &'a Definition, spelling: &Spelling, mut steps: &[Step]) -> Option<Self> {
-        let mut flat = Self { elements: Vec::with_capacity(8), ..Self::default() };
+        let mut flat = Self::default();
         let row = table.row(spelling.row).as_ref().ok()?;
         let bound = flat.add(table, row, spelling.rank, &mut steps)?;
         flat.bits = substitute(&row.encoding.units, &bound);
@@ -136,10 +136,9 @@ fn substitute(bits: &[Bit], bound: &[Bound]) -> Vec<Bit> {
             Bit::Of(capture, number) => result.push(match &bound[capture as usize] {
                 Bound::Code(code) => Bit::Fixed(code >> number & 1 != 0),
                 Bound::Field(field) => Bit::Of(*field, number),
-                Bound::Mode { code, .. } => match code.len().checked_sub(number as usize + 1) {
-                    Some(index) => code[index],
-                    None => Bit::Fixed(false),
-                },
+                Bound::Mode { code, .. } => {
+                    *code.iter().nth_back(number.into()).unwrap_or(&Bit::Fixed(false))
+                }
             }),
             Bit::Units(capture) => {
                 if let Bound::Mode { units, .. } = &bound[capture as usize] {

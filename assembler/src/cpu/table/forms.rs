@@ -12,13 +12,10 @@ pub(super) fn forms(table: &Definition, mnemonic: &str) -> Vec<String> {
     let mut seen = HashSet::new();
     let spellings = &table.names.meaning(mnemonic).spellings;
     table.each_match(spellings, None, &mut |spelling, steps| {
-        if let Some(flat) =
-            Flat::new(table, spelling, steps).filter(|it| !it.is_unlisted && it.refusal().is_none())
-        {
-            let form = show(table, mnemonic, &flat);
-            if seen.insert(form.clone()) {
-                forms.push((form, legend(table, &flat)));
-            }
+        let Some(flat) = Flat::new(table, spelling, steps) else { return };
+        let form = show(table, mnemonic, &flat);
+        if !flat.is_unlisted && flat.refusal().is_none() && seen.insert(form.clone()) {
+            forms.push((form, legend(table, &flat)));
         }
     });
     let width = forms.iter().map(|it| it.0.len()).max().unwrap_or(0);

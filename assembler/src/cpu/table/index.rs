@@ -23,7 +23,7 @@ pub(super) struct Index<'a> {
 
 impl<'a> Index<'a> {
     pub fn new(table: &'a mut Definition) -> Self {
-        Self { table, spelt: Vec::with_capacity(32), stem: String::with_capacity(32), count: 0 }
+        Self { table, spelt: Vec::new(), stem: String::new(), count: 0 }
     }
 
     pub fn add(&mut self, file: usize, text: &str, range: Range<usize>) -> Parsed<()> {
@@ -34,18 +34,17 @@ impl<'a> Index<'a> {
             let Definition { names, modes, .. } = self.table;
             let key = names.add(name);
             let Kind::Mode(mode) = *names[key].kind.get_or_insert(Kind::Mode(modes.len())) else {
-                return Err(
-                    head.fault(range.start, format!("`{name}` is already a set or a value"))
-                );
+                let message = format!("`{name}` is already a set or a value");
+                return Err(head.fault(range.start, message));
             };
             modes.resize_with(modes.len().max(mode + 1), Vec::new);
-            is_used = !names[key].removed.1;
+            is_used = !names[key].is_removed_mode;
             modes[mode].extend(is_used.then_some(row));
         } else {
             self.spell(&mut head)?;
             for (rank, &name) in self.spelt.iter().enumerate() {
                 let meaning = &mut self.table.names[name];
-                if !meaning.removed.0 {
+                if !meaning.is_removed_mnemonic {
                     is_used = true;
                     meaning.spellings.push(Spelling { row, rank });
                 }
@@ -62,10 +61,12 @@ impl<'a> Index<'a> {
         while !text.is_done() {
             if let Some(mode) = pattern::mode_name(&mut text) {
                 let name = self.table.names.add(mode);
-                self.table.names[name].removed.1 = true;
+                self.table.names[name].is_removed_mode = true;
             } else {
                 self.spell(&mut text)?;
-                self.spelt.iter().for_each(|&name| self.table.names[name].removed.0 = true);
+                self.spelt
+                    .iter()
+                    .for_each(|&name| self.table.names[name].is_removed_mnemonic = true);
             }
         }
         Ok(())
@@ -102,9 +103,8 @@ impl<'a> Index<'a> {
                     for member in 0..self.table.sets[set].members.len() {
                         *text = after;
                         self.stem.truncate(length);
-                        self.stem.push_str(
-                            self.table.names.text(self.table.sets[set].members[member].name),
-                        );
+                        self.stem +=
+                            self.table.names.text(self.table.sets[set].members[member].name);
                         self.spell_rest(text, start)?;
                     }
                     return Ok(true);
@@ -116,10 +116,8 @@ impl<'a> Index<'a> {
         if self.stem.is_empty() {
             return Err(text.expected("a mnemonic"));
         } else if self.count > MOST_SPELLINGS {
-            return Err(text.fault(
-                start,
-                format!("a table may have {MOST_SPELLINGS} rows, one for each mnemonic"),
-            ));
+            let message = format!("a table may have {MOST_SPELLINGS} rows, one for each mnemonic");
+            return Err(text.fault(start, message));
         }
         self.spelt.push(self.table.names.add(&self.stem));
         Ok(false)
@@ -127,9 +125,8 @@ impl<'a> Index<'a> {
 
     fn check_length(&self, text: &Scanner, start: usize) -> Parsed<()> {
         if self.stem.len() > LONGEST_MNEMONIC {
-            return Err(
-                text.fault(start, format!("a mnemonic may have {LONGEST_MNEMONIC} characters"))
-            );
+            let message = format!("a mnemonic may have {LONGEST_MNEMONIC} characters");
+            return Err(text.fault(start, message));
         }
         Ok(())
     }

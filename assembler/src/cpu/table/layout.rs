@@ -21,17 +21,12 @@ pub(super) struct Patch {
 /// The bytes with every field 0, and the places of the fields.
 pub(super) fn lay_out(bits: &[Bit], cpu: &Description) -> (Vec<u8>, Vec<Patch>) {
     let (unit_bits, unit_bytes) = (cpu.unit_bits as usize, cpu.unit_bytes());
+    let is_big = cpu.byte_order == ByteOrder::Big;
     let mut bytes = vec![0; bits.len() / unit_bits * unit_bytes];
     let mut patches: Vec<Patch> = Vec::new();
     for (index, unit) in bits.chunks_exact(unit_bits).enumerate() {
-        let mut place = unit_bits;
-        for &bit in unit {
-            place -= 1;
-            let part = if cpu.byte_order == ByteOrder::Big {
-                unit_bytes - 1 - place / 8
-            } else {
-                place / 8
-            };
+        for (place, &bit) in (0..unit_bits).rev().zip(unit) {
+            let part = if is_big { unit_bytes - 1 - place / 8 } else { place / 8 };
             let (byte, to) = (index * unit_bytes + part, (place % 8) as u8);
             match (bit, patches.last_mut()) {
                 (Bit::Fixed(set), _) => bytes[byte] |= (set as u8) << to,

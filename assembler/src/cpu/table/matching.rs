@@ -28,17 +28,14 @@ pub(super) enum Step {
 impl Definition {
     /// The tokens of some operands, unless one is foreign to this CPU.
     pub fn tokens(&self, operands: &[Piece]) -> Option<Vec<Token>> {
-        let mut tokens = Vec::with_capacity(operands.len());
-        for piece in operands {
-            tokens.push(match *piece {
-                Piece::Word(name) => Token::Word(self.names.word(name)?),
-                Piece::Mark('[') if self.square_brackets => Token::Mark(b'('),
-                Piece::Mark(']') if self.square_brackets => Token::Mark(b')'),
-                Piece::Mark(mark) => Token::Mark(u8::try_from(mark).ok()?),
-                Piece::Value => Token::Value,
-            });
-        }
-        Some(tokens)
+        let token = |piece: &Piece| match *piece {
+            Piece::Word(name) => self.names.word(name).map(Token::Word),
+            Piece::Mark('[') if self.square_brackets => Some(Token::Mark(b'(')),
+            Piece::Mark(']') if self.square_brackets => Some(Token::Mark(b')')),
+            Piece::Mark(mark) => u8::try_from(mark).ok().map(Token::Mark),
+            Piece::Value => Some(Token::Value),
+        };
+        operands.iter().map(token).collect()
     }
 
     /// Calls `found` with each way in which one of `spellings` matches `tokens`. Without tokens,
@@ -49,7 +46,7 @@ impl Definition {
         tokens: Option<&[Token]>,
         found: &mut dyn FnMut(&Spelling, &[Step]),
     ) {
-        let mut steps = Vec::with_capacity(8);
+        let mut steps = Vec::new();
         for spelling in spellings {
             if let Ok(row) = self.row(spelling.row) {
                 let found = &mut |steps: &[Step]| found(spelling, steps);
@@ -115,14 +112,11 @@ impl Search<'_> {
     }
 
     /// Matches an element other than a mode.
-    #[inline(always)]
     fn take(&mut self, element: &Element, tokens: &[Token], at: &mut usize) -> bool {
-        if *at >= tokens.len() {
-            return false;
-        }
+        let Some(&token) = tokens.get(*at) else { return false };
         *at += 1;
-        let step = match (element, tokens[*at - 1]) {
-            (Element::Word(wanted), Token::Word(word)) => return wanted.0 == word.0,
+        let step = match (element, token) {
+            (Element::Word(wanted), Token::Word(word)) => return *wanted == word,
             (Element::Mark(wanted), Token::Mark(mark)) => return *wanted == mark,
             (Element::Capture(Kind::Value(_)), Token::Value) => Step::Field,
             (Element::Capture(kind @ (Kind::Set(set) | Kind::List(set))), Token::Word(word)) => {

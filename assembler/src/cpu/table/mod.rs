@@ -109,7 +109,7 @@ impl Cpu for Table {
             return Err(Mismatch::NotMine);
         }
         let tokens = table.tokens(operands).ok_or(Mismatch::NoSuchForm)?;
-        let (mut candidates, mut mismatch) = (Vec::<Candidate>::with_capacity(1), None);
+        let (mut candidates, mut mismatch) = (Vec::<Candidate>::new(), None);
         table.each_match(spellings, Some(&tokens), &mut |spelling, steps| {
             let Some(flat) = Flat::new(table, spelling, steps) else { return };
             match flat.refusal() {
@@ -144,12 +144,10 @@ impl Cpu for Table {
         {
             return;
         }
-        let mut index = 0;
-        while index < candidates.len() {
-            if candidates[index].try_emit(scope) {
+        for candidate in candidates {
+            if candidate.try_emit(scope) {
                 return;
             }
-            index += 1;
         }
         candidate::refuse(candidates, scope);
     }

@@ -1,44 +1,31 @@
 //! Checks that a source can be cut into the pieces that a row expects.
 
+use std::ops::Range;
+
 use super::definition::{Definition, Kind};
 use super::pattern::Element;
-use super::row::Row;
+use super::scanner::{Parsed, TableError};
 
-/// What is wrong with a row's punctuation under the table's notation, and the cure.
-pub(super) fn check(table: &Definition, row: &Row) -> Result<(), (String, String)> {
-    check_operands(table, &row.pattern.elements, true)
-}
-
-fn check_operands(
-    table: &Definition,
-    elements: &[Element],
-    mut opens: bool,
-) -> Result<(), (String, String)> {
+/// Checks the punctuation of the row at `range` against the table's notation.
+pub(super) fn check(table: &Definition, elements: &[Element], range: &Range<usize>) -> Parsed<()> {
     let notation = &table.description.notation;
-    for (index, element) in elements.iter().enumerate() {
-        match (element, elements.get(index + 1)) {
-            (Element::Capture(Kind::Mode(mode)), _) if opens => {
-                for row in table.modes[*mode].iter().filter_map(|&it| table.row(it).as_ref().ok()) {
-                    check_operands(table, &row.pattern.elements, true)?;
-                }
-            }
-            (Element::Mark(b'('), Some(Element::Capture(Kind::Value(_))))
-                if opens && !notation.indirect_parentheses =>
-            {
-                let message = "this row can never match: parentheses around a value only group";
-                return Err((message.into(), "declare `notation indirect-parentheses`".into()));
-            }
-            (&Element::Mark(mark), Some(Element::Capture(Kind::Value(_))))
-                if opens && !b"(,".contains(&mark) && !notation.prefixes.contains(mark as char) =>
-            {
-                let mark = mark as char;
-                let message =
-                    format!("this row can never match: `{mark}` is read as part of the value");
-                return Err((message, format!("declare `prefixes {mark}`")));
-            }
-            _ => {}
+    let refuse = |why: &str, cure: &str| {
+        let message = format!("this row can never match: {why}");
+        Err(TableError::new(range.clone(), message).help(format!("declare `{cure}`")))
+    };
+    elements.split(|it| *it == Element::Mark(b',')).try_for_each(|operand| match *operand {
+        [Element::Capture(Kind::Mode(mode)), ..] => {
+            table.rows_of(mode).try_for_each(|row| check(table, &row.pattern.elements, range))
         }
-        opens = *element == Element::Mark(b',');
-    }
-    Ok(())
+        [Element::Mark(mark), Element::Capture(Kind::Value(_)), ..] => match char::from(mark) {
+            '(' if notation.indirect_parentheses => Ok(()),
+            '(' => refuse("parentheses around a value only group", "notation indirect-parentheses"),
+            mark if notation.prefixes.contains(mark) => Ok(()),
+            mark => refuse(
+                &format!("`{mark}` is read as part of the value"),
+                &format!("prefixes {mark}"),
+            ),
+        },
+        _ => Ok(()),
+    })
 }

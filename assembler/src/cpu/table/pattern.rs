@@ -60,12 +60,9 @@ pub(super) fn syllable<'a>(
 ) -> Parsed<Option<Syllable<'a>>> {
     Ok(match text.touching() {
         b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' => Some(Syllable::Letters(text.run(b'.'))),
-
         b'{' => match capture(table, text)? {
             found @ Capture { kind: Kind::Set(set), .. } => Some(Syllable::Set(set, found)),
-            found => {
-                return Err(TableError::new(found.range, "only a set can be part of a mnemonic"));
-            }
+            found => Err(TableError::new(found.range, "only a set can be part of a mnemonic"))?,
         },
         _ => None,
     })

@@ -1,13 +1,12 @@
 //! Gathers a table and those that it extends, sorts out their entries, and indexes the rows.
 
 use std::borrow::Cow;
-
 use std::ops::Range;
 use std::path::Path;
 
 use super::definition::{Definition, File};
 use super::index::Index;
-use super::row;
+use super::row::CLAUSES;
 use super::scanner::{Parsed, Scanner, TableError};
 use super::vocabulary::Vocabulary;
 use crate::cpu::{Description, catalog};
@@ -94,14 +93,12 @@ impl Definition {
             states: Vec::new(),
             bank: None,
             warnings: Vec::new(),
-            rows: Vec::with_capacity(160),
+            rows: Vec::new(),
             counted: Default::default(),
         };
         let mut errors = Vec::new();
-        let mut sorted = Vec::new();
-        for file in files.iter().rev() {
-            sorted.push(table.sort_entries(file, &mut errors));
-        }
+        let sorted = files.iter().rev().map(|file| table.sort_entries(file, &mut errors));
+        let sorted: Vec<_> = sorted.collect();
         let mut index = Index::new(&mut table);
         for (number, entries) in sorted.into_iter().rev().enumerate() {
             let file = &files[number];
@@ -122,7 +119,7 @@ impl Definition {
     /// Carries out the declarations of a file, and sets its other entries aside.
     fn sort_entries(&mut self, file: &File, errors: &mut Vec<Diagnostic>) -> Entries {
         let mut entries = Entries::default();
-        for (number, (range, is_row)) in split(&file.text).into_iter().enumerate() {
+        for (number, Entry { range, is_row }) in split(&file.text).into_iter().enumerate() {
             let mut text = Scanner::new(&file.text, range.clone());
             let outcome = self.applies(&mut text).and_then(|applies| {
                 if !applies {
@@ -148,7 +145,7 @@ impl Definition {
         if !text.eat("[") {
             return Ok(true);
         }
-        let (mut wanted, mut barred) = (None, false);
+        let (mut has_plain, mut wanted, mut barred) = (false, false, false);
         while !text.eat("]") {
             let negated = text.eat("!");
             let tag = text.name();
@@ -159,10 +156,10 @@ impl Definition {
             if negated {
                 barred |= present;
             } else {
-                wanted = Some(present || wanted == Some(true));
+                (has_plain, wanted) = (true, wanted || present);
             }
         }
-        Ok(wanted != Some(false) && !barred)
+        Ok((wanted || !has_plain) && !barred)
     }
 }
 
@@ -171,21 +168,18 @@ fn chain(file: File, loader: &mut Loader) -> Result<Vec<File>, Box<Diagnostic>> 
     let mut files = vec![file];
     loop {
         let last = &files[files.len() - 1];
-        let refuse = |fault| Box::new(last.diagnose(fault));
+        let refuse = |range, message| Box::new(last.diagnose(TableError::new(range, message)));
         if last.text.len() > MOST_BYTES {
-            return Err(refuse(TableError::new(
-                0..0,
-                format!("a table may have {MOST_BYTES} bytes"),
-            )));
+            return Err(refuse(0..0, format!("a table may have {MOST_BYTES} bytes")));
         }
         let Some((name, range)) = last.base() else { return Ok(files) };
         if files.len() == MOST_FILES {
             let message =
                 format!("tables extend each other in a circle, or over {MOST_FILES} deep");
-            return Err(refuse(TableError::new(range, message)));
+            return Err(refuse(range, message));
         }
         let base = find(&name, Some(&last.path), loader)
-            .map_err(|it| refuse(TableError { range, message: it.message, help: it.help }))?;
+            .map_err(|it| Diagnostic { help: it.help, ..*refuse(range, it.message) })?;
         files.push(base);
     }
 }
@@ -203,31 +197,27 @@ pub(super) fn find(
     source.map(File::users).map_err(|why| Box::new(Diagnostic::error(why.to_string())))
 }
 
-/// Each entry of a text, and whether it is a row. A line that opens with a clause goes on with the
-/// row above.
-fn split(text: &str) -> Vec<(Range<usize>, bool)> {
-    let mut entries: Vec<(Range<usize>, bool)> = Vec::with_capacity(256);
+struct Entry {
+    range: Range<usize>,
+    is_row: bool,
+}
+
+/// Each entry of a text. A line that opens with a clause goes on with the row above.
+fn split(text: &str) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
     let mut lines = Scanner::new(text, 0..text.len());
     while !lines.is_done() {
-        let start = lines.at;
-        let rest = &text.as_bytes()[start..];
-        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
-        let mut after = 0;
-        let is_row = loop {
-            match memchr::memchr3(b'>', b';', b'"', &line[after..]) {
-                Some(at) if line[after + at] == b'>' => after += at + 1,
-                _ => break false,
-            }
-            if after > 1 && line[after - 2] == b'=' {
-                break true;
-            }
-        };
-        let end = start + line.len();
+        let mut start = lines;
+        let line = lines.rest_of_line();
+        let is_row =
+            line.split_once("=>").is_some_and(|it| !it.0.contains(';') && !it.0.contains('"'));
+        let range = start.at..lines.at;
         match entries.last_mut() {
-            Some((row, true)) if !is_row && row::is_clause(lines.name()) => row.end = end,
-            _ => entries.push((start..end, is_row)),
+            Some(row) if row.is_row && !is_row && CLAUSES.contains(&start.name()) => {
+                row.range.end = range.end
+            }
+            _ => entries.push(Entry { range, is_row }),
         }
-        lines.at = end;
     }
     entries
 }

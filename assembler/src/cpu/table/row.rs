@@ -13,11 +13,6 @@ pub(super) const CLAUSES: &[&str] =
     &["cycles", "if", "error", "warn", "let", "leaves", "implies", "unlisted"];
 const MOST_RULES: usize = 32;
 
-pub(super) fn is_clause(word: &str) -> bool {
-    // Most words asked about are bits, which their first character rules out.
-    word.len() > 1 && word.as_bytes()[0] >= b'a' && CLAUSES.contains(&word)
-}
-
 #[derive(Debug)]
 pub(super) struct Row {
     pub pattern: Pattern,

@@ -45,51 +45,42 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next byte, blank or not; 0 at the end.
-    #[inline]
     pub fn touching(&self) -> u8 {
-        let bytes = self.text.as_bytes();
-        if self.at < bytes.len() { bytes[self.at] } else { 0 }
+        self.text.as_bytes().get(self.at).copied().unwrap_or(0)
     }
 
     /// The first byte of the next token; 0 at the end.
-    #[inline]
     pub fn peek(&mut self) -> u8 {
-        match self.touching() {
-            b' ' | b'\r' | b'\n' | b';' => self.skip(),
-            byte => byte,
+        loop {
+            match self.touching() {
+                b' ' | b'\r' | b'\n' => self.at += 1,
+                b';' => _ = self.rest_of_line(),
+                byte => return byte,
+            }
         }
     }
 
-    fn skip(&mut self) -> u8 {
-        let (bytes, mut at) = (self.text.as_bytes(), self.at);
-        while at < bytes.len() {
-            match bytes[at] {
-                b' ' | b'\r' | b'\n' => at += 1,
-                b';' => at += memchr::memchr(b'\n', &bytes[at..]).unwrap_or(bytes.len() - at),
-                _ => break,
-            }
-        }
-        self.at = at;
-        self.touching()
+    /// Everything from here up to the line's end, comments too.
+    pub fn rest_of_line(&mut self) -> &'a str {
+        let rest = &self.text[self.at..];
+        let line = rest.split_once('\n').map_or(rest, |it| it.0);
+        self.at += line.len();
+        line
     }
 
     /// The offset of the next token.
-    #[inline]
     pub fn start(&mut self) -> usize {
         self.peek();
         self.at
     }
 
-    #[inline]
     pub fn is_done(&mut self) -> bool {
         self.start() >= self.text.len()
     }
 
     /// Takes `token` if it comes next.
-    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.peek() == token.as_bytes()[0]
-            && (token.len() == 1 || self.text.as_bytes()[self.at..].starts_with(token.as_bytes()));
+        let found = self.text.as_bytes()[self.start()..].starts_with(token.as_bytes());
         self.at += if found { token.len() } else { 0 };
         found
     }
@@ -112,18 +103,17 @@ impl<'a> Scanner<'a> {
         if self.is_done() { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
+    fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'a str {
+        let start = self.start();
+        self.at += self.text[start..].bytes().take_while(|&it| belongs(it)).count();
+        &self.text[start..self.at]
+    }
+
     /// Letters, digits, `_` and the byte `also`. It may be empty.
     pub fn run(&mut self, also: u8) -> &'a str {
-        let start = self.start();
-        let (bytes, mut at) = (self.text.as_bytes(), start);
-        while at < bytes.len()
-            && (matches!(bytes[at], b'a'..=b'z' | b'0'..=b'9' | b'_' | b'A'..=b'F')
-                || bytes[at] == also)
-        {
-            at += 1;
-        }
-        self.at = at;
-        &self.text[start..at]
+        self.take_while(|it| {
+            matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'A'..=b'F') || it == also
+        })
     }
 
     /// Letters, digits and `_`. It may be empty.
@@ -143,18 +133,12 @@ impl<'a> Scanner<'a> {
 
     /// Everything up to the next blank or comment.
     pub fn chunk(&mut self) -> &'a str {
-        let start = self.start();
-        let (bytes, mut at) = (self.text.as_bytes(), start);
-        while at < bytes.len() && bytes[at] > b' ' && bytes[at] != b';' {
-            at += 1;
-        }
-        self.at = at;
-        &self.text[start..self.at]
+        self.take_while(|it| it > b' ' && it != b';')
     }
 
     /// A number, with an optional minus sign.
     pub fn number(&mut self) -> Parsed<i64> {
-        let before = *self;
+        let mut before = *self;
         let negative = self.eat("-");
         let prefix = self.peek();
         self.at += matches!(prefix, b'$' | b'%') as usize;
@@ -164,18 +148,11 @@ impl<'a> Scanner<'a> {
             (b'%', digits) | (b'0', [_, b'b', digits @ ..]) => (digits, 2),
             (_, digits) => (digits, 10),
         };
-        let mut value = if digits.is_empty() { None } else { Some(0i64) };
-        for &digit in digits {
-            if digit != b'_' {
-                let digit = (digit as char).to_digit(radix);
-                value =
-                    value.and_then(|it| it.checked_mul(radix.into())?.checked_add(digit?.into()));
-            }
-        }
-        match value {
-            Some(value) => Ok(if negative { -value } else { value }),
-            None => Err({ before }.expected("a number of at most 63 bits")),
-        }
+        let value = digits.iter().filter(|&&it| it != b'_').try_fold(0i64, |value, &digit| {
+            value.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into())
+        });
+        let value = value.filter(|_| !digits.is_empty()).map(|it| if negative { -it } else { it });
+        value.ok_or_else(|| before.expected("a number of at most 63 bits"))
     }
 
     /// A number within limits.
@@ -192,14 +169,10 @@ impl<'a> Scanner<'a> {
         if !self.eat("\"") {
             return Ok(None);
         }
-        let rest = &self.text[self.at..];
-        match memchr::memchr2(b'"', b'\n', rest.as_bytes()) {
-            Some(end) if rest.as_bytes()[end] == b'"' => {
-                self.at += end + 1;
-                Ok(Some(&rest[..end]))
-            }
-            _ => Err(self.fault(self.at - 1, "this text has no closing quote")),
-        }
+        let unclosed = || self.fault(self.at - 1, "this text has no closing quote");
+        let (text, _) = { *self }.rest_of_line().split_once('"').ok_or_else(unclosed)?;
+        self.at += text.len() + 1;
+        Ok(Some(text))
     }
 
     /// A mistake in what was read since `start`.

@@ -178,12 +178,8 @@ impl ValueKind {
         let placed =
             if origin.reads_address() { ProblemKind::Placement } else { ProblemKind::Error };
         let outside = |what: &str, first: i64, last: i64| {
-            format!(
-                "{} is outside {what}, {} to {}",
-                address(operand),
-                address(first),
-                address(last)
-            )
+            let [operand, first, last] = [operand, first, last].map(address);
+            format!("{operand} is outside {what}, {first} to {last}")
         };
         match self.offset(operand, origin, scope) {
             None => {

@@ -18,8 +18,9 @@ pub(super) struct Meaning {
     pub kind: Option<Kind>,
     /// The rows that it is a mnemonic of, in order of preference.
     pub spellings: Vec<Spelling>,
-    /// Whether a variant has removed its base's rows for this mnemonic, and for this mode.
-    pub removed: (bool, bool),
+    /// Whether a variant has removed its base's rows for this mnemonic.
+    pub is_removed_mnemonic: bool,
+    pub is_removed_mode: bool,
 }
 
 /// One mnemonic of a row.
@@ -32,16 +33,12 @@ pub(super) struct Spelling {
 
 impl Vocabulary {
     pub fn new() -> Self {
-        let mut meanings = Vec::with_capacity(192);
-        meanings.push(Meaning::default());
-        Self { names: Names::new(), meanings }
+        Self { names: Names::new(), meanings: vec![Meaning::default()] }
     }
 
     pub fn add(&mut self, text: &str) -> Name {
         let name = self.names.intern(text);
-        while self.meanings.len() <= name.0 as usize {
-            self.meanings.push(Meaning::default());
-        }
+        self.meanings.resize_with(self.meanings.len().max(name.0 as usize + 1), Meaning::default);
         name
     }
 

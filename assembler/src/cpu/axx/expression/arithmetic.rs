@@ -16,7 +16,6 @@ const TOO_WIDE: &str = "a value does not fit in 128 bits";
 const ZERO_DIVISOR: &str = "division by zero";
 
 impl Number {
-    #[inline]
     pub fn integer(self) -> Outcome<i128> {
         match self {
             Self::Integer(value) => Ok(value),
@@ -60,7 +59,6 @@ fn one_nan(real: f64) -> f64 {
     if real.is_nan() { f64::from_bits(0x7ff8 << 48) } else { real }
 }
 
-#[inline]
 pub fn binary(operator: Binary, left: Number, right: Number) -> Outcome<Number> {
     match (left, right) {
         (Number::Integer(left), Number::Integer(right)) if operator != Binary::DivideReals => {

@@ -1,11 +1,11 @@
 //! Numbers and characters.
 
-use super::{ExpressionError, Op, Place};
+use super::{ExpressionError, Op, Parsed, Place};
 use crate::cpu::axx::Format;
 use crate::cpu::axx::text::{excerpt, run_end};
 
 /// The number that starts the text, and its length. Letters may follow, as in `2P`.
-pub fn number(text: &str, format: Format, place: Place) -> Result<(Op, usize), ExpressionError> {
+pub fn number(text: &str, format: Format, place: Place) -> Parsed<(Op, usize)> {
     let (start, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit() => (2, 16),
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, 2),
@@ -31,21 +31,16 @@ pub fn number(text: &str, format: Format, place: Place) -> Result<(Op, usize), E
     Ok((Op::Integer(value), end))
 }
 
-fn real(text: &str) -> Result<(f64, usize), ExpressionError> {
+fn real(text: &str) -> Parsed<(f64, usize)> {
     let mut end = run_end(text, 0, |byte| byte.is_ascii_digit() || byte == b'.');
     if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
         text.as_bytes()[end..]
     {
         end = run_end(text, end + 2, |byte| byte.is_ascii_digit());
     }
-    match text[..end].parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok((value, end)),
-        Ok(_) => Err(too_large(text)),
-        Err(_) => Err(ExpressionError::Refused(format!(
-            "`{}` is not a real number",
-            excerpt(&text[..end])
-        ))),
-    }
+    let unreal = |_| format!("`{}` is not a real number", excerpt(&text[..end]));
+    let value: f64 = text[..end].parse().map_err(unreal).map_err(ExpressionError::Refused)?;
+    if value.is_finite() { Ok((value, end)) } else { Err(too_large(text)) }
 }
 
 fn too_large(text: &str) -> ExpressionError {

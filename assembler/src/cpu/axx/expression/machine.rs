@@ -26,9 +26,9 @@ impl Machine {
         self.steps += code.len() as u64;
         self.stack.clear();
         let mut next = 0;
-        while next < code.len() {
+        while let Some(&op) = code.get(next) {
             next += 1;
-            let value = match code[next - 1] {
+            let value = match op {
                 Op::Integer(value) => Number::Integer(value),
                 Op::Real(value) => Number::Real(value),
                 Op::Variable(variable) => Number::Integer(self.variables[variable as usize]),
@@ -61,7 +61,6 @@ impl Machine {
         self.pop().integer()
     }
 
-    #[inline]
     fn pop(&mut self) -> Number {
         self.stack.pop().unwrap_or(Number::Integer(0))
     }

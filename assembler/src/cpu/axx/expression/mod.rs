@@ -6,7 +6,7 @@ mod machine;
 mod parser;
 
 pub use machine::Machine;
-pub use parser::{Code, ExpressionError, ExpressionParser, Place, Scope};
+pub use parser::{Code, ExpressionError, ExpressionParser, Parsed, Place, Scope};
 
 /// One step of postfix code.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -77,7 +77,14 @@ pub struct ExpressionParser<'a> {
     open_choices: u32,
 }
 
-type Parsed = Result<(), ExpressionError>;
+/// A binary operator in the text. A higher level binds more tightly.
+struct Infix {
+    operator: Binary,
+    level: u8,
+    length: usize,
+}
+
+pub type Parsed<T = ()> = Result<T, ExpressionError>;
 
 impl<'a> ExpressionParser<'a> {
     pub fn new(text: &'a str, at: usize, scope: Scope<'a>, code: &'a mut Code) -> Self {
@@ -85,7 +92,6 @@ impl<'a> ExpressionParser<'a> {
     }
 
     /// What has not been read.
-    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
@@ -104,7 +110,11 @@ impl<'a> ExpressionParser<'a> {
         if self.take(quoted.trim_matches('`')) { Ok(()) } else { self.expected(quoted) }
     }
 
-    pub fn expected<T>(&self, what: &'static str) -> Result<T, ExpressionError> {
+    pub fn expect_end(&self, or_else: &'static str) -> Parsed {
+        if self.rest().is_empty() { Ok(()) } else { self.expected(or_else) }
+    }
+
+    fn expected(&self, what: &'static str) -> Parsed {
         Err(ExpressionError::Expected(what, self.at))
     }
 
@@ -156,7 +166,7 @@ impl<'a> ExpressionParser<'a> {
 
     fn operators_from(&mut self, loosest: u8) -> Parsed {
         self.factor()?;
-        while let Some((operator, level, length)) = self.next_operator()
+        while let Some(Infix { operator, level, length }) = self.next_operator()
             && level >= loosest
         {
             self.advance(length);
@@ -166,11 +176,10 @@ impl<'a> ExpressionParser<'a> {
         Ok(())
     }
 
-    /// The binary operator that is next, with how tightly it binds and its length.
-    fn next_operator(&self) -> Option<(Binary, u8, usize)> {
+    fn next_operator(&self) -> Option<Infix> {
         use Binary::*;
         let colon = self.scope.format == Format::Colon;
-        Some(match self.rest() {
+        let (operator, level, length) = match self.rest() {
             [b'*', b'*', ..] => (Power, 10, 2),
             [b'*', ..] => (Multiply, 9, 1),
             [b'/', b'/', ..] if colon => (DivideDown, 9, 2),
@@ -194,7 +203,8 @@ impl<'a> ExpressionParser<'a> {
             [b'=', b'=', ..] => (Equal, 2, 2),
             [b'!', b'=', ..] => (NotEqual, 2, 2),
             _ => return None,
-        })
+        };
+        Some(Infix { operator, level, length })
     }
 
     /// Whether `%0` is next, and not the start of a remainder such as `%0x10`.
@@ -324,19 +334,16 @@ impl<'a> ExpressionParser<'a> {
     }
 
     /// Reads a token of this length that stands for one step.
-    #[inline]
     fn token(&mut self, length: usize, op: Op) -> Parsed {
         self.advance(length);
         self.push(op);
         Ok(())
     }
 
-    #[inline]
     fn advance(&mut self, length: usize) {
         self.at = skip_blanks(self.text, self.at + length);
     }
 
-    #[inline]
     fn push(&mut self, op: Op) {
         self.code.ops.push(op);
     }
