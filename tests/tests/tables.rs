@@ -109,7 +109,7 @@ fn a_variant_overrides_extends_and_removes() {
     for (gone, message) in [(" halt", "`halt`"), (" dec a", "`dec`")] {
         let unnamed = Case { error_line: Some(1), ..case(table, gone) };
         assert!(unnamed.check().unwrap_err().contains("needs `messages`"));
-        let messages = vec![format!("has no instruction {message}")];
+        let messages = vec![format!("unknown instruction, directive or macro {message}")];
         assert_eq!(Case { messages, ..unnamed }.check(), Ok(()));
     }
 }
