@@ -9,7 +9,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::for_cpu("z80");
     for value in 0..count {
         let outcome = assemble_text(&format!("ld hl,{value}"), &options);
-        let assembly = outcome.into_result().map_err(|errors| format!("{errors:?}"))?;
+        let assembly = outcome.into_result()?;
         let [low, high] = value.to_le_bytes();
         assert_eq!(assembly.raw(), [0x21, low, high]);
     }

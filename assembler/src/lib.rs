@@ -2,10 +2,24 @@
 //!
 //! The library never prints, exits or writes a file, and reads only through [`source::Files`].
 //!
+//! ```
+//! use romsmith::output::{Output, OutputOptions, render};
+//!
+//! let mut options = romsmith::Options::for_cpu("6502");
+//! options.org = 0x0800;
+//! let assembly = romsmith::assemble_text("start: jmp start", &options).into_result()?;
+//! assert_eq!(assembly.raw(), [0x4C, 0x00, 0x08]);
+//!
+//! let hex = render(Output::Hex, &assembly, &OutputOptions::default())?;
+//! assert!(hex.bytes.starts_with(b":030800004C0008A1"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! Each syntax but the native one is a Cargo feature: `pasmo`, `as`, `sjasmplus`, `asm80`, `intel`
 //! and `motorola`. So is each CPU that is written in Rust: `fsh`, `axx` and `im6100`. All of these
 //! are on by default. `dwarf` adds line tables to ELF files.
 
+#![warn(missing_debug_implementations)]
 // Parts of the core serve only some syntaxes. A build with all of them still finds dead code.
 #![cfg_attr(
     not(all(
@@ -26,6 +40,7 @@ pub mod cpu;
 pub mod diagnostic;
 mod dialects;
 mod engine;
+mod error;
 mod expand;
 mod expr;
 mod extension;
@@ -40,4 +55,5 @@ pub mod source;
 pub mod syntax;
 
 pub use engine::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
+pub use error::{Error, ParseError};
 pub use options::{Define, Detail, Entry, Limits, Options};

@@ -8,7 +8,17 @@ use crate::source::Encoding;
 use crate::syntax::Syntax;
 
 /// The settings of one assembly. The default leaves every choice to the source.
+///
+/// ```
+/// use romsmith::{Define, Detail, Options, assemble_text};
+///
+/// let mut options = Options::for_cpu("z80").with_detail(Detail::Lines);
+/// options.defines.push(("PORT".into(), Define::Number(7)));
+/// assert_eq!(assemble_text(" out (PORT),a", &options).into_result()?.raw(), [0xD3, 7]);
+/// # Ok::<(), romsmith::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The name of a plug-in or a built-in CPU, or the path of a `.cpu` or `.axx` file.
     pub cpu: Option<String>,
@@ -47,10 +57,21 @@ impl Options {
     pub fn for_cpu(cpu: impl Into<String>) -> Self {
         Self { cpu: Some(cpu.into()), ..Self::default() }
     }
+
+    /// Sets the source syntax.
+    pub fn with_syntax(self, syntax: Syntax) -> Self {
+        Self { syntax: Some(syntax), ..self }
+    }
+
+    /// Sets how much is recorded beside the image.
+    pub fn with_detail(self, detail: Detail) -> Self {
+        Self { detail, ..self }
+    }
 }
 
 /// Where a program starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Entry {
     /// At this address.
     Address(u64),
@@ -60,6 +81,7 @@ pub enum Entry {
 
 /// The value of a constant that is defined from outside the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Define {
     /// An integer.
     Number(i64),
@@ -69,6 +91,7 @@ pub enum Define {
 
 /// How much an [`Assembly`](crate::image::Assembly) records. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Detail {
     /// Segments and the entry address.
     Image,
@@ -81,6 +104,7 @@ pub enum Detail {
 
 /// The limits that a real program could meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limits {
     /// Steps of work over all passes. A simple statement costs about ten.
     pub work: u64,

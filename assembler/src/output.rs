@@ -4,16 +4,17 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use crate::Detail;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::format::{self, cassette, elf, paper_tape, records};
 pub use crate::format::{Part, Split};
 use crate::image::Assembly;
 use crate::report::{json, listing, map, symbols};
 use crate::syntax::parse_number;
+use crate::{Detail, ParseError};
 
 /// A kind of output file, parsed from its name or from an extension, in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Output {
     /// The raw image.
     Bin,
@@ -111,19 +112,41 @@ impl Output {
     pub fn is_image(self) -> bool {
         self <= Self::Wav
     }
+
+    /// The crate that can make it.
+    pub fn renderer(self) -> Renderer {
+        match self {
+            Self::Wav | Self::Html => Renderer::Toolbox,
+            Self::Depfile => Renderer::Build,
+            _ => Renderer::Assembler,
+        }
+    }
+}
+
+/// The crate that makes an [`Output`]. All outputs are in one list, since settings and file names
+/// choose among them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Renderer {
+    /// This one, in [`render`].
+    Assembler,
+    /// `romsmith-toolbox`, whose `render` also makes all that [`render`] does.
+    Toolbox,
+    /// `romsmith-build`, since it takes a whole build and not just an assembly.
+    Build,
 }
 
 impl FromStr for Output {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(word: &str) -> Result<Self, String> {
+    fn from_str(word: &str) -> Result<Self, ParseError> {
         let spelt = |it: &Self| it.spellings().iter().any(|name| name.eq_ignore_ascii_case(word));
         Self::ALL.into_iter().find(spelt).ok_or_else(|| {
             let names = Self::ALL.map(Self::name);
-            match nearest(word, names) {
+            ParseError(match nearest(word, names) {
                 Some(name) => format!("unknown output format `{word}`; did you mean `{name}`?"),
                 None => format!("unknown output format `{word}`; use one of {}", names.join(", ")),
-            }
+            })
         })
     }
 }
@@ -136,6 +159,7 @@ impl fmt::Display for Output {
 
 /// What a caller can choose about outputs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct OutputOptions {
     /// The output's file name without its folder and extension.
     pub stem: String,
@@ -151,8 +175,16 @@ pub struct OutputOptions {
     pub wav_invert: bool,
 }
 
+impl OutputOptions {
+    /// The default options for a file with this name, without its folder and extension.
+    pub fn for_stem(stem: impl Into<String>) -> Self {
+        Self { stem: stem.into(), ..Self::default() }
+    }
+}
+
 /// A machine that tape audio can be made for, parsed from its name in any letter case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum WavMachine {
     /// `mz700`: the Sharp MZ-700 and MZ-80K.
     #[default]
@@ -166,21 +198,24 @@ pub enum WavMachine {
 }
 
 impl FromStr for WavMachine {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, ParseError> {
         match name.to_ascii_lowercase().replace('-', "").as_str() {
             "mz700" | "mz80k" => Ok(Self::Mz700),
             "pc8801" => Ok(Self::Pc8801),
             "pc8801600" => Ok(Self::Pc8801Slow),
             "pc8001" => Ok(Self::Pc8001),
-            _ => Err(format!("unknown machine `{name}`; use mz700, pc8801, pc8801-600 or pc8001")),
+            _ => Err(ParseError(format!(
+                "unknown machine `{name}`; use mz700, pc8801, pc8801-600 or pc8001"
+            ))),
         }
     }
 }
 
 /// The contents of one output.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Rendered {
     /// The file itself.
     pub bytes: Vec<u8>,
@@ -190,10 +225,16 @@ pub struct Rendered {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl From<Vec<u8>> for Rendered {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+}
+
 /// Makes one output from an assembly that has the [`Output::detail`] for it.
 ///
-/// Only [`Output::Lst`] means anything for an assembly with errors. `wav`, `html` and `d` are made
-/// by other crates, and are an error here.
+/// Only [`Output::Lst`] means anything for an assembly with errors. An output whose
+/// [`renderer`](Output::renderer) is another crate gives an error that names what to call.
 pub fn render(
     output: Output,
     assembly: &Assembly,
@@ -224,15 +265,18 @@ pub fn render(
         Output::Equ => symbols::equates(assembly),
         Output::Map => map::render(assembly),
         Output::Json => json::render(assembly),
-        Output::Wav | Output::Html | Output::Depfile => {
-            return Err(Diagnostic::error(format!("another crate renders `{output}`")));
-        }
+        Output::Wav | Output::Html => return Err(made_by(output, "romsmith_toolbox::render")),
+        Output::Depfile => return Err(made_by(output, "romsmith_build::Build")),
     };
     let parts = match options.split {
         Some(split) if output == Output::Bin => format::cut(&bytes, split)?,
         _ => Vec::new(),
     };
     Ok(Rendered { bytes, parts, warnings })
+}
+
+fn made_by(output: Output, maker: &str) -> Diagnostic {
+    Diagnostic::error(format!("the `{output}` output is made by `{maker}`"))
 }
 
 /// The file that a CPU makes for itself, unless it would have to leave something out.
@@ -248,9 +292,9 @@ fn own_executable(assembly: &Assembly, options: &OutputOptions) -> Result<Vec<u8
 }
 
 impl FromStr for Split {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let mut split = Self { size: None, lanes: None };
         for item in text.to_ascii_lowercase().split(',') {
             let (key, value) = item.split_once('=').unwrap_or(("size", item));
@@ -263,7 +307,9 @@ impl FromStr for Split {
                 (Some(slot @ None), Some(count)) => *slot = Some(count),
                 _ => {
                     let forms = "a size such as `8K` or `0x2000`, `lanes=2`, or `lanes=2,8K`";
-                    return Err(format!("`{text}` is no way to split an image; give {forms}"));
+                    return Err(ParseError(format!(
+                        "`{text}` is no way to split an image; give {forms}"
+                    )));
                 }
             }
         }

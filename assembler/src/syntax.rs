@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::diagnostic::{left_out, nearest};
-use crate::dialects;
 use crate::parse::Dialect;
+use crate::{ParseError, dialects};
 
 /// A source syntax, parsed from its name in any letter case.
 #[derive(Clone, Copy)]
@@ -40,19 +40,25 @@ impl fmt::Debug for Syntax {
     }
 }
 
-impl FromStr for Syntax {
-    type Err = String;
+impl fmt::Display for Syntax {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
 
-    fn from_str(name: &str) -> Result<Self, String> {
+impl FromStr for Syntax {
+    type Err = ParseError;
+
+    fn from_str(name: &str) -> Result<Self, ParseError> {
         Self::all().find(|syntax| syntax.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             if let Some(off) = dialects::OPTIONAL.iter().find(|it| it.eq_ignore_ascii_case(name)) {
-                return left_out("syntax", name, off);
+                return ParseError(left_out("syntax", name, off));
             }
             let names: Vec<_> = Self::all().map(Self::name).collect();
-            match nearest(name, names.iter().copied()) {
+            ParseError(match nearest(name, names.iter().copied()) {
                 Some(near) => format!("unknown syntax `{name}`; did you mean `{near}`?"),
                 None => format!("unknown syntax `{name}`; there are {}", names.join(", ")),
-            }
+            })
         })
     }
 }

@@ -151,7 +151,7 @@ impl Build {
         };
         match Setting::find(key, &Place::default()) {
             Ok(setting) => layer.add(setting, value(setting)),
-            Err(error) => self.mistakes.extend(error.diagnostics),
+            Err(error) => self.mistakes.extend(error),
         }
         self
     }
@@ -169,8 +169,7 @@ impl Build {
                 images
             }
             (Err(error), Some(_)) => {
-                let told =
-                    io::stdout().write_all(cargo::messages("error", &error.diagnostics).as_bytes());
+                let told = io::stdout().write_all(cargo::messages("error", &error).as_bytes());
                 // After any other status Cargo would repeat all that the script has printed.
                 process::exit(told.is_err().into())
             }

@@ -13,14 +13,16 @@
 //! bytes and symbols, and Cargo is told of every file that it depends on. [`Build`] does the same
 //! with settings given in Rust.
 
+#![warn(missing_debug_implementations)]
+
 mod builder;
 mod cargo;
 mod disk;
-mod error;
 mod generate;
 mod image;
 mod inputs;
 mod make;
+mod messages;
 mod plan;
 mod preprocess;
 mod run;
@@ -30,10 +32,9 @@ mod settings;
 use std::path::Path;
 
 pub use builder::Build;
-pub use error::Error;
 pub use image::Image;
 pub use inputs::Inputs;
-pub use romsmith;
+pub use romsmith::{self, Error};
 pub use run::Report;
 pub use settings::{Kind, SETTINGS, Setting};
 

@@ -19,6 +19,7 @@ fn property(setting: &Setting) -> Value {
         Kind::Table => {
             json!({ "type": "object", "additionalProperties": { "type": ["integer", "string", "boolean"] } })
         }
+        other => panic!("the schema has no type for {other:?}"),
     };
     property["description"] = setting.help.into();
     property

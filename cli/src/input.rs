@@ -39,9 +39,10 @@ pub fn image(path: &Path, format: Option<Output>) -> Result<Contents, Diagnostic
     // Hex records take almost three bytes for each of the image.
     let bytes = bytes(path, Limits::default().size * 4)?;
     let format = format.unwrap_or_else(|| read::format_of(path, &bytes));
-    read::read(&bytes, format).map_err(|error| {
-        let message = format!("cannot read `{}` as `{format}`: {}", path.display(), error.message);
-        Diagnostic { message, ..error }
+    read::read(&bytes, format).map_err(|mut error| {
+        error.message =
+            format!("cannot read `{}` as `{format}`: {}", path.display(), error.message);
+        error
     })
 }
 

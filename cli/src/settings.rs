@@ -38,10 +38,10 @@ fn option(setting: &'static Setting) -> Arg {
             .require_equals(true)
             .default_missing_value("true"),
         Kind::Number => option.value_name("NUMBER").allow_negative_numbers(true),
-        Kind::Text => option.value_name("VALUE"),
         Kind::Names => option.value_name("NAME,...").value_delimiter(','),
         Kind::Paths => option.value_name("DIR").short('I').value_hint(clap::ValueHint::DirPath),
         Kind::Table => option.value_name("NAME[=VALUE]").short('D').alias("define"),
+        _ => option.value_name("VALUE"),
     }
 }
 

@@ -8,15 +8,13 @@ use romsmith::image::Assembly;
 use romsmith::output::{Output, OutputOptions};
 use romsmith::source::MemoryFiles;
 use romsmith::syntax::Syntax;
-use romsmith::{Detail, Limits, Options, Outcome, Product, assemble};
+use romsmith::{Detail, Options, Outcome, Product, assemble};
 use romsmith_tests::{check_modes_agree_on, load_table};
 use romsmith_toolbox::{dis, read};
 use romsmith_vm::Program;
 
 use crate::bundle::{first_line, unpack};
 
-/// Small, so that a runaway costs little and uncharged work stands out as a timeout.
-const LIMITS: Limits = Limits { work: 100_000, size: 1 << 17 };
 /// Tape audio takes too long for more.
 const LARGEST_RECORDING: usize = 2;
 
@@ -34,9 +32,9 @@ pub enum Target {
 }
 
 impl FromStr for Target {
-    type Err = String;
+    type Err = romsmith::ParseError;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
         match name {
             "table" => Ok(Self::Table),
             "image" => Ok(Self::Image),
@@ -64,8 +62,9 @@ fn project(input: &[u8], syntax: Syntax) -> (Options, MemoryFiles) {
     let mut options = Options::default();
     options.cpu = Some(cpu).filter(|it| !it.is_empty());
     options.auto_proc = syntax == Syntax::NATIVE && input.len().is_multiple_of(4);
-    (options.syntax, options.detail, options.limits) = (Some(syntax), Detail::Lines, LIMITS);
-    (options, files)
+    // Small, so that a runaway costs little and uncharged work stands out as a timeout.
+    (options.limits.work, options.limits.size) = (100_000, 1 << 17);
+    (options.with_syntax(syntax).with_detail(Detail::Lines), files)
 }
 
 /// Assembles a bundle.
@@ -77,7 +76,8 @@ pub fn outcome(input: &[u8], syntax: Syntax) -> Outcome {
 /// One output of an assembly, if the format can hold it.
 pub fn written(output: Output, assembly: &Assembly) -> Option<Vec<u8>> {
     let debug = assembly.executable.is_none();
-    let options = OutputOptions { stem: "out".into(), debug, ..OutputOptions::default() };
+    let mut options = OutputOptions::for_stem("out");
+    options.debug = debug;
     romsmith_toolbox::render(output, assembly, &options).ok().map(|it| it.bytes)
 }
 
@@ -89,7 +89,7 @@ fn source(input: &[u8], syntax: Syntax) {
     match detailed.product {
         Product::Complete(assembly) => return write_and_read_back(&assembly, &assembly.raw()),
         Product::Faulty(assembly) => _ = written(Output::Lst, &assembly),
-        Product::Nothing => {}
+        _ => {}
     }
     assert!(said.contains("error"), "it failed without an error");
 }

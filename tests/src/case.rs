@@ -63,7 +63,7 @@ impl Case {
     /// Its settings.
     pub fn options(&self) -> (Options, OutputOptions) {
         let mut options = Options::for_cpu(&self.cpu);
-        let mut output = OutputOptions { stem: "out".into(), ..OutputOptions::default() };
+        let mut output = OutputOptions::for_stem("out");
         options.syntax = self.syntax.as_ref().map(|name| name.parse().unwrap());
         let number = |text: &str| parse_number(text).unwrap();
         let mut args = self.args.iter().map(String::as_str);

@@ -2,13 +2,12 @@
 
 use romsmith::cpu::Request;
 use romsmith::cpu::table::Table;
-use romsmith::diagnostic::Diagnostic;
 use romsmith::output::Output;
 use romsmith::source::{Encoding, Loader, MemoryFiles};
 use romsmith_toolbox::{dis, read};
 
 /// A built-in table, or one among `files`, as the native syntax sees it.
-pub fn load_table(name: &str, files: &mut MemoryFiles) -> Result<Table, Vec<Diagnostic>> {
+pub fn load_table(name: &str, files: &mut MemoryFiles) -> Result<Table, romsmith::Error> {
     let request = Request { name, named_in: None, habits: &["native"], plugins: &[] };
     Table::load(request, &mut Loader::new(files, &[], Encoding::UTF_8, u64::MAX))
 }

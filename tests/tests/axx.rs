@@ -8,7 +8,7 @@ fn outcome(patterns: impl Into<Vec<u8>>, source: &str, syntax: &str) -> Outcome 
     let mut files = MemoryFiles::default();
     files.insert("x.axx", patterns).insert("main.asm", source);
     files.insert("twice.axx", ".include \"x.axx\"");
-    let options = Options { syntax: syntax.parse().ok(), ..Options::for_cpu("x.axx") };
+    let options = Options::for_cpu("x.axx").with_syntax(syntax.parse().unwrap());
     assemble(&["main.asm".into()], &options, &mut files)
 }
 
@@ -87,7 +87,7 @@ fn a_faulty_row_is_reported_where_it_is_used() {
 
 #[test]
 fn the_syntax_needs_a_pattern_file() {
-    let options = Options { syntax: "axx".parse().ok(), ..Options::for_cpu("z80") };
+    let options = Options::for_cpu("z80").with_syntax("axx".parse().unwrap());
     let diagnostics = romsmith::assemble_text("nop", &options).into_result().unwrap_err();
     assert!(diagnostics[0].message.contains("needs a pattern file"));
 }

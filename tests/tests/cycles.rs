@@ -18,7 +18,7 @@ fn compare(cpu: &str, nop: u8, codes: &[Vec<u8>], run: impl Fn(&[u8]) -> BTreeSe
         |code: &Vec<u8>| code.iter().copied().chain([nop; SLOT]).take(SLOT).collect::<Vec<_>>();
     let image: Vec<u8> = codes.iter().flat_map(slot).collect();
     let source = disassembly(cpu, &image, ORG.into());
-    let options = Options { detail: Detail::Lines, ..Options::for_cpu(cpu) };
+    let options = Options::for_cpu(cpu).with_detail(Detail::Lines);
     let assembly = assemble_text(&source, &options).into_result().unwrap();
     let (mut compared, mut failures) = (BTreeSet::new(), Vec::new());
     for line in assembly.lines.iter().filter(|it| (it.run as usize).is_multiple_of(SLOT)) {

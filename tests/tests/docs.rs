@@ -52,7 +52,7 @@ fn check(words: &[&str], source: &str, files: &BTreeMap<String, String>) -> Resu
         ..Case::default()
     };
     check_modes_agree(&case)?;
-    let options = romsmith::Options { detail: Detail::Lines, ..case.options().0 };
+    let options = case.options().0.with_detail(Detail::Lines);
     let outcome = assemble(&["main.asm".into()], &options, &mut case.files());
     let said = shown(&outcome.diagnostics);
     let warns = outcome

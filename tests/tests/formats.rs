@@ -8,12 +8,12 @@ use romsmith_tests::{Random, bytes};
 use romsmith_toolbox::read::{Contents, read};
 
 fn assemble(cpu: &str, source: &str) -> Assembly {
-    let options = Options { detail: Detail::Lines, ..Options::for_cpu(cpu) };
+    let options = Options::for_cpu(cpu).with_detail(Detail::Lines);
     assemble_text(source, &options).into_result().unwrap()
 }
 
 fn named(stem: &str) -> OutputOptions {
-    OutputOptions { stem: stem.into(), ..OutputOptions::default() }
+    OutputOptions::for_stem(stem)
 }
 
 fn render(output: Output, cpu: &str, source: &str) -> Result<Rendered, Diagnostic> {
@@ -34,7 +34,7 @@ fn every_output_is_found_by_its_name_in_any_case() {
         assert_eq!(output.name().to_uppercase().parse(), Ok(output));
     }
     assert_eq!("S19".parse(), Ok(Output::Srec));
-    assert!("mtz".parse::<Output>().unwrap_err().contains("did you mean `mzt`"));
+    assert!("mtz".parse::<Output>().unwrap_err().to_string().contains("did you mean `mzt`"));
 }
 
 #[test]
@@ -115,7 +115,8 @@ fn a_tape_is_named_after_its_file_unless_that_is_not_ascii() {
 #[test]
 fn split_cuts_by_size_and_by_lane() {
     let parts = |split: &str, source| {
-        let options = OutputOptions { split: Some(split.parse().unwrap()), ..named("rom") };
+        let mut options = named("rom");
+        options.split = Some(split.parse().unwrap());
         let rendered = romsmith_toolbox::render(Output::Bin, &assemble("z80", source), &options)?;
         let parts = rendered.parts.iter().map(|part| format!("{}={:?}", part.label, part.bytes));
         Ok::<_, Diagnostic>(parts.collect::<Vec<_>>().join(" "))
@@ -218,11 +219,9 @@ fn every_format_reads_back_as_the_image() {
         for round in 0..40 {
             let assembly = assemble(cpu, &random_source(&mut random, top, word_bits, 300));
             for &output in anywhere.iter().chain(own) {
-                reads_back(
-                    &assembly,
-                    output,
-                    &OutputOptions { debug: round % 2 == 0, ..named("") },
-                );
+                let mut options = OutputOptions::default();
+                options.debug = round % 2 == 0;
+                reads_back(&assembly, output, &options);
             }
         }
     }
@@ -245,7 +244,9 @@ fn audio_reads_back_for_every_machine_and_polarity() {
         (WavMachine::Pc8001, false),
     ] {
         let assembly = assemble("z80", &random_source(&mut random, 0x1_0000, 16, 60));
-        let options = OutputOptions { wav_machine, wav_invert, ..named("rom") };
+        let mut options = named("rom");
+        options.wav_machine = wav_machine;
+        options.wav_invert = wav_invert;
         reads_back(&assembly, Output::Wav, &options);
     }
 }
@@ -253,7 +254,8 @@ fn audio_reads_back_for_every_machine_and_polarity() {
 #[test]
 fn a_pulse_starts_high_unless_it_is_inverted() {
     for wav_invert in [false, true] {
-        let options = OutputOptions { wav_invert, ..named("rom") };
+        let mut options = named("rom");
+        options.wav_invert = wav_invert;
         let wav =
             romsmith_toolbox::render(Output::Wav, &assemble("z80", " nop"), &options).unwrap();
         // After a header of 44 bytes, 240 and 264 microseconds are 12 samples each.

@@ -1,13 +1,13 @@
 //! The limits hold on a small stack, and lie well above what real programs need.
 
 use romsmith::syntax::Syntax;
-use romsmith::{Detail, Limits, Options, assemble_text};
+use romsmith::{Detail, Options, assemble_text};
 use romsmith_tests::{image, shown};
 
 /// Asserts that a source is refused for passing a limit, on a stack of 2 MiB.
 #[track_caller]
 fn check_refusal(cpu: &str, syntax: &str, source: &str) {
-    let options = Options { syntax: Some(syntax.parse().unwrap()), ..Options::for_cpu(cpu) };
+    let options = Options::for_cpu(cpu).with_syntax(syntax.parse().unwrap());
     let said = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(2 << 20);
         let run = || shown(&assemble_text(source, &options).diagnostics);
@@ -53,8 +53,9 @@ fn deep_recursion_fits_a_small_stack() {
 /// Asserts that a program at a hundredth of its size needs under a hundredth of the default work.
 #[track_caller]
 fn check_hundredth(source: &str) {
-    let limits = Limits { work: Limits::default().work / 100, ..Limits::default() };
-    let options = Options { limits, detail: Detail::Lines, ..Options::for_cpu("z80") };
+    let mut options = Options::for_cpu("z80");
+    options.limits.work /= 100;
+    options.detail = Detail::Lines;
     assert!(!image(source, &options).is_empty());
 }
 
@@ -76,8 +77,8 @@ fn large_programs_are_within_the_limit_on_work() {
 #[test]
 fn work_that_takes_long_is_charged_for() {
     // Each would pass if it cost only the steps of its statements.
-    let limits = Limits { work: 200_000, ..Limits::default() };
-    let options = Options { limits, ..Options::for_cpu("z80") };
+    let mut options = Options::for_cpu("z80");
+    options.limits.work = 200_000;
     for body in [
         format!("_ = $len(\"{}\")", "猫".repeat(100)),
         format!("_ = $fmt(\"{}%d\", 1)", "%%".repeat(300)),

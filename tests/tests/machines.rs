@@ -61,7 +61,7 @@ fn the_fsh_elf_has_the_layout_of_as_exec() {
 
 #[test]
 fn every_output_of_an_fsh_program_is_whole_or_refused() {
-    let options = Options { detail: Detail::Lines, ..Options::for_cpu("fsh") };
+    let options = Options::for_cpu("fsh").with_detail(Detail::Lines);
     let assembly = assemble_text("halt\nagain: jmp again", &options).into_result().unwrap();
     let written = |output| render(output, &assembly, &OutputOptions::default()).map(|it| it.bytes);
     for output in Output::ALL {

@@ -16,7 +16,7 @@ fn place(path: &str, text: &str, word: &str) -> Location {
 fn in_a_macro() -> Diagnostic {
     let location = place("main.asm", "\n\n  put 300", "put");
     let mut warning = Diagnostic::warning("user", "too large").note("a fact").help("a cure");
-    warning.backtrace.push(Related { message: "in this call".into(), location });
+    warning.backtrace.push(Related::new("in this call", location));
     warning.at(place("lib.inc", "\tdb \"日本\", n ; why", "n "))
 }
 

@@ -15,7 +15,7 @@ fn report_on(output: Output, cpu: &str, sources: &[(&str, &str)]) -> String {
     for (name, text) in sources {
         files.insert(name, *text);
     }
-    let options = Options { detail: Detail::Lines, ..Options::for_cpu(cpu) };
+    let options = Options::for_cpu(cpu).with_detail(Detail::Lines);
     let outcome = assemble(&[sources[0].0.into()], &options, &mut files);
     let assembly = match outcome.product {
         Product::Complete(assembly) => assembly,
@@ -149,7 +149,7 @@ fn a_message_from_a_macro_follows_the_call_that_caused_it() {
 #[test]
 fn rows_stop_at_their_limit() {
     let source = format!(" rept 10000\n nop ;{}\n endr", "x".repeat(100_000));
-    let options = Options { detail: Detail::Lines, ..Options::for_cpu("z80") };
+    let options = Options::for_cpu("z80").with_detail(Detail::Lines);
     let assembly = romsmith::assemble_text(&source, &options).into_result().unwrap();
     let error = for_each_row(&assembly, |_| {}).unwrap_err().to_string();
     assert!(error.contains("256 MiB") && error.contains("main.asm:2:"), "{error}");
@@ -159,7 +159,7 @@ fn rows_stop_at_their_limit() {
 #[test]
 fn every_case_is_listed_line_by_line_with_all_its_bytes() {
     for case in data_files("cases", "toml").iter().flat_map(|path| cases_in(path)) {
-        let options = Options { detail: Detail::Lines, ..case.options().0 };
+        let options = case.options().0.with_detail(Detail::Lines);
         let outcome = assemble(&["main.asm".into()], &options, &mut case.files());
         let (Product::Complete(assembly) | Product::Faulty(assembly)) = &outcome.product else {
             continue;
@@ -176,8 +176,8 @@ fn every_case_is_listed_line_by_line_with_all_its_bytes() {
         // Some syntaxes let later bytes replace earlier ones.
         let stored: usize = assembly.segments.iter().map(|segment| segment.bytes.len()).sum();
         assert!(bytes >= stored, "{}: {bytes} of {stored} bytes are listed", case.name);
-        let debug = assembly.executable.is_none();
-        let debug = OutputOptions { debug, ..OutputOptions::default() };
+        let mut debug = OutputOptions::default();
+        debug.debug = assembly.executable.is_none();
         let is_good = matches!(outcome.product, Product::Complete(_));
         let outputs = [Output::Lst, Output::Json, Output::Html, Output::Elf];
         for &output in &outputs[..if is_good { outputs.len() } else { 1 }] {
@@ -285,7 +285,7 @@ fn the_equ_file_can_be_included() {
         ("as", "6809", "fdb", "1200 d000 1210 fffe"),
         ("motorola", "6809", "fdb", "1200 d000 1210 fffe"),
     ] {
-        let options = Options { syntax: syntax.parse().ok(), ..Options::for_cpu(cpu) };
+        let options = Options::for_cpu(cpu).with_syntax(syntax.parse().unwrap());
         let source = format!("{equates} {word} MAIN,MAIN_LOOP,WHAT_,LESS");
         assert_eq!(
             romsmith_tests::image(&source, &options),

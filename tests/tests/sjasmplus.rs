@@ -6,7 +6,7 @@ use romsmith_tests::shown;
 
 fn assemble(lines: &[&str]) -> Outcome {
     let start = [" device zxspectrum128", " org $bffe", "start db 1, 2, 3, later", "later equ 4"];
-    let options = Options { syntax: "sjasmplus".parse().ok(), ..Options::for_cpu("z80") };
+    let options = Options::for_cpu("z80").with_syntax("sjasmplus".parse().unwrap());
     assemble_text(&format!("{}\n {}", start.join("\n"), lines.join("\n ")), &options)
 }
 

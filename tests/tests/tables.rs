@@ -264,7 +264,7 @@ fn each_mistake_is_reported_at_its_line() {
         let table = format!("{HEAD}{lines}");
         let place = format!("t.cpu:{}:", table.lines().count());
         let errors = load_table("t.cpu", MemoryFiles::default().insert("t.cpu", table)).err();
-        let said = shown(&errors.unwrap_or_default());
+        let said = shown(errors.as_deref().unwrap_or_default());
         assert!(said.contains(message) && said.contains(&place), "{lines}\n{said}");
     }
 }
@@ -286,7 +286,7 @@ fn tables_past_a_limit_are_refused() {
     ];
     for (table, message) in cases {
         let errors = load_table("t.cpu", MemoryFiles::default().insert("t.cpu", table)).err();
-        let said = shown(&errors.unwrap_or_default());
+        let said = shown(errors.as_deref().unwrap_or_default());
         assert!(said.contains(message) && said.contains("t.cpu:"), "{message}: {said}");
     }
 }

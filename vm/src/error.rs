@@ -11,6 +11,7 @@ pub struct LoadError(pub(crate) String);
 
 /// Why a run ended before the program halted.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum RunError {
     /// The program could not go on.
     Fault {
@@ -25,6 +26,7 @@ pub enum RunError {
 
 /// What an instruction could not do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fault {
     /// A `div` or `mod` had a zero divisor.
     DivisionByZero,

@@ -10,11 +10,9 @@ use super::fsh::Fsh;
 use super::im6100::{Im6100, Model};
 use super::table::Table;
 use super::{Cpu, Piece};
+use crate::Error;
 use crate::diagnostic::{Diagnostic, left_out, nearest};
 use crate::source::{Encoding, Loader, MemoryFiles};
-
-/// What a request for a CPU comes to.
-type Loaded = Result<Box<dyn Cpu>, Vec<Diagnostic>>;
 
 struct BuiltIn {
     /// Its name, then the others that it answers to.
@@ -140,19 +138,19 @@ pub fn aliases(name: &str) -> &'static [&'static str] {
 }
 
 /// Makes the core that is asked for. A diagnostic without a place is about the request itself.
-pub fn load(request: Request, loader: &mut Loader) -> Loaded {
+pub fn load(request: Request, loader: &mut Loader) -> Result<Box<dyn Cpu>, Error> {
     let name = request.name;
     if let Some(plugin) = request.plugins.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
         return Ok((plugin.make)());
     }
     match find(name).map(|it| &it.core) {
-        Some(Implementation::Rust { feature, make: None }) => Err(vec![needs(name, feature)]),
+        Some(Implementation::Rust { feature, make: None }) => Err(needs(name, feature).into()),
         Some(Implementation::Rust { make: Some(make), .. }) => Ok(make(request.habits)),
         #[cfg(feature = "axx")]
-        None if has_extension(name, "axx") => super::axx::load(request, loader),
+        None if has_extension(name, "axx") => Ok(super::axx::load(request, loader)?),
         #[cfg(not(feature = "axx"))]
-        None if has_extension(name, "axx") => Err(vec![needs(name, "axx")]),
-        None if !has_extension(name, "cpu") => Err(vec![unknown(name, request.plugins)]),
+        None if has_extension(name, "axx") => Err(needs(name, "axx").into()),
+        None if !has_extension(name, "cpu") => Err(unknown(name, request.plugins).into()),
         _ => Ok(Box::new(Table::load(request, loader)?)),
     }
 }

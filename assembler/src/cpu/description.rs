@@ -12,6 +12,7 @@ pub enum ByteOrder {
 
 /// A CPU's memory and notation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Description {
     /// The name, in lower case.
     pub name: String,
@@ -85,6 +86,7 @@ impl Description {
 
 /// A name with a meaning of its own in an operand.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Word {
     /// The name, in lower case. It may end in `'`.
     pub name: String,
@@ -94,6 +96,7 @@ pub struct Word {
 
 /// The kinds of [`Word`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum WordKind {
     /// A register. The native syntax reserves its name and lets it be a value.
     Register,
@@ -106,6 +109,7 @@ pub enum WordKind {
 
 /// How a statement is cut into [`Piece`](super::Piece)s.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Notation {
     /// Parentheses around all of an operand are pieces, as in `(address)`. Otherwise they only
     /// group, unless they open with a register.

@@ -36,6 +36,7 @@ pub struct Problem {
 
 /// The kinds of [`Problem`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ProblemKind {
     /// An error.
     Error,

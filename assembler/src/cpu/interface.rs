@@ -15,6 +15,7 @@ use super::{Description, Encoder, ExpressionReader};
 /// | `z:table+1,x` | `z` `:` value `,` `x` |
 /// | `a.1,flags.3` | `a` `.` value `,` value `.` value |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Piece<'a> {
     /// One of the description's words.
     Word(&'a str),
@@ -30,6 +31,7 @@ pub struct Form(pub u64);
 
 /// Why a core has no [`Form`] for a statement.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mismatch {
     /// It has no such instruction.
     NotMine,
@@ -61,6 +63,7 @@ pub trait Statement {
 
 /// What a core has to say when a pass is over.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PassEnd {
     /// It used an address from the pass before that has since changed, so it needs another.
     pub unsettled: bool,

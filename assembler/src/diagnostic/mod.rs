@@ -15,6 +15,7 @@ use crate::source::Location;
 
 /// How grave a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Severity {
     /// Something that the source asked to have shown.
     Info,
@@ -26,6 +27,7 @@ pub enum Severity {
 
 /// One message for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// How grave it is.
     pub severity: Severity,
@@ -47,11 +49,19 @@ pub struct Diagnostic {
 
 /// A place that a [`Diagnostic`] refers to.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Related {
     /// What the place has to do with it.
     pub message: String,
     /// The place.
     pub location: Location,
+}
+
+impl Related {
+    /// A place, and what it has to do with the diagnostic.
+    pub fn new(message: impl Into<String>, location: Location) -> Self {
+        Self { message: message.into(), location }
+    }
 }
 
 impl Diagnostic {
@@ -79,9 +89,9 @@ impl Diagnostic {
         Self { name: Some(name.into()), ..Self::new(Severity::Warning, message) }
     }
 
-    /// Sets the place.
-    pub fn at(self, location: Location) -> Self {
-        Self { location: Some(location), ..self }
+    /// Sets the place, if there is one.
+    pub fn at(self, location: impl Into<Option<Location>>) -> Self {
+        Self { location: location.into(), ..self }
     }
 
     /// Adds a further fact.

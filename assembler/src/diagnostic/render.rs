@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use serde_json::{Value, json};
 
 use super::{Diagnostic, Related, Severity};
+use crate::ParseError;
 use crate::source::Location;
 
 /// No further diagnostic is shown once this many bytes are.
@@ -19,6 +20,7 @@ const MOST_TEXT: usize = 2000;
 
 /// A way to show diagnostics, parsed from its name in any letter case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MessageFormat {
     /// With the source lines, as rustc shows them.
     #[default]
@@ -30,14 +32,16 @@ pub enum MessageFormat {
 }
 
 impl FromStr for MessageFormat {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, ParseError> {
         match name.to_ascii_lowercase().as_str() {
             "human" => Ok(Self::Human),
             "short" => Ok(Self::Short),
             "json" => Ok(Self::Json),
-            _ => Err(format!("unknown message format `{name}`; use human, short or json")),
+            _ => Err(ParseError(format!(
+                "unknown message format `{name}`; use human, short or json"
+            ))),
         }
     }
 }

@@ -29,6 +29,7 @@ const GRAVE: &[&str] = &["ignored-statement", "index-half", "move-banks", "prece
 /// Which warnings are dropped and which become errors. The name `warnings` stands for all, and a
 /// warning's own name beats it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct WarningPolicy {
     /// Warnings to drop.
     pub allow: Vec<String>,

@@ -33,7 +33,7 @@ pub(super) fn first_core(
     if options.syntax.is_none()
         && let Some(own) = cpu::own_syntax(name)
     {
-        syntax = own.parse().map_err(|why| vec![Diagnostic::error(why)])?;
+        syntax = own.parse::<Syntax>().map_err(|why| vec![Diagnostic::error(why.to_string())])?;
     }
     let request =
         Request { name, named_in: None, habits: syntax.0.cpu_tags, plugins: &options.plugins };
@@ -88,7 +88,8 @@ impl Evaluator<'_, '_> {
         };
         let mut loaded = match cpu::load(request, self.loader) {
             Ok(cpu) => core(cpu, name),
-            Err(mut diagnostics) => {
+            Err(error) => {
+                let mut diagnostics = Vec::from(error);
                 let last =
                     diagnostics.pop().unwrap_or_else(|| Diagnostic::error("cannot load the CPU"));
                 if !self.may_take_another_way() {

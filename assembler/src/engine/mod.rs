@@ -51,6 +51,7 @@ use evaluator::Evaluator;
 
 /// What came of an attempt to assemble.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     /// What can be written.
     pub product: Product,
@@ -62,6 +63,7 @@ pub struct Outcome {
 
 /// How far an assembly got.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Product {
     /// There was no error. The image may be empty, which draws a warning.
     Complete(Assembly),
@@ -73,10 +75,10 @@ pub enum Product {
 
 impl Outcome {
     /// The assembly, or else the diagnostics, of which at least one is an error.
-    pub fn into_result(self) -> Result<Assembly, Vec<Diagnostic>> {
+    pub fn into_result(self) -> Result<Assembly, crate::Error> {
         match self.product {
             Product::Complete(assembly) => Ok(assembly),
-            _ => Err(self.diagnostics),
+            _ => Err(self.diagnostics.into()),
         }
     }
 }
@@ -142,7 +144,8 @@ fn assemble_in(
     // Few programs recurse this far, so only they pay for a thread with a larger stack.
     let deep = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(DEEP.1);
-        thread.spawn_scoped(scope, || attempt(DEEP.0).0).ok()?.join().ok()
+        let joined = thread.spawn_scoped(scope, || attempt(DEEP.0).0).ok()?.join();
+        Some(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     deep.unwrap_or(outcome)
 }

@@ -10,6 +10,7 @@ const MOST_PARTS: usize = 4096;
 /// How to cut a raw image: parsed from a size (`8192`, `2000h`, `8K`), from `lanes=2`, or from
 /// both with a comma between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Split {
     /// The bytes in each part. The last may be shorter.
     pub size: Option<NonZeroUsize>,
@@ -20,6 +21,7 @@ pub struct Split {
 
 /// A chip, a bank or a byte lane of the raw image.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Part {
     /// What goes between the stem and the extension: `0` makes `rom.0.bin` beside `rom.bin`.
     pub label: String,

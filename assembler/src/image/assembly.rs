@@ -9,6 +9,7 @@ use crate::source::{Sources, Span};
 
 /// Everything that came of a source.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Assembly {
     /// The CPU that the source starts with. Any other that it uses has the same unit.
     pub cpu: Description,
@@ -75,6 +76,17 @@ impl Assembly {
         Encoder::stored(&self.cpu, self.fill.into())
     }
 
+    /// Adds this many fill units after the last segment, as a segment of their own.
+    pub fn pad(&mut self, size: u64) {
+        if size > 0 {
+            let (load, bytes) = (self.range().end, self.fill_bytes().repeat(size as usize));
+            let kind = SegmentKind::Absolute;
+            // A padded image is one block, in every format.
+            self.is_in_source_order = false;
+            self.segments.push(Segment { kind, load, run: load, size, bank: 0, bytes });
+        }
+    }
+
     /// The raw image: all of [`range`](Self::range), with gaps filled. Where there is an
     /// [`executable`](Self::executable), it is that instead.
     pub fn raw(&self) -> Vec<u8> {
@@ -95,6 +107,7 @@ impl Assembly {
 
 /// Bytes that lie together both in the image and when they run.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Segment {
     /// How it was placed.
     pub kind: SegmentKind,
@@ -112,6 +125,7 @@ pub struct Segment {
 
 /// How a [`Segment`] was placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SegmentKind {
     /// It is stored where it runs.
     Absolute,
@@ -121,6 +135,7 @@ pub enum SegmentKind {
 
 /// Addresses that are set aside and not written.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Reservation {
     /// The RAM section that it is a part of, if any.
     pub section: Option<String>,
@@ -132,6 +147,7 @@ pub struct Reservation {
 
 /// A file that a directive asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SavedFile {
     /// The name as the source gives it. It is not to be trusted to stay within a folder.
     pub name: String,
@@ -143,6 +159,7 @@ pub struct SavedFile {
 
 /// A name with a final integer value.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Symbol {
     /// The full name (`main.loop`), in upper case if the syntax ignores case.
     pub name: String,
@@ -161,6 +178,7 @@ pub struct Symbol {
 
 /// The kinds of [`Symbol`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SymbolKind {
     /// A label whose next statement is an instruction.
     Code,
@@ -168,4 +186,15 @@ pub enum SymbolKind {
     Data,
     /// A constant, an `ENUM` item or a `STRUCT` offset.
     Constant,
+}
+
+impl SymbolKind {
+    /// Its name in reports: `code`, `data` or `constant`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Data => "data",
+            Self::Constant => "constant",
+        }
+    }
 }

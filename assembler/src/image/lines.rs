@@ -9,6 +9,7 @@ use crate::source::Span;
 /// definitions have no record: they are the text between two records of one expansion. Nor has
 /// an `IF`, `ELSE` or `ENDIF` in a macro or a repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Line {
     /// The statement with its label, and without its comment.
     pub span: Span,
@@ -28,6 +29,7 @@ pub struct Line {
 
 /// What a [`Line`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LineKind {
     /// An instruction, with its clock cycles if the CPU gives them.
     Code(Option<Cycles>),
@@ -55,6 +57,7 @@ pub enum LineKind {
 
 /// A file, a macro call or one round of a repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Expansion {
     /// Which of them.
     pub kind: ExpansionKind,
@@ -68,6 +71,7 @@ pub struct Expansion {
 
 /// The kinds of [`Expansion`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ExpansionKind {
     /// A source file.
     File,

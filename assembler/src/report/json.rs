@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::text::push_decimal;
 use crate::cpu::ByteOrder;
-use crate::image::{Assembly, ExpansionKind, LineKind, SegmentKind, SymbolKind};
+use crate::image::{Assembly, ExpansionKind, LineKind, SegmentKind};
 use crate::source::{SourceId, Span};
 
 /// Raised when a key is removed or changes its meaning.
@@ -67,12 +67,7 @@ impl Json<'_> {
             json.string("name", &symbol.name);
             json.key("value");
             _ = serde_json::to_writer(&mut json.text, &symbol.value);
-            let kind = match symbol.kind {
-                SymbolKind::Code => "code",
-                SymbolKind::Data => "data",
-                SymbolKind::Constant => "constant",
-            };
-            json.string("kind", kind);
+            json.string("kind", symbol.kind.name());
             json.number("size", symbol.size);
             if let Some(segment) = symbol.segment {
                 json.number("segment", segment as u64);

@@ -9,6 +9,7 @@ use crate::source::{Source, SourceId, Sources, Span};
 
 /// One row of a listing.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Row<'a> {
     /// The file that `number` counts in.
     pub file: SourceId,

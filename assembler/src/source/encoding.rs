@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::ParseError;
+
 /// The last 256 characters of Unicode's private use planes stand for bytes.
 const RAW_BYTES: u32 = 0x10_FF00;
 
@@ -115,19 +117,17 @@ impl Encoding {
 }
 
 impl FromStr for Encoding {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(label: &str) -> Result<Self, String> {
+    fn from_str(label: &str) -> Result<Self, ParseError> {
         if ["ascii", "us-ascii"].iter().any(|it| it.eq_ignore_ascii_case(label.trim())) {
             return Ok(Self::ASCII);
         }
-        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self::of).ok_or_else(
-            || {
-                format!(
-                    "unknown encoding `{label}`; try `utf-8`, `shift_jis`, `euc-jp` or `latin1`"
-                )
-            },
-        )
+        let table = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        let known = "`utf-8`, `shift_jis`, `euc-jp` or `latin1`";
+        table
+            .map(Self::of)
+            .ok_or_else(|| ParseError(format!("unknown encoding `{label}`; try {known}")))
     }
 }
 

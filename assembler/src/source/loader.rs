@@ -9,6 +9,7 @@ use super::{Encoding, Files, Source};
 
 /// Every path whose change could change an assembly, as [`Files`] was asked for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Inputs {
     /// Files that were read, or that exist and could not be read.
     pub read: BTreeSet<PathBuf>,
@@ -20,6 +21,7 @@ pub struct Inputs {
 
 /// Why a file could not be had.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum LoadError {
     /// No searched folder has it.
     NotFound {
@@ -61,6 +63,12 @@ pub struct Loader<'a> {
     size_limit: u64,
     listings: HashMap<PathBuf, Vec<OsString>>,
     inputs: Inputs,
+}
+
+impl fmt::Debug for Loader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Loader").field("inputs", &self.inputs).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Loader<'a> {

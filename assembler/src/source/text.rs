@@ -44,6 +44,7 @@ pub(crate) struct Place((SourceId, usize), u32);
 
 /// A place in a file, complete enough to be shown without the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// The file, as it was named.
     pub path: PathBuf,

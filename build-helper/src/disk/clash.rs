@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::File;
-use crate::error::Messages;
 use crate::inputs::here;
+use crate::messages::Messages;
 use crate::{Error, Inputs};
 
 pub(super) fn refuse_clashes(

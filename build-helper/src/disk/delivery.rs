@@ -13,7 +13,7 @@ use super::lock::Lock;
 use super::temporary::lock_and_sweep;
 use super::write::{Upkeep, holds, write_all};
 use super::{Destination, File, Origin, Owner, Role, Target, folder_of, real};
-use crate::error::Messages;
+use crate::messages::Messages;
 use crate::{Error, Inputs};
 
 /// What a build has for the disk.

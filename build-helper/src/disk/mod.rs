@@ -136,7 +136,7 @@ impl File {
     }
 
     fn error(&self, message: String) -> Diagnostic {
-        Diagnostic { location: self.asked_at.clone(), ..Diagnostic::error(message) }
+        Diagnostic::error(message).at(self.asked_at.clone())
     }
 }
 

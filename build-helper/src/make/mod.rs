@@ -10,8 +10,8 @@ use romsmith::output::Output;
 use romsmith::{Define, Detail, Options, Product};
 
 use crate::disk::{File, Role, Target};
-use crate::error::Messages;
 use crate::inputs::{Inputs, Project, SUPPLIED, plain};
+use crate::messages::Messages;
 use crate::plan::Job;
 use crate::preprocess::preprocess;
 use crate::run::Context;

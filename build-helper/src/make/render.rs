@@ -4,7 +4,7 @@ use std::path::Path;
 
 use romsmith::diagnostic::Diagnostic;
 use romsmith::image::Assembly;
-use romsmith::output::{self, Output, OutputOptions, Rendered};
+use romsmith::output::{self, Output, OutputOptions, Rendered, Renderer};
 
 use super::{Made, size};
 use crate::disk::{File, Origin, Role, Target, below};
@@ -94,12 +94,12 @@ fn add_output(
     made: &mut Made,
 ) -> Result<(), Error> {
     let stem = target.path().and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into());
-    let stem = stem.unwrap_or_else(|| job.name.clone());
-    let options = OutputOptions { stem, ..job.settings.output_options.clone() };
+    let mut options = job.settings.output_options.clone();
+    options.stem = stem.unwrap_or_else(|| job.name.clone());
     let mut entries = job.settings.outputs.iter().flatten();
     let asked_at = entries.find(|entry| entry.0 == output).and_then(|entry| entry.1.location());
     let rendered = render_one(output, assembly, &options).map_err(|mut error| {
-        error.diagnostics[0].location = error.diagnostics[0].location.take().or(asked_at.clone());
+        error.location = error.location.take().or(asked_at.clone());
         error
     })?;
     let policy = &job.settings.options.warnings;
@@ -123,16 +123,16 @@ fn render_one(
     output: Output,
     assembly: &Assembly,
     options: &OutputOptions,
-) -> Result<Rendered, Error> {
-    match output {
+) -> Result<Rendered, Diagnostic> {
+    match output.renderer() {
         #[cfg(feature = "toolbox")]
-        Output::Html | Output::Wav => Ok(romsmith_toolbox::render(output, assembly, options)?),
+        Renderer::Toolbox => romsmith_toolbox::render(output, assembly, options),
         #[cfg(not(feature = "toolbox"))]
-        Output::Html | Output::Wav => {
+        Renderer::Toolbox => {
             let message = format!("the `{output}` output needs the `toolbox` feature");
             let help = "add `features = [\"toolbox\"]` to the romsmith-build dependency";
-            Err(Diagnostic::error(message).help(help).into())
+            Err(Diagnostic::error(message).help(help))
         }
-        _ => Ok(output::render(output, assembly, options)?),
+        _ => output::render(output, assembly, options),
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use romsmith::diagnostic::{Diagnostic, Related};
-use romsmith::image::{Assembly, Segment, SegmentKind, SymbolKind};
+use romsmith::image::{Assembly, SymbolKind};
 
 use crate::Error;
 use crate::image::units;
@@ -55,7 +55,7 @@ fn point_at_overflow(error: &mut Diagnostic, assembly: &Assembly, end: u64) {
     if let Some(line) = beyond.min_by_key(|line| line.load)
         && let Some(location) = error.location.replace(assembly.sources.locate(line.span))
     {
-        error.related.push(Related { message: "the size is set here".into(), location });
+        error.related.push(Related::new("the size is set here", location));
     }
 }
 
@@ -91,11 +91,7 @@ pub(super) fn padded<'a>(job: &Job, assembly: &'a Assembly) -> Cow<'a, Assembly>
     let size = size.saturating_sub(range.end - range.start);
     let mut padded = Cow::Borrowed(assembly);
     if size > 0 {
-        let (load, bytes) = (range.end, assembly.fill_bytes().repeat(size as usize));
-        let kind = SegmentKind::Absolute;
-        // A padded image is one block, in every format.
-        padded.to_mut().is_in_source_order = false;
-        padded.to_mut().segments.push(Segment { kind, load, run: load, size, bank: 0, bytes });
+        padded.to_mut().pad(size);
     }
     padded
 }

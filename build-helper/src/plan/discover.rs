@@ -10,8 +10,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::Error;
 use crate::disk::real;
-use crate::error::Messages;
 use crate::inputs::{Project, here, plain};
+use crate::messages::Messages;
 use crate::settings::Place;
 
 /// The files of all entries, in order. A folder or a glob leaves out those already named.

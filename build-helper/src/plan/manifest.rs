@@ -9,7 +9,7 @@ use romsmith::source::{Encoding, Files, Source};
 use toml::de::{DeTable, DeValue};
 
 use crate::Error;
-use crate::error::Messages;
+use crate::messages::Messages;
 use crate::settings::{Given, Layer, Layers, Place, Setting, Value};
 
 const SIZE_LIMIT: u64 = 4 << 20;

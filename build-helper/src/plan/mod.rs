@@ -11,8 +11,8 @@ use romsmith::diagnostic::Diagnostic;
 use romsmith::output::Output;
 
 use crate::disk::is_file_name;
-use crate::error::Messages;
 use crate::inputs::{Project, here};
+use crate::messages::Messages;
 use crate::settings::{Layer, Layers, Place, Settings};
 use crate::{Build, Error, generate};
 

@@ -6,7 +6,7 @@ use romsmith::diagnostic::nearest;
 
 use super::Job;
 use crate::Error;
-use crate::error::Messages;
+use crate::messages::Messages;
 
 /// Fills in each job's `uses` and `depth`.
 pub(super) fn resolve(jobs: &mut [Job]) -> Result<(), Error> {

@@ -10,8 +10,8 @@ use romsmith::diagnostic::{Diagnostic, Severity};
 
 use super::Run;
 use crate::Error;
-use crate::error::Messages;
 use crate::inputs::{Project, here};
+use crate::messages::Messages;
 
 const HOST: &str = env!("ROMSMITH_HOST");
 const MESSAGE_LIMIT: u64 = 64 << 10;
@@ -66,6 +66,8 @@ pub(super) fn expand(
             command.arg(match value {
                 Define::Number(number) => format!("-D{name}={number}"),
                 Define::Text(text) => format!("-D{name}={}", quoted(text)),
+                // C has no other kind of constant.
+                _ => continue,
             });
         }
     }

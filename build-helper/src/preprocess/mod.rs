@@ -15,8 +15,8 @@ use romsmith::source::{Encoding, Files, Source};
 use self::search::Search;
 use crate::Error;
 use crate::disk::ScratchFolder;
-use crate::error::Messages;
 use crate::inputs::{Project, SUPPLIED, plain};
+use crate::messages::Messages;
 use crate::plan::Job;
 
 /// Gives the project the preprocessed text of each of the job's sources that calls for it.

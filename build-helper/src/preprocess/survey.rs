@@ -9,7 +9,7 @@ use romsmith::source::Source;
 use super::Run;
 use crate::Error;
 use crate::disk::real;
-use crate::error::Messages;
+use crate::messages::Messages;
 
 pub(super) fn refuse_traps(main: &Source, run: &Run) -> Result<(), Error> {
     let mut messages = Messages::default();

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use romsmith::diagnostic::Diagnostic;
 
 use crate::cargo::Cargo;
-use crate::error::Messages;
 use crate::inputs::{Project, SUPPLIED, plain};
+use crate::messages::Messages;
 use crate::{Build, Error, Image, Inputs, plan};
 
 /// Everything that came of a build.

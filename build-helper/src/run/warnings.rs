@@ -5,8 +5,8 @@ use romsmith::diagnostic::{WARNINGS, WarningPolicy, nearest};
 use romsmith::source::{Encoding, Loader, MemoryFiles};
 
 use crate::Error;
-use crate::error::Messages;
 use crate::make::Made;
+use crate::messages::Messages;
 use crate::plan::Job;
 
 /// CPUs bring warnings of their own, so this waits until the images are made.

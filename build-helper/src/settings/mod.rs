@@ -13,7 +13,7 @@ pub use table::SETTINGS;
 pub(crate) use value::{Given, Place, Value};
 
 use crate::Error;
-use crate::error::Messages;
+use crate::messages::Messages;
 
 /// The declaration of one setting.
 #[derive(Debug)]
@@ -29,6 +29,7 @@ pub struct Setting {
 
 /// What a [`Setting`] takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// True or false.
     Flag,

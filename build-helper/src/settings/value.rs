@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use romsmith::ParseError;
 use romsmith::diagnostic::Diagnostic;
 use romsmith::output::parse_size;
 use romsmith::source::{Location, Source};
@@ -26,7 +27,7 @@ impl Place {
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { location: self.location(), ..Diagnostic::error(message) }
+        Diagnostic::error(message).at(self.location())
     }
 }
 
@@ -87,8 +88,8 @@ impl Given {
         }
     }
 
-    pub fn parse<T: FromStr<Err = String>>(&self) -> Result<T, Error> {
-        self.text()?.trim().parse().map_err(|why| self.place.error(why).into())
+    pub fn parse<T: FromStr<Err = ParseError>>(&self) -> Result<T, Error> {
+        self.text()?.trim().parse::<T>().map_err(|why| self.place.error(why.to_string()).into())
     }
 
     /// The integer that it is or spells.

@@ -59,13 +59,13 @@ fn load_and_run(arguments: &ArgMatches) -> Result<(), Vec<Diagnostic>> {
     match program.run(options, &mut io::stdout().lock()) {
         Ok(()) => Ok(()),
         Err(RunError::Output(why)) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        Err(why @ RunError::Output(_)) => Err(error(why.to_string())),
         Err(why @ RunError::Fault { fault, instruction }) => {
             Err(match source.as_mut().and_then(|source| source.place_of(instruction)) {
                 Some(place) => vec![Diagnostic::error(fault.to_string()).at(place)],
                 None => error(format!("`{name}`, {why}")),
             })
         }
+        Err(why) => Err(error(why.to_string())),
     }
 }
 
@@ -83,12 +83,9 @@ impl Source {
         Self { name: [name.into()], files, encoding }
     }
 
-    fn assemble(&mut self, detail: Detail) -> Result<Assembly, Vec<Diagnostic>> {
-        let options = romsmith::Options {
-            detail,
-            encoding: self.encoding,
-            ..romsmith::Options::for_cpu("fsh")
-        };
+    fn assemble(&mut self, detail: Detail) -> Result<Assembly, romsmith::Error> {
+        let mut options = romsmith::Options::for_cpu("fsh").with_detail(detail);
+        options.encoding = self.encoding;
         romsmith::assemble(&self.name, &options, &mut self.files).into_result()
     }
 

@@ -15,15 +15,15 @@ use signal::{Recording, Signal};
 pub(crate) fn record(assembly: &Assembly, options: &OutputOptions) -> Result<Rendered, Diagnostic> {
     let machine = options.wav_machine;
     let format = if machine == WavMachine::Mz700 { Output::Mzt } else { Output::T88 };
-    let tape = output::render(format, assembly, options)
+    let mut tape = output::render(format, assembly, options)
         .map_err(|error| error.note(format!("`wav` is the sound of the `{format}` output")))?;
     let mut signal = Signal::new(options.wav_invert);
     match machine {
         WavMachine::Mz700 => mz::play(&tape.bytes, &mut signal),
         _ => nec::play(&tape.bytes, machine, &mut signal).map_err(Diagnostic::error)?,
     }
-    let bytes = signal.into_wav().map_err(|error| Diagnostic::error(format!("`wav`: {error}")))?;
-    Ok(Rendered { bytes, ..tape })
+    tape.bytes = signal.into_wav().map_err(|error| Diagnostic::error(format!("`wav`: {error}")))?;
+    Ok(tape)
 }
 
 /// Reads the programs in a clean recording, of either polarity.

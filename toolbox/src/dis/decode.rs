@@ -144,7 +144,7 @@ impl<'a> Decoder<'a> {
                 match piece {
                     Piece::Word(word) => text.push_str(word),
                     Piece::Mark(mark) => text.push(*mark),
-                    Piece::Value => {}
+                    _ => {}
                 }
             }
         }

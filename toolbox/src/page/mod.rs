@@ -29,11 +29,7 @@ fn data(assembly: &Assembly, title: &str) -> Result<String, Diagnostic> {
     let mut rows = Rows::new(assembly);
     for_each_row(assembly, |row| rows.add(row))?;
     let symbols = assembly.symbols.iter().map(|symbol| {
-        let kind = match symbol.kind {
-            SymbolKind::Code => "code",
-            SymbolKind::Data => "data",
-            SymbolKind::Constant => "constant",
-        };
+        let kind = symbol.kind.name();
         let place = symbol.span.map(|span| assembly.sources.file_line(span));
         let row = |run| rows.definitions.get(&(place?, run));
         (&symbol.name, symbol.value, kind, symbol.size, row(Some(symbol.value)).or(row(None)))

@@ -24,6 +24,7 @@ use romsmith::output::Output;
 
 /// What a file holds. Its `Display` is what `romsmith inspect` prints.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Contents {
     /// The format that it was read as.
     pub format: Output,
@@ -43,6 +44,7 @@ pub struct Contents {
 
 /// Bytes that lie together.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Block {
     /// The address that they are loaded at.
     pub load: u64,
@@ -56,6 +58,7 @@ pub struct Block {
 
 /// A symbol of an ELF file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Label {
     /// Its name.
     pub name: String,

@@ -13,10 +13,10 @@ use super::table::single;
 use crate::scratch::Scratch;
 use crate::tools;
 
-/// The least that any helper of this kind compiles.
+/// The least that any helper of this kind compiles. Nothing here needs serde's derive.
 const BASELINE: &str = r#"cc = "1"
 object = { version = "0.41", default-features = false, features = ["write_core", "elf"] }
-serde = { version = "1", default-features = false, features = ["std", "derive"] }
+serde = { version = "1", default-features = false, features = ["std"] }
 toml = { version = "1", default-features = false, features = ["parse", "serde", "std"] }
 walkdir = "2""#;
 
@@ -29,19 +29,18 @@ pub fn measure() -> Result<()> {
     let baseline = cold_build(&package(BASELINE, "", "")?, true)?;
     single("Cold build: cc object serde toml walkdir", baseline, "");
 
-    let dependency =
-        format!("romsmith-build = {{ path = {:?} }}", tools::repository().join("build-helper"));
-    let module = r#"include!(concat!(env!("OUT_DIR"), "/main.rs"));"#;
-    let scratch = package(&dependency, r#"romsmith_build::build("asm.toml");"#, module)?;
-    let source = program(&Z80, ROM).text;
-    scratch.write("asm.toml", "cpu = 'z80'")?;
-    scratch.write("asm/main.asm", &source)?;
-    // Cargo compiles a path dependency incrementally, and one from git or a registry not.
-    for (kind, is_incremental) in [("git or registry", false), ("path", true)] {
-        let cold = cold_build(&scratch, is_incremental)?;
+    let cold_row = |kind: &str, scratch: &Scratch, is_incremental| {
+        let cold = cold_build(scratch, is_incremental)?;
         let remark = format!("{:.2} times the five", cold.div_duration_f64(baseline));
-        single(&format!("Cold build: as a {kind} dependency"), cold, &remark);
-    }
+        single(&format!("Cold build: {kind}"), cold, &remark);
+        anyhow::Ok(())
+    };
+    let source = program(&Z80, ROM).text;
+    let scratch = user(&source, true)?;
+    // Cargo compiles a path dependency incrementally, and one from git or a registry not.
+    cold_row("without default features", &user(&source, false)?, false)?;
+    cold_row("as a git or registry dependency", &scratch, false)?;
+    cold_row("as a path dependency", &scratch, true)?;
 
     single("Idle build", median(&scratch, 11, || Ok(cargo(&scratch, "build")))?, "");
     let mut edits = 0;
@@ -80,6 +79,18 @@ fn script_beside_peers(scratch: &Scratch) -> Result<()> {
         single(&format!("z80-rom: {peer}"), theirs, &remark);
     }
     Ok(())
+}
+
+/// A package whose build script assembles `source`.
+fn user(source: &str, default_features: bool) -> Result<Scratch> {
+    let path = tools::repository().join("build-helper");
+    let dependency =
+        format!("romsmith-build = {{ path = {path:?}, default-features = {default_features} }}");
+    let module = r#"include!(concat!(env!("OUT_DIR"), "/main.rs"));"#;
+    let scratch = package(&dependency, r#"romsmith_build::build("asm.toml");"#, module)?;
+    scratch.write("asm.toml", "cpu = 'z80'")?;
+    scratch.write("asm/main.asm", source)?;
+    Ok(scratch)
 }
 
 fn package(dependencies: &str, script: &str, items: &str) -> Result<Scratch> {

@@ -30,7 +30,6 @@ pub use layout::Template;
 pub use shape::{Members, Number, Part, Shape};
 
 use super::{Cpu, Description, Encoder, Form, Mismatch, Piece, Request};
-use crate::diagnostic::Diagnostic;
 use crate::source::Loader;
 use candidate::Candidate;
 use definition::Definition;
@@ -50,15 +49,21 @@ pub struct Table {
     long_if_ahead: bool,
 }
 
+impl std::fmt::Debug for Table {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Table").field(&self.description().name).finish()
+    }
+}
+
 impl Table {
     /// Reads the built-in table or the `.cpu` file that is asked for. A file is checked in full.
-    pub fn load(request: Request, loader: &mut Loader) -> Result<Self, Vec<Diagnostic>> {
+    pub fn load(request: Request, loader: &mut Loader) -> Result<Self, crate::Error> {
         let file = read::find(request.name, request.named_in, loader).map_err(|it| vec![*it])?;
         let is_built_in = file.original.is_none();
         let definition = Definition::read(file, request.habits, loader)?;
         let errors = if is_built_in { Vec::new() } else { check::check(&definition) };
         if !errors.is_empty() {
-            return Err(errors);
+            return Err(errors.into());
         }
         let long_if_ahead = request.habits.contains(&"long-if-ahead");
         let mut table = Self { definition, selected: Vec::new(), state: Vec::new(), long_if_ahead };
