@@ -47,3 +47,13 @@ fn what_is_left_out_names_its_feature() {
     check!("im6100", "pdp8", None, " nop");
     check!("im6100", "z80", None, " cpu \"hd6120\"\n nop");
 }
+
+/// With no `out_dir`, the `OUT_DIR` that `cargo test` sets makes this count as a build script.
+#[cfg(not(feature = "link"))]
+#[test]
+fn linking_names_its_feature() {
+    let mut build = Build::new();
+    build.cpu("z80").link(true).image("rom").source_text("rom.asm", " nop");
+    let message = build.try_build().unwrap_err().to_string();
+    assert!(message.contains("Cargo feature `link`"), "{message}");
+}

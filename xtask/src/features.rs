@@ -6,8 +6,10 @@ use crate::tools;
 
 /// Compiles with no default feature and with each alone, and tests the build with none.
 pub fn check() -> Result<()> {
-    let features = default_features("assembler")?;
-    ensure!(features == default_features("build-helper")?, "the two crates' defaults differ");
+    let features = default_features("build-helper")?;
+    for feature in default_features("assembler")? {
+        ensure!(features.contains(&feature), "romsmith-build lacks the default `{feature}`");
+    }
     for feature in features.iter().map(String::as_str).chain(["", "toolbox"]) {
         eprintln!("romsmith-build with the features [{feature}]");
         without_defaults("clippy", &["--features", feature, "--", "-D", "warnings"])?;

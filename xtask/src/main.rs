@@ -17,7 +17,7 @@ Usage: cargo xtask TASK
 
   asm [MANIFEST]       Build a manifest; by default the example firmware
   test [ARGUMENT...]   Run every test; the arguments go to `cargo test`
-  features             Check the builds with no syntax or CPU feature, and with each alone
+  features             Check the builds with no default feature, and with each alone
   interop [TOPIC...]   Check against outside programs
   bench [TOPIC...]     Print a table of CPU times
   dist                 Build the command for release, with its C runtime linked in";

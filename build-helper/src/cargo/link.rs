@@ -17,11 +17,6 @@ use crate::{Error, generate};
 const ALIGNMENT: u64 = 16;
 
 impl Cargo {
-    /// With a prefix, so that an image named `c` or `m` hides no library of the system.
-    pub fn library_name(job: &Job) -> String {
-        format!("romsmith_{}", job.identifier)
-    }
-
     pub fn archive(&self, job: &Job, image: &[u8]) -> Result<File, Error> {
         let variable = |name: &str| env::var(name).unwrap_or_default();
         let name = Self::library_name(job);

@@ -1,5 +1,6 @@
 //! All that is known of Cargo: what it tells a build script, and what the script tells it.
 
+#[cfg(feature = "link")]
 mod link;
 
 use std::env;
@@ -11,6 +12,7 @@ use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
 use crate::Report;
 use crate::disk::real;
 use crate::inputs::here;
+use crate::plan::Job;
 use crate::settings::{Given, Layer, Place, Setting, Value};
 
 /// The surroundings of a build script.
@@ -33,6 +35,17 @@ impl Cargo {
         let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok());
         let compiled = env::current_exe().and_then(|script| script.metadata()?.modified());
         Some(Self { out_dir, jobs, edition: format!("{:?}", compiled.ok()) })
+    }
+
+    /// With a prefix, so that an image named `c` or `m` hides no library of the system.
+    pub fn library_name(job: &Job) -> String {
+        format!("romsmith_{}", job.identifier)
+    }
+
+    #[cfg(not(feature = "link"))]
+    pub fn archive(&self, job: &Job, _image: &[u8]) -> Result<crate::disk::File, crate::Error> {
+        let message = "`link` needs the Cargo feature `link` of romsmith-build, which is off";
+        Err(job.settings.place("link").error(message).into())
     }
 
     /// A constant `FEATURE_X` for each enabled feature. Other features get another `OUT_DIR`, so
