@@ -11,26 +11,27 @@ pub(crate) use crate::expand::arguments::{
 };
 pub(crate) use crate::expand::text::{Joining, TextRules, Token, expand_text, token_at};
 pub(crate) use crate::expr::{
-    Arithmetic, Binary, Direction, Expr, Name, NameKind, Names, Op, Query, Reference, System,
-    Unary, Usage, Value, Width, entry,
+    Arithmetic, Binary, Direction, Expr, List, Name, NameKind, Op, Query, Reference, System, Unary,
+    Usage, Width, entry,
 };
 pub(crate) use crate::format::{padded, records::intel_record, tap};
 pub(crate) use crate::image::SavedFile;
-pub(crate) use crate::layout::{Move, Origin, Overlap, Run};
+pub(crate) use crate::layout::{Move, Origin, Overlap, Run, Space};
 pub(crate) use crate::parse::conventions::{BSZ, ENDM, EXITM, PUBLIC};
 pub(crate) use crate::parse::dialect::{
-    Alone, Builtin, Characters, Classes, Comment, Dialect, Directive, Head, Labels, LocalOwner,
-    Macros, Naming, Reals, byte_set,
+    Alone, Builtin, Characters, Classes, Comment, Dialect, Directive, Finished, Head, Labels,
+    Macros, Naming, Reals, Rewriter, Rewritten, byte_set,
 };
 pub(crate) use crate::parse::directives::{ELIF, ELSE, ENDIF, IGNORED, INCLUDE, SET};
-pub(crate) use crate::parse::hooks::Rewritten;
 pub(crate) use crate::parse::numbers::NumberRules;
 pub(crate) use crate::parse::parser::{Word, is_blank};
 pub(crate) use crate::parse::reals::real_function;
+pub(crate) use crate::parse::repeats::repeated_data;
 pub(crate) use crate::parse::strings::{Quote, control_character, leading_digits};
 pub(crate) use crate::parse::{
-    Action, Block, Body, Context, DataSize, Definition, Finished, Fragment, Hook, Hooks, Host,
-    List, Macro, MacroCall, Operation, Parser, Part, Role, Statement, Strings, Translation,
-    as_real, directives,
+    Action, Block, Body, DataSize, Definition, Fragment, Hook, Host, Macro, MacroCall, Operation,
+    Parser, Part, Reader, Role, Rounds, Statement, Stop, Strings, Translation, as_real, directives,
 };
 pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
+pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};
+pub(crate) use crate::value::{Charmap, Missing, Value};

@@ -52,7 +52,10 @@ pub mod output;
 mod parse;
 pub mod report;
 pub mod source;
+mod symbols;
 pub mod syntax;
+mod tape;
+mod value;
 
 pub use engine::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
 pub use error::{Error, ParseError};

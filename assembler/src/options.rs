@@ -100,6 +100,8 @@ pub enum Detail {
     Symbols,
     /// A record of every statement too, for listings and debug information.
     Lines,
+    /// Where each name is defined and used too, for an editor.
+    References,
 }
 
 /// The limits that a real program could meet.

@@ -89,3 +89,19 @@ fn work_that_takes_long_is_charged_for() {
         assert!(shown(&outcome.diagnostics).contains("max-work"), "{body}");
     }
 }
+
+#[test]
+fn many_sections_and_macros_stay_within_the_default_limit() {
+    let native: fn(usize) -> String = |n| format!(" section s{n}, {n}\n ds 1\n endsection\n nop\n");
+    let asl: fn(usize) -> String =
+        |n| format!(" section s{n}\nm{n} macro\n nop\n endm\n m{n}\n endsection\n");
+    for (syntax, part) in [("native", native), ("as", asl)] {
+        let mut options = Options::for_cpu("z80");
+        options.syntax = Some(syntax.parse().unwrap());
+        let text: String = (30_000..60_000).map(part).collect();
+        assert_eq!(
+            romsmith::assemble_text(&text, &options).into_result().unwrap().raw(),
+            [0; 30_000]
+        );
+    }
+}

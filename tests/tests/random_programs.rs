@@ -92,6 +92,7 @@ macro_rules! tests {
 }
 
 tests! {
+    native: "native",
     pasmo: "pasmo",
     sjasmplus: "sjasmplus",
     macro_assembler_as: "as",

@@ -1,7 +1,7 @@
 //! What a core sees and does while it encodes one instruction.
 
 use super::{ByteOrder, Description};
-use crate::expr::{Mark, Number};
+use crate::expr::Mark;
 
 /// The value of one expression in an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,10 +88,10 @@ impl Encoder {
     }
 
     #[inline(always)]
-    pub(crate) fn push_operand(&mut self, number: Number) {
-        self.operands.push(Operand { value: number.get(), looks_ahead: number.looks_ahead });
-        if !matches!(number.mark, Mark::None) {
-            self.marked.push((number.value, number.mark));
+    pub(crate) fn push_operand(&mut self, operand: Operand, mark: Mark) {
+        self.operands.push(operand);
+        if !matches!(mark, Mark::None) {
+            self.marked.extend(operand.value.map(|value| (value, mark)));
         }
     }
 
@@ -174,8 +174,9 @@ impl Encoder {
     }
 
     /// One unit, as an image of this CPU stores it.
-    pub(crate) fn stored(cpu: &Description, value: i64) -> Vec<u8> {
-        let mut encoder = Self::new(cpu, 0, Vec::new());
+    pub(crate) fn stored(&self, value: i64) -> Vec<u8> {
+        let mut encoder =
+            Self { unit_bits: self.unit_bits, byte_order: self.byte_order, ..Self::default() };
         encoder.emit(value);
         encoder.bytes
     }

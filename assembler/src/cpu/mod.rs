@@ -15,6 +15,7 @@ mod fsh;
 #[cfg(feature = "im6100")]
 mod im6100;
 mod interface;
+mod loaded;
 pub mod table;
 
 pub(crate) use catalog::own_syntax;
@@ -24,3 +25,4 @@ pub use encoder::{Cycles, Encoder, Operand, Problem, ProblemKind};
 pub(crate) use expression_reader::{CoreExpression, Estimate, ExpressionReader};
 pub(crate) use interface::NoCpu;
 pub use interface::{Cpu, Form, Mismatch, PassEnd, Piece, Statement};
+pub(crate) use loaded::LoadedCpu;

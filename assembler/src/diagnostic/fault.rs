@@ -15,6 +15,7 @@ struct Parts {
     span: Span,
     diagnostic: Diagnostic,
     related: Vec<(Span, String)>,
+    is_fatal: bool,
 }
 
 impl Fault {
@@ -23,13 +24,28 @@ impl Fault {
         Self::from(span, Diagnostic::error(message))
     }
 
+    /// An error that ends the assembly, as passing a limit does.
+    #[cold]
+    pub fn fatal(span: Span, message: impl Into<String>) -> Self {
+        Self::new(span, message).ending_all(true)
+    }
+
+    pub fn ending_all(mut self, is_fatal: bool) -> Self {
+        self.0.is_fatal = is_fatal;
+        self
+    }
+
+    pub fn is_fatal(&self) -> bool {
+        self.0.is_fatal
+    }
+
     #[cold]
     pub fn warning(span: Span, name: &str, message: impl Into<String>) -> Self {
         Self::from(span, Diagnostic::warning(name, message))
     }
 
     pub fn from(span: Span, diagnostic: Diagnostic) -> Self {
-        Self(Box::new(Parts { span, diagnostic, related: Vec::new() }))
+        Self(Box::new(Parts { span, diagnostic, related: Vec::new(), is_fatal: false }))
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -67,7 +83,7 @@ impl Fault {
     }
 
     pub fn locate(self, sources: &Sources) -> Diagnostic {
-        let Parts { span, mut diagnostic, related } = *self.0;
+        let Parts { span, mut diagnostic, related, .. } = *self.0;
         let located = |(span, message)| Related { message, location: sources.locate(span) };
         diagnostic.related.extend(related.into_iter().map(located));
         diagnostic.location.get_or_insert_with(|| sources.locate(span));

@@ -1,10 +1,12 @@
 //! Errors, warnings and notes, as data.
 
+mod budget;
 mod fault;
 mod render;
 mod suggest;
 mod warning;
 
+pub(crate) use budget::Budget;
 pub(crate) use fault::{Fault, Result, counted, quoted};
 pub use render::{MessageFormat, render};
 pub(crate) use suggest::HintBudget;

@@ -2,24 +2,28 @@
 
 use std::cell::Cell;
 
+use super::Budget;
+
 /// The steps of work that one walk has put into hints. A search for a cure takes far longer than the
 /// statement did, so only the first errors get one.
-#[derive(Default)]
-pub(crate) struct HintBudget(Cell<usize>);
+pub(crate) struct HintBudget {
+    spent: Cell<usize>,
+    work: Budget,
+}
 
 impl HintBudget {
     const STEPS: usize = 5_000_000;
 
-    /// Whether to work out a hint that takes about so many steps.
-    pub fn affords(&self, steps: usize) -> bool {
-        let spent = self.0.get();
-        self.0.set(spent.saturating_add(steps).min(Self::STEPS));
-        spent < Self::STEPS && steps < 20 * Self::STEPS
+    pub fn new(work: &Budget) -> Self {
+        Self { spent: Cell::new(0), work: work.clone() }
     }
 
-    /// Starts afresh, and gives the steps so far.
-    pub fn take_spent(&self) -> i64 {
-        self.0.take() as i64
+    /// Whether to work out a hint that takes about so many steps.
+    pub fn affords(&self, steps: usize) -> bool {
+        let spent = self.spent.get();
+        self.spent.set(spent.saturating_add(steps).min(Self::STEPS));
+        self.work.charge(self.spent.get() - spent);
+        spent < Self::STEPS && steps < 20 * Self::STEPS
     }
 }
 

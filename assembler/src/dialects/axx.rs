@@ -2,9 +2,9 @@
 //! every expression, since those are 128 bits wide and can name the file's symbols.
 
 use crate::extension::{
-    Action, Binary, Builtin, Classes, Context, Cpu, DataSize, Definition, Dialect, Directive,
-    Estimate, Expr, ExpressionReader, Fault, Form, Host, IGNORED, INCLUDE, Labels, Naming, Op,
-    Origin, Overlap, Parser, Quote, Result, Span, Strings, System, Value, leading_digits, raw_byte,
+    Action, Binary, Builtin, Classes, Cpu, DataSize, Definition, Dialect, Directive, Estimate,
+    Expr, ExpressionReader, Fault, Form, Host, IGNORED, INCLUDE, Labels, Naming, Op, Origin,
+    Overlap, Parser, Quote, Reader, Result, Span, Strings, System, Value, leading_digits, raw_byte,
 };
 
 /// The syntax with a pattern file in the colon format.
@@ -90,8 +90,8 @@ fn for_cpu(cpu: &mut dyn Cpu) -> Result<&'static Dialect, String> {
     Ok(if reader.has_dotted_directives() { &AXX } else { &WITH_COLUMNS })
 }
 
-fn core(context: &mut Context, span: Span) -> Result<&mut dyn ExpressionReader> {
-    let reader = context.cores[context.core].cpu.expression_reader();
+fn core(reader: &mut Reader, span: Span) -> Result<&mut dyn ExpressionReader> {
+    let reader = reader.cpu_mut().core.expression_reader();
     reader.ok_or_else(|| Fault::new(span, "the CPU is not a pattern file"))
 }
 
@@ -102,10 +102,10 @@ fn expression(parser: &mut Parser) -> Result<Expr> {
 /// Has the core read an expression, which may be the value of the constant `name`. Its code is the
 /// form, the address, each label, and a call. One with labels may have an estimate too.
 fn read(parser: &mut Parser, name: Option<&str>) -> Result<(Expr, Option<Vec<Estimate>>)> {
-    let (first, start) = (parser.context.code.ops.len(), parser.at);
+    let (first, start) = (parser.reader.code.ops.len(), parser.at);
     let span = parser.raw_rest()?;
     let text = parser.slice(span);
-    let read = core(parser.context, span)?.read(text, name);
+    let read = core(parser.reader, span)?.read(text, name);
     let read = read.map_err(|why| Fault::new(span, why))?;
     parser.emit(Op::Number(read.form.0 as i64));
     parser.emit(match read.reads_address {
@@ -124,7 +124,7 @@ fn read(parser: &mut Parser, name: Option<&str>) -> Result<(Expr, Option<Vec<Est
 }
 
 fn emit_estimate(parser: &mut Parser, exact: Expr, steps: &[Estimate]) -> Expr {
-    let ops = &mut parser.context.code.ops;
+    let ops = &mut parser.reader.code.ops;
     let (start, address) = (ops.len() as u32, exact.start as usize + 1);
     for &step in steps {
         ops.push(match step {
@@ -143,7 +143,9 @@ fn emit_estimate(parser: &mut Parser, exact: Expr, steps: &[Estimate]) -> Expr {
 fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Span) -> Result<()> {
     let (label, exact, estimate) = (arguments[0], arguments[1], arguments[2]);
     let agree = match (host.evaluate(exact), host.evaluate(estimate)) {
-        (Ok(exact), Ok(estimate)) => host.latest(&exact) == host.latest(&estimate),
+        (Ok(exact), Ok(estimate)) => {
+            host.integer(&exact, body)? == host.integer(&estimate, body)?
+        }
         _ => false,
     };
     let value = if agree { estimate } else { exact };
@@ -155,10 +157,10 @@ fn evaluate(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
     let numbers = arguments.iter().map(|it| Ok(host.integer(it, span)?.unwrap_or(0)));
     let numbers = numbers.collect::<Result<Vec<_>>>()?;
     host.charge(span.range().len() + 64)?;
-    let core = core(host.context(), span)?;
+    let core = core(host.reader(), span)?;
     let value = core.evaluate(Form(numbers[0] as u64), numbers[1], &numbers[2..]);
     if core.has_new_wide_constant() {
-        host.walk_every_pass();
+        host.tape().watch();
     }
     value.map(Value::fixed).map_err(|why| Fault::new(span, why))
 }
@@ -179,7 +181,7 @@ struct LastBoundary(Option<i64>);
 /// The boundary of an `.align`: the one given, or else the last that was, or else 16.
 fn boundary(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let given = arguments.first().map(|it| host.integer(it, span)).transpose()?.flatten();
-    let LastBoundary(last) = host.context().state();
+    let LastBoundary(last) = host.state();
     *last = given.or(*last);
     Ok(Value::fixed(last.unwrap_or(16)))
 }
@@ -187,7 +189,7 @@ fn boundary(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 fn space(parser: &mut Parser, units: i64, value: Option<i64>) -> Result<Action> {
     let count = expression(parser)?;
     let count = then(parser, count, Op::Number(units), Binary::Multiply);
-    let value = value.map(|value| parser.context.single(Op::Number(value), count.span));
+    let value = value.map(|value| parser.reader.single(Op::Number(value), count.span));
     Ok(Action::Space { bits: ONE_UNIT, count, value })
 }
 
@@ -233,9 +235,9 @@ fn pad_to(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Re
     let (here, there) = (host.here(), host.evaluate(arguments[0])?);
     match (host.integer(&here, text)?, host.integer(&there, text)?) {
         (Some(here), Some(there)) if there > here => {
-            let count = host.context().single(Op::Number(there.saturating_sub(here)), text);
+            let count = host.reader().single(Op::Number(there.saturating_sub(here)), text);
             let fill = Op::System { which: System::Fill, at: text.start };
-            let value = Some(host.context().single(fill, text));
+            let value = Some(host.reader().single(fill, text));
             host.run(Action::Space { bits: ONE_UNIT, count, value }, None, body)
         }
         _ => move_to(host, arguments, text, body),

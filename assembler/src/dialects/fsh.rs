@@ -41,7 +41,7 @@ fn line(parser: &mut Parser) -> Result<Action> {
     if !word.is_empty() && after.starts_with(':') {
         parser.check_decoded(parser.span(start, start + word.len()))?;
         parser.label = Some(parser.expr_of(|parser| {
-            let name = parser.context.names.intern(word);
+            let name = parser.reader.names.intern(word);
             let reference = Reference { kind: NameKind::Plain, name, at: start as u32 };
             parser.emit(Op::Name { reference, usage: Usage::Value, joined: false });
             parser.advance(word.len());

@@ -5,17 +5,17 @@
 
 use crate::extension::directives::*;
 use crate::extension::{
-    Action, Arithmetic, BSZ, Binary::*, Classes, Context, DataSize, Dialect, Directive, Expr, Head,
-    Labels, List, Name, NumberRules, Op, Operation, Parser, Result, Strings, System, Unary, Usage,
-    Width, is_blank,
+    Action, Arithmetic, BSZ, Binary::*, Classes, DataSize, Dialect, Directive, Expr, Head, Labels,
+    List, Name, NumberRules, Op, Operation, Parser, Reader, Result, Stop, Strings, System, Unary,
+    Usage, Width, entry, is_blank,
 };
 
 #[rustfmt::skip]
 pub static MOTOROLA: Dialect = Dialect {
     name: "motorola",
     cpu_tags: &["motorola", "long-if-ahead"],
-    classes: Classes::new("_.", "$", "", ";").ending_at_blanks().with("0123456789*:", Classes::LEAD),
-    lead,
+    classes: Classes::new("_.", "$", "", ";").ending_at_blanks().with("0123456789*:", Classes::MARGIN),
+    skip_margin: lead,
     case_sensitive: true,
     numbers: NumberRules { prefixes: &[("$", 16), ("%", 2), ("@", 8)], ..NumberRules::DECIMAL },
     binary: &[
@@ -100,12 +100,12 @@ fn head(parser: &mut Parser) -> Result<Head> {
         }
         word = parser.expect_word("an instruction or a directive")?;
     }
-    let mut operation = parser.context.operation(word.name, word.folded);
+    let mut operation = parser.reader.operation(word.name, word.folded);
     if !matches!(operation, Operation::Directive(_)) {
         operation = with_accumulator(parser, word.folded).unwrap_or(operation);
     }
     match operation {
-        Operation::Mnemonic(mnemonic) if is_inherent(parser.context, mnemonic) => {}
+        Operation::Mnemonic(mnemonic) if is_inherent(parser.reader, mnemonic) => {}
         Operation::None => {}
         _ => skip_gap(parser),
     }
@@ -119,27 +119,24 @@ fn with_accumulator(parser: &mut Parser, stem: Name) -> Option<Operation> {
     if !matches!(letter, b'a' | b'b') || !parser.is(parser.peek_at(gap + 1), Classes::END) {
         return None;
     }
-    let context = &mut *parser.context;
-    let name = context.names.intern(&format!("{}{}", context.names.text(stem), letter as char));
-    let operation = context.operation(name, name);
-    let is_6800 = context.cores[context.core].cpu.knows("ldaa");
+    let reader = &mut *parser.reader;
+    let name = reader.names.intern(&format!("{}{}", reader.names.text(stem), letter as char));
+    let operation = reader.operation(name, name);
+    let is_6800 = reader.cpu().core.knows("ldaa");
     (is_6800 && matches!(operation, Operation::Mnemonic(_))).then(|| {
         parser.advance(gap + 1);
         operation
     })
 }
 
-fn is_inherent(context: &mut Context, mnemonic: Name) -> bool {
-    let index = mnemonic.0 as usize;
-    if let Some(&Some(known)) = context.state::<Inherent>().0.get(index) {
+fn is_inherent(reader: &mut Reader, mnemonic: Name) -> bool {
+    if let Some(&Some(known)) = reader.own::<Inherent>().0.get(mnemonic.0 as usize) {
         return known;
     }
-    let (cpu, name) = (&mut context.cores[context.core].cpu, context.names.text(mnemonic));
-    let is_inherent = cpu.select(name, &[]).is_ok() && cpu.forms(name).len() <= 1;
-    let Inherent(known) = context.state();
-    known.resize(known.len().max(index + 1), None);
-    known[index] = Some(is_inherent);
-    is_inherent
+    let (cpu, names) = reader.cpu_and_names();
+    let name = names.text(mnemonic);
+    let is_inherent = cpu.core.select(name, &[]).is_ok() && cpu.core.forms(name).len() <= 1;
+    *entry(&mut reader.change_own::<Inherent>().0, mnemonic).insert(is_inherent)
 }
 
 /// `*` and `.` are the address, and `'c` is a character, with or without a closing quote.
@@ -165,9 +162,9 @@ fn operand(parser: &mut Parser) -> Result<bool> {
 
 /// An item may be left out, and is then 0. Before a byte, `<` takes the low one.
 fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
-    let first = parser.context.code.exprs.len();
+    let first = parser.reader.code.exprs.len();
     loop {
-        let is_first = parser.context.code.exprs.len() == first;
+        let is_first = parser.reader.code.exprs.len() == first;
         let item = match parser.peek() {
             b'<' if bits == 8 => {
                 parser.advance(1);
@@ -179,9 +176,9 @@ fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
             _ if bits == 16 => word(parser)?,
             _ => parser.expression()?,
         };
-        parser.context.code.exprs.push(item);
+        parser.reader.code.exprs.push(item);
         if !parser.eat(b',') {
-            let items = List::new(first, parser.context.code.exprs.len());
+            let items = List::new(first, parser.reader.code.exprs.len());
             return Ok(Action::Data {
                 size: DataSize::Bits(bits),
                 items,
@@ -195,7 +192,7 @@ fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
 /// A distance from here, as in `FDB target-*`, goes round the top of memory as a long branch does.
 fn word(parser: &mut Parser) -> Result<Expr> {
     let expr = parser.expression()?;
-    Ok(match parser.context.code.ops[expr.start as usize..] {
+    Ok(match parser.reader.code.ops[expr.start as usize..] {
         [Op::Name { .. }, Op::System { .. }, Op::Binary { op: Subtract, .. }] => {
             parser.apply(Unary::Word, expr)
         }
@@ -239,5 +236,5 @@ fn end(parser: &mut Parser) -> Result<Action> {
     if parser.peek() == b'*' {
         parser.skip_line();
     }
-    Ok(Action::Entry { address: parser.optional_expression()?, stop: false })
+    Ok(Action::Entry { address: parser.optional_expression()?, stop: Stop::Nowhere })
 }

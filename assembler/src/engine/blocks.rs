@@ -1,200 +1,237 @@
-//! Blocks that run where they stand: `PROC`, `ENUM`, `STRUCT`, scopes and RAM sections.
+//! The statements that open and close conditionals and blocks.
 
-use super::Evaluator;
-use super::frames::FrameKind;
-use super::scopes::{Access, Scope};
-use super::symbols::Kind;
+use super::messages::Footing;
+use super::state::Engine;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Name, Number, Value};
+use crate::expand::OpenBlock;
+use crate::expr::{Binary, Expr, List, Name};
 use crate::layout::{Move, Space};
 use crate::parse::Block;
 use crate::source::Span;
+use crate::symbols::{Access, Guard, Holds, Kind};
+use crate::tape::Number;
+use crate::value::Value;
 
-#[derive(Default)]
-pub(super) struct Blocks {
-    pub open: Vec<OpenBlock>,
-    /// The name and the end of each `PROC`.
-    pub procedures: Vec<(Name, Number)>,
-    /// The value that the next item of an `ENUM` has by default.
-    next_item: Option<Number>,
-    /// The number of open `PHASE`s.
-    pub phases: u32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct OpenBlock {
-    /// Nothing for a RAM section.
-    block: Option<Block>,
-    name: Name,
-    label: Span,
-    span: Span,
-    /// What local names belonged to before it.
-    outer_owner: Option<Name>,
-}
-
-/// The directives that open and close a block.
-fn words(block: Option<Block>) -> (&'static str, &'static str) {
-    match block {
-        Some(Block::Procedure | Block::Scope) => ("PROC", "ENDP"),
-        Some(Block::Private) => ("BLOCK", "ENDBLOCK"),
-        Some(Block::Enum) => ("ENUM", "ENDE"),
-        Some(Block::Struct) => ("STRUCT", "ENDS"),
-        None => ("SECTION", "ENDSECTION"),
-    }
-}
-
-impl Evaluator<'_, '_> {
-    pub fn begin_block(&mut self, block: Block, label: Expr) -> Result<()> {
-        self.end_auto_proc();
-        let mut allowed = match block {
-            Block::Procedure => {
-                self.need_outside_body("`PROC`").and(self.need_outside_procedure("a `PROC`"))
-            }
-            Block::Enum => self.need_outside_body("`ENUM`"),
-            Block::Struct | Block::Scope | Block::Private => Ok(()),
-        };
-        let outer_owner = self.scopes.owner;
-        let name = match block {
-            Block::Procedure => self.define_label(label),
-            Block::Enum | Block::Struct => {
-                self.resolve_target(label, Access::Define).map(|it| it.0)
-            }
-            Block::Scope | Block::Private => Ok(Name(0)),
-        };
-        let name = name.unwrap_or_else(|fault| {
-            allowed = Err(fault);
-            self.join(format_args!(" {}", label.span.start), Name(0))
-        });
-        self.blocks.open.push(OpenBlock {
-            block: Some(block),
-            name,
-            label: label.span,
-            span: self.statement,
-            outer_owner,
-        });
-        match block {
-            Block::Procedure => {}
-            Block::Enum => (self.context.in_enum, self.blocks.next_item) = (true, None),
-            Block::Struct => {
-                let prefix = format!("{}.", self.context.names.text(name));
-                self.scopes.open.push(Scope { prefix, listed: None, frames: self.frames.len() });
-                self.make_move(Move::EnterOffsets, [None; 2], self.statement);
-            }
-            Block::Scope | Block::Private => {
-                self.open_hidden_scope((block == Block::Scope).then(Vec::new));
-                return allowed;
-            }
-        }
-        self.scopes.owner = Some(name);
-        allowed
+impl Engine<'_, '_> {
+    /// Whether a condition is known to be true.
+    #[inline]
+    pub fn holds(&mut self, condition: Expr) -> Result<bool> {
+        let value = self.value(condition)?;
+        let truth = self.truth(&value, condition.span)?;
+        Ok(matches!(self.walk.tape.pin(truth), Some(value) if value != 0))
     }
 
-    pub fn end_block(&mut self, block: Block) -> Result<()> {
-        self.end(Some(block))
+    #[inline]
+    pub fn begin_if(&mut self, condition: Expr) -> Result<()> {
+        self.walk.conditions.begin(self.walk.statement)?;
+        self.try_branch(Some(condition))
     }
 
-    pub fn end_section(&mut self) -> Result<()> {
-        self.end(None)
+    /// `ELIF` with a condition, and `ELSE` without.
+    #[inline]
+    pub fn next_branch(&mut self, condition: Option<Expr>) -> Result<()> {
+        self.need_condition()?;
+        let is_sought =
+            self.walk.conditions.next_branch(condition.is_none(), self.walk.statement)?;
+        if is_sought { self.try_branch(condition) } else { Ok(()) }
     }
 
-    fn end(&mut self, block: Option<Block>) -> Result<()> {
-        let (opener, closer) = words(block);
-        let floor = self.frames[self.frame].blocks;
-        let Some(index) = self.blocks.open[floor..].iter().rposition(|it| it.block == block) else {
-            return Err(Fault::new(
-                self.statement,
-                format!("`{closer}` has no `{opener}` before it"),
-            ));
-        };
-        self.close_blocks(floor + index + 1, false);
-        self.close_block()
-    }
-
-    /// Closes all but `count` blocks, which is a mistake unless their body is being left early.
-    pub fn close_blocks(&mut self, count: usize, is_early: bool) {
-        while let Some(open) = self.blocks.open.get(count..).and_then(<[_]>::last) {
-            let (opener, closer) = words(open.block);
-            let fault = Fault::new(open.span, format!("this `{opener}` is never closed"));
-            // A `PROC` inside another has been reported, and likely stems from this one.
-            if !(is_early || open.block == Some(Block::Procedure) && self.messages.has_errors()) {
-                self.report_unreadable(fault.help(format!("end it with `{closer}`")));
-            }
-            _ = self.close_block();
-        }
-    }
-
-    fn close_block(&mut self) -> Result<()> {
-        let Some(open) = self.blocks.open.pop() else { return Ok(()) };
-        self.scopes.owner = open.outer_owner;
-        match open.block {
-            Some(Block::Procedure) => {
-                let end = self.address(false);
-                self.blocks.procedures.push((open.name, end));
-            }
-            Some(Block::Enum) => self.context.in_enum = false,
-            Some(Block::Struct) => {
-                self.scopes.open.pop();
-                let size = Value::Number(self.address(false));
-                self.make_move(Move::Leave, [None; 2], open.span);
-                return self.define_symbol(open.name, Kind::Constant, size, open.label);
-            }
-            Some(Block::Scope | Block::Private) => _ = self.scopes.open.pop(),
-            None => self.make_move(Move::Leave, [None; 2], open.span),
+    #[inline]
+    fn try_branch(&mut self, condition: Option<Expr>) -> Result<()> {
+        let holds = condition
+            .map_or(Ok(true), |it| self.holds(it))
+            .inspect_err(|_| self.messages.note_gap())?;
+        let guard = Guard::Condition(self.walk.conditions.depth());
+        self.symbols.begin_guard(guard, &self.walk.tape);
+        self.walk.conditions.decide(holds);
+        if holds && self.symbols.is_guarded() {
+            self.symbols.note_branch(guard, self.walk.statement);
         }
         Ok(())
     }
 
-    pub fn need_outside_body(&self, what: &str) -> Result<()> {
-        match self.frames[self.frame].kind {
-            FrameKind::Macro(_) | FrameKind::Repeat(_) if !self.dialect.recursion => {
-                Err(Fault::new(
-                    self.statement,
-                    format!("{what} does not belong in a macro or a repeat"),
-                ))
+    #[inline]
+    pub fn need_condition(&self) -> Result<()> {
+        let floor = self.walk.frames.current().before.conditions;
+        self.walk.conditions.need_open(floor, self.walk.statement, &self.reader.sources)
+    }
+
+    #[inline]
+    pub fn end_if(&mut self) -> Result<()> {
+        self.need_condition()
+            .map(|()| self.close_conditions(self.walk.conditions.depth() - 1, true))
+    }
+
+    /// Closes all but `depth` conditionals, which is a mistake unless it `is_meant`.
+    #[inline]
+    pub fn close_conditions(&mut self, depth: usize, is_meant: bool) {
+        while self.walk.conditions.depth() > depth {
+            self.end_guards(Guard::Condition(self.walk.conditions.depth()));
+            if let Some(span) = self
+                .walk
+                .conditions
+                .end()
+                .filter(|_| !is_meant && self.walk.conditions.depth() == depth)
+            {
+                self.messages.note_gap();
+                self.report(
+                    Fault::new(span, "this `IF` is never closed").help("end it with `ENDIF`"),
+                    Footing::Unreadable,
+                );
             }
-            _ => Ok(()),
         }
     }
 
-    pub fn need_outside_procedure(&self, what: &str) -> Result<()> {
-        match self.blocks.open.iter().find(|it| it.block == Some(Block::Procedure)) {
-            Some(outer) => {
-                Err(Fault::new(self.statement, format!("{what} cannot be defined inside a `PROC`"))
-                    .related(outer.span, "the `PROC` starts here")
-                    .help("if it was meant to end earlier, add `ENDP`"))
+    /// Ends the `PROC` that `auto-proc` may have begun.
+    pub fn end_auto_proc(&mut self) {
+        if self.walk.is_top_level() {
+            self.symbols.scopes().set_owner(None);
+        }
+    }
+
+    pub fn need_outside_expansion(&self, what: &str) -> Result<()> {
+        match self.walk.frames.current().is_expansion() {
+            true => Err(self.fault(format!("{what} does not belong in a macro or a repeat"))),
+            false => Ok(()),
+        }
+    }
+
+    fn open_block(&mut self, block: Block, name: Name, label: Span) {
+        let (span, scopes) = (self.walk.statement, self.symbols.scopes());
+        let (outer_scope, outer_owner) = (scopes.nested(), scopes.owner());
+        self.walk.blocks.begin(OpenBlock {
+            block,
+            name,
+            label,
+            span,
+            outer_scope,
+            outer_owner,
+            next_item: Number::fixed(0),
+        });
+    }
+
+    /// A block is opened even if it is wrong, so that its end adds no further error.
+    pub fn begin_block(&mut self, block: Block, label: Expr) -> Result<()> {
+        self.end_auto_proc();
+        let (allowed, name) = match block {
+            Block::Procedure => {
+                let outside =
+                    self.walk.blocks.need_outside_procedure("a `PROC`", self.walk.statement);
+                (self.need_outside_expansion("`PROC`").and(outside), self.define_label(label))
             }
-            None => Ok(()),
+            Block::Enum | Block::Struct => {
+                let allowed = if block == Block::Enum {
+                    self.need_outside_expansion("`ENUM`")
+                } else {
+                    Ok(())
+                };
+                (allowed, self.resolve_target(label, Access::Define).map(|it| it.name))
+            }
+            Block::Scope | Block::Private | Block::Section => {
+                self.open_block(block, Name::EMPTY, label.span);
+                self.symbols.scopes().open(
+                    Name::EMPTY,
+                    if block == Block::Scope { Holds::Listed } else { Holds::Names },
+                );
+                return Ok(());
+            }
+        };
+        let hidden =
+            |_| self.reader.names.prefixed(format_args!(" {}", label.span.start), Name::EMPTY);
+        let owner = name.as_ref().copied().unwrap_or_else(hidden);
+        self.open_block(block, owner, label.span);
+        self.symbols.scopes().set_owner(Some(owner));
+        if block == Block::Enum {
+            self.reader.change().in_enum = true;
+        } else if block == Block::Struct {
+            self.symbols
+                .scopes()
+                .open(self.reader.names.join(owner, ".", Name::EMPTY), Holds::Names);
+            self.make_move(Move::EnterOffsets, [None; 2], self.walk.statement);
+        }
+        name.and(allowed)
+    }
+
+    pub fn end_block(&mut self, block: Block) -> Result<()> {
+        let depth = self.walk.blocks.depth_of(
+            block,
+            self.walk.frames.current().before.blocks,
+            self.walk.statement,
+        )?;
+        self.close_blocks(depth + 1, false);
+        self.walk.blocks.end_above(depth).map_or(Ok(()), |open| self.close_block(open))
+    }
+
+    /// Closes all but `depth` blocks, which is a mistake unless it `is_meant`.
+    pub fn close_blocks(&mut self, depth: usize, is_meant: bool) {
+        while let Some(open) = self.walk.blocks.end_above(depth) {
+            // A `PROC` inside another has been reported, and likely stems from this one.
+            if !(is_meant || open.block == Block::Procedure && self.messages.has_errors()) {
+                self.report(open.never_closed(), Footing::Unreadable);
+            }
+            _ = self.close_block(open);
+        }
+    }
+
+    fn close_block(&mut self, open: OpenBlock) -> Result<()> {
+        self.symbols.scopes().set_owner(open.outer_owner);
+        self.symbols.scopes().return_to(open.outer_scope);
+        match open.block {
+            Block::Procedure => {
+                self.symbols.end_procedure(open.name, self.walk.tape.address(false))
+            }
+            Block::Enum => self.reader.change().in_enum = false,
+            Block::Struct => {
+                let size = Value::Number(self.walk.tape.address(false));
+                self.make_move(Move::Leave, [None; 2], open.span);
+                return self.define_symbol(open.name, Kind::Constant, size, open.label);
+            }
+            Block::Section => self.make_move(Move::Leave, [None; 2], open.span),
+            Block::Scope | Block::Private => {}
+        }
+        Ok(())
+    }
+
+    /// Makes names private to the innermost expansion or block.
+    pub fn list_local_names(&mut self, names: List) -> Result<()> {
+        let (frame, scopes) = (self.walk.frames.current(), self.symbols.scopes());
+        if frame.is_expansion() && scopes.nested() == frame.before.scope {
+            scopes.open(Name::EMPTY, Holds::Listed);
+        }
+        self.budget.charge(16 * names.len());
+        let is_listed = scopes.list(&self.reader.code.names[names.range()]);
+        if is_listed {
+            Ok(())
+        } else {
+            Err(self.fault("local names can be declared only in a macro or a `PROC`"))
         }
     }
 
     pub fn enum_item(&mut self, item: Expr, given: Option<Expr>) -> Result<()> {
-        self.symbols.last_unknown = Name(0);
-        let value = match given {
-            Some(expr) => self.value(expr)?,
-            None => Value::Number(self.blocks.next_item.unwrap_or(Number::fixed(0))),
+        self.symbols.begin_definition();
+        let Some(&mut OpenBlock { name: owner, mut next_item, .. }) = self.walk.blocks.innermost()
+        else {
+            return Ok(());
         };
+        let value = given.map_or(Ok(Value::Number(next_item)), |it| self.value(it))?;
         match value {
             Value::Number(number) => {
-                if given.is_some() {
-                    self.need_now(&value, "the value of an `ENUM` item");
-                }
-                self.blocks.next_item =
-                    Some(self.combine(Binary::Add, number, Number::fixed(1), item.span)?);
+                given.inspect(|_| self.need_now(&value, "the value of an `ENUM` item"));
+                next_item = self.combine(Binary::Add, number, Number::fixed(1), item.span)?;
             }
             Value::Text(_) | Value::Characters(_) => {}
             _ => {
-                return Err(Fault::new(
-                    self.statement,
-                    format!("an item is a number or a string, not {}", value.kind()),
-                ));
+                return Err(
+                    self.fault(format!("an item is a number or a string, not {}", value.kind()))
+                );
             }
         }
-        let (reference, suffix) = self.written_name(item)?;
-        let dot = if self.context.names.text(reference.name).starts_with('.') { "" } else { "." };
-        let name = self.member(self.scopes.owner.unwrap_or_default(), dot, reference.name);
-        let name = self.member(name, &suffix, Name(0));
-        self.records.set_value(&value, &self.context.names, 0);
-        self.define_symbol(self.context.key(name), Kind::Constant, value, item.span)
+        self.walk.blocks.innermost().into_iter().for_each(|it| it.next_item = next_item);
+        let name = self.written_name(item)?.name;
+        let dot = if self.reader.names.text(name).starts_with('.') { "" } else { "." };
+        let name = self.reader.names.join(owner, dot, name);
+        self.describe_value(&value);
+        self.define_symbol(self.reader.key(name), Kind::Constant, value, item.span)
     }
 
     pub fn begin_section(
@@ -203,33 +240,23 @@ impl Evaluator<'_, '_> {
         start: Option<Expr>,
         size: Option<Expr>,
     ) -> Result<()> {
-        let span = self.statement;
+        let (span, earlier) = (self.walk.statement, self.walk.tape.section_start(name));
         if let Some(outer) =
-            self.blocks.open.last().filter(|_| self.layout.current.space != Space::Image)
+            self.walk.blocks.innermost().filter(|_| self.walk.tape.space() != Space::Image)
         {
             let fault =
                 Fault::new(span, "a section cannot start inside another, or inside a `STRUCT`");
             return Err(fault.related(outer.span, "that starts here"));
         }
-        let earlier = self.layout.sections.iter().find(|it| it.name == name).map(|it| it.span);
-        self.work -= self.layout.sections.len() as i64;
         let numbers = [self.optional_number(start)?, self.optional_number(size)?];
-        self.blocks.open.push(OpenBlock {
-            block: None,
-            name,
-            label: span,
-            span,
-            outer_owner: self.scopes.owner,
-        });
+        self.open_block(Block::Section, name, span);
         self.make_move(Move::EnterSection(name), numbers, span);
-        let name = self.context.names.text(name);
+        let name = self.reader.names.text(name);
         match (earlier, start) {
             (None, None) => {
-                Err(Fault::new(span, format!("the section `{name}` has no address yet")).help(
-                    format!(
-                        "start it with `SECTION {name}, address` or `SECTION {name}, address, size`"
-                    ),
-                ))
+                Err(self.fault(format!("the section `{name}` has no address yet")).help(format!(
+                    "start it with `SECTION {name}, address` or `SECTION {name}, address, size`"
+                )))
             }
             (Some(earlier), Some(start)) => {
                 Err(Fault::new(start.span, format!("the section `{name}` already has an address"))

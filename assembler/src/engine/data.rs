@@ -1,32 +1,31 @@
 //! Data items, reserved space and changes of address.
 
-use super::Evaluator;
-use super::tape::StepKind;
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Mark, Name, Number, Value};
+use super::messages::Footing;
+use super::state::Engine;
+use crate::diagnostic::{Fault, Result, counted};
+use crate::expr::{Expr, List};
 use crate::image::LineKind;
 use crate::layout::{Move, Origin, Space};
-use crate::parse::{Context, DataSize, List, Strings};
+use crate::parse::{DataSize, Reader, Strings};
 use crate::source::Span;
+use crate::tape::Number;
+use crate::value::Value;
 
-impl Evaluator<'_, '_> {
+impl Engine<'_, '_> {
     /// Fails if bytes cannot be emitted here.
     #[inline]
     pub fn begin_data(&mut self, what: &str, kind: LineKind) -> Result<()> {
         self.symbols.follow(false);
-        self.layout.out.is_entry = true;
-        if self.records.is_on {
-            self.records.set_kind(kind);
-        }
-        let cpu = self.context.description();
+        self.walk.tape.begin_data(kind);
+        let cpu = self.reader.description();
         if cpu.name.is_empty() {
-            return Err(self.fatal(Context::no_cpu(self.statement)));
+            return Err(self.give_up(Reader::no_cpu(self.walk.statement)));
         }
-        if !cpu.holds_data && self.layout.current.space == Space::Image {
+        if !cpu.holds_data && self.walk.tape.space() == Space::Image {
             let message = format!("`{}` programs hold only instructions, not {what}", cpu.name);
-            return Err(Fault::new(self.statement, message));
+            return Err(self.fault(message));
         }
-        if let Space::Ram(_) | Space::Apart = self.layout.current.space {
+        if let Space::Ram(_) | Space::Apart = self.walk.tape.space() {
             Err(self.not_in_image(what))
         } else {
             Ok(())
@@ -35,49 +34,43 @@ impl Evaluator<'_, '_> {
 
     #[cold]
     pub fn not_in_image(&self, what: &str) -> Fault {
-        let place = if self.layout.current.space == Space::Offsets {
-            "a `STRUCT`"
-        } else {
-            "a RAM section"
-        };
-        Fault::new(
-            self.statement,
-            format!("{what} cannot stand in {place}, which adds nothing to the image"),
-        )
-        .help("reserve space there with `DS` and no value")
+        let place =
+            if self.walk.tape.space() == Space::Offsets { "a `STRUCT`" } else { "a RAM section" };
+        self.fault(format!("{what} cannot stand in {place}, which adds nothing to the image"))
+            .help("reserve space there with `DS` and no value")
     }
 
     #[inline]
     pub fn data(&mut self, size: DataSize, items: List, strings: Strings) -> Result<()> {
         self.begin_data("data", LineKind::Data)?;
         let units = match size {
-            DataSize::Bits(bits) => self.layout.units_in(bits),
+            DataSize::Bits(bits) => self.walk.tape.units_in(bits),
             DataSize::Smallest => 0,
         };
         if items.len() == 0 {
-            if self.layout.current.space != Space::Offsets {
-                return Err(Fault::new(self.statement, "expected a value after the directive"));
+            if self.walk.tape.space() != Space::Offsets {
+                return Err(self.fault("expected a value after the directive"));
             }
-            self.emit_number(Number::fixed(0), units, self.statement);
+            self.emit_number(Number::fixed(0), units, self.walk.statement);
         }
         // All are evaluated before any is emitted, so that `$` is the start of the statement.
-        let (floor, mut index) = (self.stack.len(), items.start as usize);
+        let (floor, mut index) = (self.walk.stack.len(), items.start as usize);
         while index < items.end as usize {
-            let value = self.value(self.context.code.exprs.as_slice()[index])?;
-            self.stack.push(value);
+            let value = self.value(self.reader.code.exprs.as_slice()[index])?;
+            self.walk.stack.push(value);
             index += 1;
         }
         self.spend(items.len() * 2)?;
         index = 0;
         while index < items.len() {
-            let span = self.context.code.exprs.as_slice()[items.start as usize + index].span;
-            match self.stack.as_slice()[floor + index] {
+            let span = self.reader.code.exprs.as_slice()[items.start as usize + index].span;
+            match self.walk.stack.as_slice()[floor + index] {
                 Value::Number(number) => self.emit_number(number, units, span),
                 ref other => self.emit_value(&other.clone(), units, strings, span)?,
             }
             index += 1;
         }
-        self.stack.truncate(floor);
+        self.walk.stack.truncate(floor);
         Ok(())
     }
 
@@ -89,9 +82,7 @@ impl Evaluator<'_, '_> {
         span: Span,
     ) -> Result<()> {
         self.spend(2 + value.weight())?;
-        if let Err(why) = self.layout.check_size(0) {
-            return Err(self.fatal(Fault::new(span, why)));
-        }
+        self.walk.tape.check_size(0).map_err(|why| Fault::fatal(span, why))?;
         match (value, strings) {
             (Value::Array(array), _) => {
                 array
@@ -100,9 +91,9 @@ impl Evaluator<'_, '_> {
                     .try_for_each(|item| self.emit_value(item, units, strings, span))?;
             }
             (Value::Text(text) | Value::Characters(text), Strings::Bytes) => {
-                let bytes = self.encode_text(text, span)?;
-                if self.layout.out.unit_bits == 8 && units <= 1 {
-                    self.layout.out.emit_bytes(&bytes);
+                let bytes = self.reader.encode(text, span)?;
+                if self.reader.description().unit_bits == 8 && units <= 1 {
+                    self.walk.tape.emit_stored(&bytes).map_err(|why| Fault::fatal(span, why))?;
                 } else {
                     self.spend(bytes.len() * 2)?;
                     bytes
@@ -128,73 +119,93 @@ impl Evaluator<'_, '_> {
 
     #[inline]
     fn emit_number(&mut self, number: Number, units: u8, span: Span) {
-        let offset = self.layout.offset();
-        if let Err(units) = self.emit_item(number.value, number.mark, units) {
-            let fault = Fault::new(span, self.layout.misfit(number.value, units));
-            self.report_in_last_pass(fault, number.can_change());
-        }
-        if number.can_change() {
-            self.record_step(offset, StepKind::Data { cell: number.cell, units });
+        if let Err(why) = self.walk.tape.emit_number(number, units) {
+            self.report(Fault::new(span, why), Footing::of_number(number.can_change()));
         }
     }
 
-    /// Emits an item of so many units, or for 0 of as few as it needs. If the value does not fit,
-    /// the error is the units that it was cut to.
-    #[inline(always)]
-    pub fn emit_item(&mut self, value: i64, mark: Mark, mut units: u8) -> Result<(), u8> {
-        let layout = &mut self.layout;
-        if units == 0 {
-            let is_byte = mark != Mark::Word && layout.fits(value, Mark::None, layout.units_in(8));
-            units = layout.units_in(if is_byte { 8 } else { 16 });
+    /// `bounds` are the offset and the length.
+    pub fn include_binary(
+        &mut self,
+        name: Expr,
+        bounds: [Option<Expr>; 2],
+        may_run_short: bool,
+    ) -> Result<()> {
+        self.begin_data("a binary file", LineKind::Binary)?;
+        let text = self.value(name)?;
+        let mut is_known = !text.is_unknown(&mut self.walk.tape);
+        let mut values = [0, usize::MAX];
+        for (value, expr) in values.iter_mut().zip(bounds) {
+            let Some(expr) = expr else { continue };
+            match self.integer(expr)? {
+                Some(negative @ ..0) => {
+                    return Err(Fault::new(
+                        expr.span,
+                        format!("this must not be negative, but is {negative}"),
+                    ));
+                }
+                Some(given) => *value = usize::try_from(given).unwrap_or(usize::MAX),
+                None => is_known = false,
+            }
         }
-        layout.out.emit_units(value, units as u32);
-        if layout.fits(value, mark, units) { Ok(()) } else { Err(units) }
+        self.walk.bytes_read = if is_known { -1 } else { 0 };
+        if !is_known {
+            return Ok(());
+        }
+        let (file, [offset, length]) =
+            (self.includes.binary(text.as_str(name.span)?, name.span, &self.reader)?, values);
+        let too_short = |expr: Option<Expr>, what: String| {
+            let message = format!("the file has {}, too few {what}", counted(file.len(), "byte"));
+            Fault::new(expr.unwrap_or(name).span, message)
+        };
+        let bytes = file
+            .get(offset..)
+            .ok_or_else(|| too_short(bounds[0], format!("to start at offset {offset}")))?;
+        if bounds[1].is_some() && bytes.len() < length && !may_run_short {
+            return Err(too_short(bounds[1], format!("for {length} from offset {offset}")));
+        }
+        let bytes = &bytes[..bytes.len().min(length)];
+        self.walk.tape.emit_stored(bytes).map_err(|why| Fault::new(name.span, why))?;
+        self.walk.bytes_read = bytes.len() as i64;
+        Ok(())
     }
 
     /// Makes a move, and has every later pass make it again.
     pub fn make_move(&mut self, step: Move, numbers: [Option<Number>; 2], span: Span) {
-        let offset = self.layout.offset();
-        if let Err(why) = self.layout.apply(step, numbers, span) {
+        if let Err(why) = self.walk.tape.make_move(step, numbers, span) {
             let is_fixed = numbers[0].is_some_and(|it| !it.can_change());
-            let fault = Fault::new(span, why);
-            if is_fixed {
-                self.report_in_last_pass(fault, true)
-            } else {
-                self.report_placement(fault, true)
-            }
+            self.report(
+                Fault::new(span, why),
+                if is_fixed { Footing::Replayed } else { Footing::Placement },
+            );
         }
-        let places = matches!(step, Move::Origin(_) | Move::Space { .. } | Move::Align { .. });
-        self.defaults.placements +=
-            usize::from(places && self.layout.current.space == Space::Image);
-        self.work -= 64 + (self.layout.offset() - offset) as i64 / 16;
-        self.layout.out.is_entry = true;
-        self.tape.moves.push((step, numbers, span));
-        self.record_step(offset, StepKind::Move(self.tape.moves.len() as u32 - 1));
     }
 
     /// Whether space is written, given whether it has a value.
     fn begin_space(&mut self, value: Option<Expr>) -> Result<bool> {
-        let in_image = self.layout.current.space == Space::Image;
+        let in_image = self.walk.tape.space() == Space::Image;
         if value.is_some() || self.dialect.space_is_written && in_image {
             return self.begin_data("space with a value", LineKind::Fill).map(|()| true);
         }
         self.symbols.follow(false);
-        self.records.set_kind(LineKind::Reserved(0));
+        self.walk.tape.describe_line(LineKind::Reserved(0));
         Ok(false)
     }
 
     pub fn space(&mut self, bits: u8, count: Expr, value: Option<Expr>) -> Result<()> {
-        let step =
-            Move::Space { units: self.layout.units_in(bits), is_written: self.begin_space(value)? };
+        let step = Move::Space {
+            units: self.walk.tape.units_in(bits),
+            is_written: self.begin_space(value)?,
+        };
         let numbers = [Some(self.number(count)?), self.optional_number(value)?];
-        self.make_move(step, numbers, self.statement);
+        self.make_move(step, numbers, self.walk.statement);
         Ok(())
     }
 
     pub fn align(&mut self, to: Expr, value: Option<Expr>) -> Result<()> {
         let step = Move::Align { is_written: self.begin_space(value)? };
         let numbers = [Some(self.number(to)?), self.optional_number(value)?];
-        self.make_move(step, numbers, self.statement);
+        self.make_move(step, numbers, self.walk.statement);
         Ok(())
     }
 
@@ -202,36 +213,30 @@ impl Evaluator<'_, '_> {
         if !self.has_own_counter() {
             return Err(self.not_in_image("a change of address"));
         }
-        if kind != Origin::Phase && self.blocks.phases > 0 && self.dialect.visible_passes {
-            return Err(Fault::new(self.statement, "`ORG` cannot stand inside a `PHASE`")
+        if kind != Origin::Phase && self.walk.blocks.is_in_phase() {
+            return Err(self
+                .fault("`ORG` cannot stand inside a `PHASE`")
                 .help("put `DEPHASE` before it"));
         }
-        self.blocks.phases += u32::from(kind == Origin::Phase);
+        if kind == Origin::Phase {
+            self.walk.blocks.begin_phase();
+        }
         let numbers = [Some(self.number(address)?), self.optional_number(bank)?];
-        self.make_move(Move::Origin(kind), numbers, self.statement);
+        self.make_move(Move::Origin(kind), numbers, self.walk.statement);
         Ok(())
     }
 
     /// Whether the address can be set, as it cannot in a `STRUCT` or a RAM section.
-    fn has_own_counter(&self) -> bool {
-        matches!(self.layout.current.space, Space::Image | Space::Apart)
-    }
-
-    pub fn use_counter(&mut self, name: Name, space: Space) -> Result<()> {
-        if self.blocks.phases > 0 || !self.has_own_counter() {
-            let message = "the segment cannot change inside a `PHASE` or a `STRUCT`";
-            return Err(Fault::new(self.statement, message));
-        }
-        self.make_move(Move::Counter(name, space), [None; 2], self.statement);
-        Ok(())
+    pub fn has_own_counter(&self) -> bool {
+        matches!(self.walk.tape.space(), Space::Image | Space::Apart)
     }
 
     pub fn dephase(&mut self) -> Result<()> {
-        if self.blocks.phases == 0 || !self.has_own_counter() {
-            return Err(Fault::new(self.statement, "there is no `PHASE` here to end"));
+        if !self.walk.blocks.is_in_phase() || !self.has_own_counter() {
+            return Err(self.fault("there is no `PHASE` here to end"));
         }
-        self.blocks.phases -= 1;
-        self.make_move(Move::Dephase, [None; 2], self.statement);
+        self.walk.blocks.end_phase();
+        self.make_move(Move::Dephase, [None; 2], self.walk.statement);
         Ok(())
     }
 }

@@ -1,21 +1,26 @@
 //! What each kind of statement does.
 
-use super::Evaluator;
-use super::messages::{Footing, Sameness};
+use super::instruction::Bytes;
+use super::messages::Footing;
+use super::raw_text;
+use super::state::Engine;
 use crate::diagnostic::{Diagnostic, Fault, Result, Severity};
-use crate::expr::{Binary, Expr, Number, Value};
+use crate::expand::FrameKind;
+use crate::expr::{Binary, Expr, List};
 use crate::image::LineKind;
-use crate::parse::{Action, Block, Body, Definition, List, Role, Statement};
+use crate::parse::{Action, Block, Body, Definition, Role, Statement, Stop};
+use crate::tape::Number;
+use crate::value::Value;
 
-impl Evaluator<'_, '_> {
+impl Engine<'_, '_> {
     #[inline(always)]
-    pub fn execute(&mut self, statement: &Statement) -> Result<()> {
+    pub fn execute(&mut self, statement: &Statement) -> Result<Bytes> {
         self.spend(8)?;
-        if self.calls.active > 0 {
+        if self.calls.is_in_function() {
             if !self.belongs_in_function(statement) {
-                return Ok(());
+                return Ok(Bytes::Varying);
             }
-        } else if self.records.is_on {
+        } else if self.walk.tape.records_lines() {
             self.record_statement(statement);
         }
         if let Some(label) = statement.label
@@ -29,25 +34,45 @@ impl Evaluator<'_, '_> {
 
     /// Carries out the action, once any label that is an address has been defined.
     #[inline(always)]
-    pub fn act(&mut self, statement: &Statement) -> Result<()> {
+    pub fn act(&mut self, statement: &Statement) -> Result<Bytes> {
         match statement.action {
-            Action::None => Ok(()),
+            Action::None => {}
             Action::Instruction { mnemonic, parts, choices, text } => {
-                self.instruction(mnemonic, parts, choices, text)
+                return self.instruction(mnemonic, parts, choices, text);
             }
-            Action::Data { size, items, strings } => self.data(size, items, strings),
-            Action::Call { index, arguments, text } => self.call_macro(index, arguments, text),
-            Action::If(condition) => self.begin_if(Some(condition)),
-            Action::ElseIf(condition) => self.next_branch(Some(condition)),
-            Action::Else => self.next_branch(None),
-            Action::EndIf => self.end_if(),
-            _ => self.execute_directive(statement),
+            Action::Data { size, items, strings } => self.data(size, items, strings)?,
+            Action::Call { index, name, arguments, text } => {
+                self.call_macro(index, name, arguments, text)?
+            }
+            Action::If(condition) => self.begin_if(condition)?,
+            Action::ElseIf(condition) => self.next_branch(Some(condition))?,
+            Action::Else => self.next_branch(None)?,
+            Action::EndIf => self.end_if()?,
+            _ => self.execute_directive(statement)?,
         }
+        Ok(Bytes::Varying)
+    }
+
+    fn record_statement(&mut self, statement: &Statement) {
+        let (has_label, is_in_file) =
+            (statement.label.is_some(), matches!(self.walk.frames.top().kind, FrameKind::File));
+        let kind = match statement.action {
+            // In an expansion, the statements that follow show which way a condition went.
+            Action::If(_) | Action::ElseIf(_) | Action::Else | Action::EndIf
+                if !has_label && !is_in_file =>
+            {
+                return;
+            }
+            Action::Begin(Block::Procedure) => LineKind::Label,
+            _ if has_label && Self::label_is_address(statement) => LineKind::Label,
+            _ => LineKind::Other,
+        };
+        self.walk.add_line(self.walk.statement, kind);
     }
 
     /// Whether the label stands for the address before the statement, and not for something else.
     #[inline(always)]
-    pub fn label_is_address(statement: &Statement) -> bool {
+    fn label_is_address(statement: &Statement) -> bool {
         match statement.action {
             Action::Invalid { names_a_value, .. } => !names_a_value,
             Action::Begin(block) => matches!(block, Block::Scope | Block::Private),
@@ -55,8 +80,7 @@ impl Evaluator<'_, '_> {
             | Action::Origin { .. }
             | Action::Macro { .. }
             | Action::Function { .. }
-            | Action::EnumItem(_)
-            | Action::Charmap { .. } => false,
+            | Action::EnumItem(_) => false,
             _ => true,
         }
     }
@@ -68,7 +92,7 @@ impl Evaluator<'_, '_> {
             Action::Invalid { fault, names_a_value } => {
                 self.recover(statement, fault, names_a_value)
             }
-            Action::RawText(text) => self.raw_instruction(text),
+            Action::RawText(text) => raw_text::instruction(self, text),
             Action::Space { bits, count, value } => self.space(bits, count, value),
             Action::Align { to, value } => self.align(to, value),
             Action::Origin { address, kind, bank } => {
@@ -78,44 +102,44 @@ impl Evaluator<'_, '_> {
             }
             Action::Dephase => self.dephase(),
             Action::Section { name, start, size } => self.begin_section(name, start, size),
-            Action::EndSection => self.end_section(),
+
             Action::Define { kind, value } => {
-                self.symbols.last_unknown = Default::default();
-                let value = self.value(value);
-                self.define_or_poison(label, kind, value)
+                self.symbols.begin_definition();
+                // A name whose value is wrong is still defined, so that its uses add no further errors.
+                let value = crate::parse::Host::evaluate(self, value).unwrap_or_else(|fault| {
+                    self.fail(fault, self.walk.tape.decisions() > 0);
+                    Value::UNKNOWN
+                });
+                self.define_value(label, kind, value)
             }
             Action::Discard(value) => self.value(value).map(drop),
-            Action::Include(name) => self.include(name),
+            Action::Include(name) => self.include_file(name),
             Action::Binary { name, offset, length, may_run_short } => {
                 self.include_binary(name, [offset, length], may_run_short)
             }
             Action::Macro { parameters, header } => {
                 self.define_macro(label, parameters, header, Some(body))
             }
-            Action::Repeat(count) => self.repeat(count, body),
-            Action::While(condition) => self.repeat_while(condition, body),
+            Action::Repeat(count) => self.repeat_over(count, body),
+
             Action::Exit { condition, whole } => self.exit_expansion(condition, whole),
-            Action::Function { parameters, expression } => {
-                self.define_function(label, parameters, expression, body)
+            Action::Function { parameters, expression, may_be_in_expansion } => {
+                self.define_function(label, parameters, expression, body)?;
+                if may_be_in_expansion { Ok(()) } else { self.need_outside_expansion("a function") }
             }
             Action::Return(value) => self.return_from_function(value),
             Action::Begin(block) => self.begin_block(block, label),
             Action::End(block) => self.end_block(block),
             Action::EnumItem(value) => self.enum_item(label, value),
             Action::Local(names) => self.list_local_names(names),
-            Action::Charmap { source, missing } => {
-                let map = self.charmap(source, missing);
-                self.define_or_poison(label, Definition::Constant, map)
-            }
-            Action::SetMap { map, character, bytes } => self.set_map(map, character, bytes),
-            Action::Cpu(name) => self.choose_cpu(name),
+            Action::Cpu { name, yields } => self.choose_cpu(name, yields),
             Action::Entry { address, stop } => self.set_entry(address, stop),
             Action::Message { severity, text } => self.message(severity, text),
             Action::Assert { condition, message } => self.assert(condition, message),
             Action::CheckPage(base) => self.check_page(base),
             Action::List(level) => self.set_listing(level),
             Action::Custom { run, arguments, text } => {
-                let arguments = self.context.code.exprs[arguments.range()].to_vec();
+                let arguments = self.reader.code.exprs[arguments.range()].to_vec();
                 run(self, &arguments, text, body)
             }
             Action::None
@@ -129,27 +153,17 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// A name whose value is wrong is still defined, so that its uses add no further errors.
-    pub fn define_or_poison(
-        &mut self,
-        target: Expr,
-        kind: Definition,
-        value: Result<Value>,
-    ) -> Result<()> {
-        let value = value.unwrap_or_else(|fault| {
-            self.fail(fault, self.tape.guards > 0);
-            Value::UNKNOWN
-        });
-        self.define_value(target, kind, value)
-    }
-
     /// Reports a statement that could not be parsed, and keeps the blocks around it in step.
     #[cold]
     fn recover(&mut self, statement: &Statement, fault: u32, names_a_value: bool) -> Result<()> {
-        self.report_unreadable(self.context.code.faults[fault as usize].clone());
+        self.report(self.reader.code.faults[fault as usize].clone(), Footing::Unreadable);
         match (statement.role, statement.label) {
-            (Role::If, _) => _ = self.begin_if(None),
-            (Role::Else, _) => self.give_up_condition(),
+            (Role::If, _) => self.walk.conditions.begin(statement.span)?,
+            (Role::Else, _) => {
+                _ = self
+                    .need_condition()
+                    .and_then(|()| self.walk.conditions.next_branch(false, statement.span))
+            }
             (Role::EndIf, _) => _ = self.end_if(),
             (Role::Open(Body::Macro), Some(label)) => {
                 _ = self.define_macro(label, List::default(), statement.span, None)
@@ -159,16 +173,59 @@ impl Evaluator<'_, '_> {
             }
             _ => {}
         }
-        self.messages.is_incomplete |=
-            !matches!(statement.role, Role::None | Role::Exit | Role::Close(_));
+        if !matches!(statement.role, Role::None | Role::Exit | Role::Close(_)) {
+            self.messages.note_gap();
+        }
         Ok(())
     }
 
-    fn set_entry(&mut self, address: Option<Expr>, stop: bool) -> Result<()> {
-        let is_outermost = self.is_top_level() && self.conditions.open.is_empty();
-        self.progress.is_stopped |= stop && (is_outermost || !self.dialect.visible_passes);
+    fn choose_cpu(&mut self, name: Expr, yields: bool) -> Result<()> {
+        let text = self.value(name)?;
+        let index = self.load_cpu(text.as_str(name.span)?, name)?;
+        let has_bytes = self.walk.tape.has_bytes();
+        let (current, chosen) = (self.reader.description(), &self.reader.cpus()[index].description);
+        if yields
+            && !has_bytes
+            && self.reader.cpu_index() == 0
+            && current.extends.contains(&chosen.name)
+        {
+            return Ok(());
+        } else if current.unit_bits != chosen.unit_bits && has_bytes {
+            let message = format!(
+                "one image cannot hold both {}-bit and {}-bit words",
+                current.unit_bits, chosen.unit_bits
+            );
+            return Err(self.give_up(Fault::new(name.span, message)));
+        } else if !has_bytes {
+            self.walk.image_cpu = index;
+        }
+        self.walk.tape.switch_cpu(index, chosen);
+        self.reader.switch_cpu(index);
+        Ok(())
+    }
+
+    fn load_cpu(&mut self, name: &str, expr: Expr) -> Result<usize> {
+        if let Some(index) =
+            self.reader.cpus().iter().position(|it| it.requested_as.eq_ignore_ascii_case(name))
+        {
+            return Ok(index);
+        }
+        let loaded = self.includes.cpu(name, expr.span, &self.reader);
+        loaded.map(|cpu| self.reader.add_cpu(cpu)).map_err(|mut diagnostics| {
+            let last =
+                diagnostics.pop().unwrap_or_else(|| Diagnostic::error("cannot load the CPU"));
+            if self.is_certain() {
+                diagnostics.into_iter().for_each(|it| self.messages.add_unplaced(it));
+            }
+            self.give_up(Fault::from(expr.span, last))
+        })
+    }
+
+    fn set_entry(&mut self, address: Option<Expr>, stop: Stop) -> Result<()> {
+        let is_outermost = self.walk.is_top_level() && self.walk.conditions.depth() == 0;
+        self.walk.is_stopped |= stop == Stop::Anywhere || stop == Stop::AtTopLevel && is_outermost;
         if let Some(address) = address {
-            self.entry = Some((self.number(address)?, address.span));
+            self.walk.entry = Some((self.number(address)?, address.span));
         }
         Ok(())
     }
@@ -177,8 +234,10 @@ impl Evaluator<'_, '_> {
     fn message_text(&mut self, text: Expr) -> Result<Option<String>> {
         Ok(match self.value(text)? {
             Value::Text(text) | Value::Characters(text) => Some(text.chars().take(2000).collect()),
-            Value::Number(number) => self.pin(number).map(|it| it.to_string()),
-            word @ (Value::Word(_) | Value::Indirect(_)) => Some(word.show(&self.context.names)),
+            Value::Number(number) => self.walk.tape.pin(number).map(|it| it.to_string()),
+            word @ (Value::Word(_) | Value::Indirect(_)) => {
+                Some(word.show(&self.reader.names, &mut self.walk.tape))
+            }
             other => {
                 return Err(Fault::new(text.span, format!("a message cannot be {}", other.kind())));
             }
@@ -188,63 +247,61 @@ impl Evaluator<'_, '_> {
     fn message(&mut self, severity: Severity, text: Expr) -> Result<()> {
         let Some(text) = self.message_text(text)? else { return Ok(()) };
         let name = (severity == Severity::Warning).then(|| "user".into());
-        let fault =
-            Fault::from(self.statement, Diagnostic { name, ..Diagnostic::new(severity, text) });
-        self.spend(64)?;
-        let is_for_first_pass = self.progress.walk == 1
-            && severity == Severity::Error
-            && self.conditions.depend_on_pass();
-        self.post(
-            fault,
-            Sameness::Text,
-            if is_for_first_pass { Footing::FirstPass } else { Footing::Firm },
+        let fault = Fault::from(
+            self.walk.statement,
+            Diagnostic { name, ..Diagnostic::new(severity, text) },
         );
+        self.spend(64)?;
+        let is_for_first_pass = self.passes.walk() == 1
+            && severity == Severity::Error
+            && self.walk.conditions.depend_on_pass();
+        self.report(fault, if is_for_first_pass { Footing::FirstPass } else { Footing::Request });
         Ok(())
     }
 
     fn assert(&mut self, condition: Expr, message: Option<Expr>) -> Result<()> {
         let value = self.value(condition)?;
         let holds = self.truth(&value, condition.span)?;
-        if self.fails(holds) {
+        if self.walk.tape.fails(holds) {
             let text = message.map(|it| self.message_text(it)).transpose()?.flatten();
             let text =
                 text.map_or("assertion failed".into(), |text| format!("assertion failed: {text}"));
             let mut fault = Fault::new(condition.span, text);
-            if let Some(compared) = self.compared_values(holds) {
+            if let Some(compared) = self.walk.tape.compared_values(holds) {
                 fault = fault.note(compared);
             }
-            self.report_placement(fault, holds.can_change());
+            self.report(fault, Footing::of_address(holds.can_change()));
         }
         Ok(())
     }
 
     fn check_page(&mut self, base: Expr) -> Result<()> {
-        let (start, here) = (self.number(base)?, self.address(false));
+        let (start, here) = (self.number(base)?, self.walk.tape.address(false));
         let page = self.combine(Binary::And, start, Number::fixed(!0xFF), base.span)?;
         let end = self.combine(Binary::Add, page, Number::fixed(256), base.span)?;
         let holds = self.combine(Binary::LessOrEqual, here, end, base.span)?;
-        if self.fails(holds) {
-            let (over, page) = (here.value.wrapping_sub(end.value), page.value);
+        if self.walk.tape.fails(holds) {
+            let over = self.combine(Binary::Subtract, here, end, base.span)?;
+            let [over, page] = [over, page].map(|it| self.walk.tape.shown(it));
             let message =
                 format!("the address is {over} past the end of the 256-byte page at ${page:04X}");
-            self.report_placement(
-                Fault::new(self.statement, message).help("put `ALIGN 256` before the table"),
-                true,
+            self.report(
+                self.fault(message).help("put `ALIGN 256` before the table"),
+                Footing::Placement,
             );
         }
         Ok(())
     }
 
     fn set_listing(&mut self, level: Expr) -> Result<()> {
-        let number = self.number(level)?;
-        match self.pin(number) {
-            Some(level @ 0..=2) => self.records.list = level as u8,
+        match self.integer(level)? {
+            Some(level @ 0..=2) => self.walk.tape.set_list_level(level as u8),
             Some(other) => {
                 return Err(Fault::new(level.span, format!("`LIST` takes 0, 1 or 2, not {other}")));
             }
             None => {}
         }
-        self.records.set_kind(LineKind::Other);
+        self.walk.tape.describe_line(LineKind::Other);
         Ok(())
     }
 }

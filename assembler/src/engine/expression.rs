@@ -1,14 +1,16 @@
 //! Runs the ops of an expression.
 
-use super::Evaluator;
-use super::frames::Items;
-use super::scopes::Access;
+use super::messages::Footing;
+use super::state::{Engine, fill};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, NameKind, Number, Op, Reference, System, Unary, Usage, Value};
+use crate::expr::{Binary, Expr, NameKind, Op, Query, System, Unary, Usage};
 use crate::parse::Part;
+use crate::parse::Rounds;
 use crate::source::Span;
+use crate::tape::Number;
+use crate::value::Value;
 
-impl Evaluator<'_, '_> {
+impl Engine<'_, '_> {
     /// Most expressions are a number with operators and more numbers after it. As far as that goes
     /// the result stays in registers; the stack is for the rest.
     pub fn value(&mut self, expr: Expr) -> Result<Value> {
@@ -17,7 +19,7 @@ impl Evaluator<'_, '_> {
         let Some(mut left) = self.plain_number(index, expr.span) else { return self.run_ops(expr) };
         index += 1;
         while index + 1 < end
-            && let Op::Binary { op, .. } = self.context.code.ops.as_slice()[index + 1]
+            && let Op::Binary { op, .. } = self.reader.code.ops.as_slice()[index + 1]
             && !matches!(op, Binary::Quotient)
             && let Some(right) = self.plain_number(index, expr.span)
         {
@@ -27,7 +29,7 @@ impl Evaluator<'_, '_> {
         if index == end {
             return Ok(Value::Number(left));
         }
-        self.stack.push(Value::Number(left));
+        self.walk.stack.push(Value::Number(left));
         self.run_ops(Expr { start: index as u32, ..expr })
     }
 
@@ -35,16 +37,18 @@ impl Evaluator<'_, '_> {
     /// parameter that stands for one of those.
     #[inline(always)]
     pub fn plain_number(&mut self, mut index: usize, mut span: Span) -> Option<Number> {
-        let mut frame = self.frame;
+        let mut frame = self.walk.frames.current_index();
         loop {
-            let reference = match self.context.code.ops.as_slice()[index] {
+            let reference = match self.reader.code.ops.as_slice()[index] {
                 Op::Number(value) => return Some(Number::fixed(value)),
                 Op::Name { reference, usage: Usage::Value, joined: false } => reference,
                 _ => return None,
             };
             match reference.kind {
-                NameKind::Plain if self.calls.active == 0 && self.scopes.open.is_empty() => {
-                    return self.read_number(self.context.key(reference.name), span, reference.at);
+                NameKind::Plain
+                    if !self.calls.is_in_function() && self.symbols.scopes().are_names_global() =>
+                {
+                    return self.read_number(self.reader.key(reference.name), span, reference.at);
                 }
                 NameKind::Parameter(number) => {
                     (frame, index, span) = self.plain_argument(frame, number)?
@@ -58,10 +62,10 @@ impl Evaluator<'_, '_> {
     /// index and text.
     #[inline(always)]
     fn plain_argument(&mut self, frame: usize, number: u8) -> Option<(usize, usize, Span)> {
-        let (binding, code) = (self.frames.as_slice()[frame].binding.as_ref()?, &self.context.code);
+        let (binding, code) = (self.walk.frames.get(frame).binding.as_ref()?, &self.reader.code);
         let argument =
             &code.arguments.as_slice()[binding.arguments.start as usize + number as usize];
-        self.work -= 2;
+        self.budget.charge(2);
         match (&argument.expr, &code.parts.as_slice()[argument.parts.range()]) {
             (Some(expr), [Part::Value(_) | Part::Parameter(_)]) if expr.end - expr.start == 1 => {
                 Some((binding.caller, expr.start as usize, expr.span))
@@ -76,27 +80,30 @@ impl Evaluator<'_, '_> {
         self.as_number(&value, expr.span)
     }
 
+    /// The value of an expression for a decision, or nothing while it is unknown.
+    pub fn integer(&mut self, expr: Expr) -> Result<Option<i64>> {
+        let number = self.number(expr)?;
+        Ok(self.walk.tape.pin(number))
+    }
+
     pub fn optional_number(&mut self, expr: Option<Expr>) -> Result<Option<Number>> {
         expr.map(|expr| self.number(expr)).transpose()
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Value {
-        match self.stack.pop() {
-            Some(value) => value,
-            None => Value::Nothing,
-        }
+        self.walk.stack.pop().unwrap_or_default()
     }
 
     fn pop_many(&mut self, count: usize) -> Vec<Value> {
-        self.stack.split_off(self.stack.len().saturating_sub(count))
+        self.walk.stack.split_off(self.walk.stack.len().saturating_sub(count))
     }
 
     #[inline(never)]
     fn run_ops(&mut self, expr: Expr) -> Result<Value> {
         let (span, mut index) = (expr.span, expr.start as usize);
         loop {
-            let op = self.context.code.ops.as_slice()[index];
+            let op = self.reader.code.ops.as_slice()[index];
             index += 1;
             let value = match op {
                 Op::Number(value) => Value::fixed(value),
@@ -117,7 +124,14 @@ impl Evaluator<'_, '_> {
                             Value::Real(-real)
                         }
                         (Unary::Plus, Value::Real(_)) => value,
-                        _ => Value::Number(self.unary(op, &value, span)?),
+                        (Unary::Not, _) => {
+                            let truth = self.truth(&value, span)?;
+                            Value::Number(self.walk.tape.unary(op, truth))
+                        }
+                        _ => {
+                            let number = self.as_number(&value, span)?;
+                            Value::Number(self.walk.tape.unary(op, number))
+                        }
                     }
                 }
                 Op::Chain { count } => {
@@ -135,7 +149,7 @@ impl Evaluator<'_, '_> {
             if index == expr.end as usize {
                 return Ok(value);
             }
-            self.stack.push(value);
+            self.walk.stack.push(value);
         }
     }
 
@@ -144,7 +158,7 @@ impl Evaluator<'_, '_> {
     fn choose(&mut self, branches: Expr, middle: u32) -> Result<Value> {
         let condition = self.pop();
         let truth = self.truth(&condition, branches.span)?;
-        match self.pin(truth) {
+        match self.walk.tape.pin(truth) {
             None => Ok(Value::UNKNOWN),
             Some(0) => self.value(Expr { start: middle, ..branches }),
             Some(_) => self.value(Expr { end: middle, ..branches }),
@@ -154,7 +168,7 @@ impl Evaluator<'_, '_> {
     #[inline(never)]
     fn run_rare_op(&mut self, op: Op, span: Span) -> Result<Value> {
         match op {
-            Op::Constant(index) => Ok(self.context.code.constants[index as usize].clone()),
+            Op::Constant(index) => Ok(self.reader.code.constants[index as usize].clone()),
             Op::Word(name) => Ok(Value::Word(name)),
             Op::Name { reference, usage, joined } => {
                 let suffix = if joined { self.pop() } else { Value::Nothing };
@@ -165,7 +179,8 @@ impl Evaluator<'_, '_> {
             Op::Array { count, at } => {
                 let items = self.pop_many(count as usize);
                 self.spend(items.len() * 4 + 16)?;
-                Value::array(items).map_err(|why| Fault::new(self.token_span(span, at), why))
+                Value::array(items)
+                    .map_err(|why| Fault::new(self.reader.sources.token(span, at), why))
             }
             Op::Repeat { count } => {
                 let (items, times) = (self.pop_many(count as usize), self.pop());
@@ -182,7 +197,7 @@ impl Evaluator<'_, '_> {
             Op::Call { count, at } => {
                 let arguments = self.pop_many(count as usize);
                 let callee = self.pop();
-                self.call(&callee, arguments, self.token_span(span, at))
+                self.call(&callee, arguments, self.reader.sources.token(span, at))
             }
             Op::Builtin { index, count, at } => {
                 let arguments = self.pop_many(count as usize);
@@ -190,12 +205,12 @@ impl Evaluator<'_, '_> {
                 if self.any_unknown(&arguments) {
                     return Ok(Value::UNKNOWN);
                 }
-                let name = self.token_span(span, at);
+                let name = self.reader.sources.token(span, at);
                 (self.dialect.builtins[index as usize].call)(self, &arguments, name)
             }
             Op::Query { query, at } => {
                 let arguments = self.pop_many(query.arity());
-                self.ask(query, &arguments, self.token_span(span, at)).map(Value::Number)
+                self.ask(query, &arguments, self.reader.sources.token(span, at)).map(Value::Number)
             }
             Op::Number(_)
             | Op::Unary(_)
@@ -207,71 +222,43 @@ impl Evaluator<'_, '_> {
 
     /// Whether a value is unknown; if so, the source is read again once it is known.
     pub fn any_unknown(&mut self, values: &[Value]) -> bool {
-        values
-            .iter()
-            .any(|value| matches!(value, Value::Number(it) if !it.known && self.pin(*it).is_none()))
+        values.iter().any(|value| value.is_unknown(&mut self.walk.tape))
     }
 
-    fn argument_value(&mut self, index: u8, span: Span) -> Result<Value> {
-        self.in_argument(index, span, |this, expr| this.value(expr))
-    }
-
-    fn ask_name(
-        &mut self,
-        reference: Reference,
-        suffix: &str,
-        usage: Usage,
-        span: Span,
-    ) -> Result<Value> {
-        let wants_value = matches!(usage, Usage::Value | Usage::Callee);
-        let truth = Value::fixed(self.dialect.arithmetic.truth);
-        if let NameKind::Parameter(index) = reference.kind
-            && suffix.is_empty()
-            && wants_value
-        {
-            return self.argument_value(index, span);
+    fn ask(&mut self, query: Query, values: &[Value], span: Span) -> Result<Number> {
+        let numbers = values.iter().map(|value| self.as_number(value, span));
+        let numbers = numbers.collect::<Result<Vec<_>>>()?;
+        if matches!(query, Query::MinCycles | Query::MaxCycles) && !self.walk.tape.records_lines() {
+            self.passes.need_lines();
+            self.walk.is_stale = true;
         }
-        if self.frames.as_slice()[self.frame].locals.is_some()
-            && let Some(value) = self.local_value(reference.name, suffix)
-        {
-            return Ok(if wants_value { value } else { truth });
+        let (answer, error) = self.walk.tape.ask(query, &numbers);
+        if let Some(error) = error.filter(|_| self.passes.is_diagnosing()) {
+            self.report(Fault::new(span, error), Footing::Values);
         }
-        let (name, _) = self.resolve(reference, suffix, span, Access::Read)?;
-        self.symbols.get(name).used_in = self.progress.walk;
-        let is_defined = match usage {
-            Usage::Value | Usage::Callee => return Ok(self.read(name, span, reference.at)),
-            Usage::HasValue => self.has_value(name),
-            Usage::DefinedAbove => self.symbols.get(name).walk == self.progress.walk,
-        };
-        Ok(if is_defined { truth } else { Value::fixed(0) })
+        Ok(answer)
     }
 
     fn system_value(&mut self, which: System, within: Span, at: u32) -> Result<Value> {
         let value = match which {
-            System::Address => return Ok(Value::Number(self.address(false))),
-            System::LoadAddress => return Ok(Value::Number(self.address(true))),
-            System::Pass => {
-                self.progress.reads_pass = true;
-                self.progress.pass.into()
-            }
-            System::Stage2 => {
-                self.progress.reads_stage = true;
-                self.progress.stage2_from.is_some().into()
-            }
-            System::Fill => self.layout.fill,
-            System::BytesRead => self.bytes_read,
+            System::Address => return Ok(Value::Number(self.walk.tape.address(false))),
+            System::LoadAddress => return Ok(Value::Number(self.walk.tape.address(true))),
+            System::Pass => self.passes.ask_number().into(),
+            System::Stage2 => self.passes.ask_stage2().into(),
+            System::Fill => fill(self.options, &self.reader).into(),
+            System::BytesRead => self.walk.bytes_read,
             System::RoundCount | System::Round | System::Element => {
-                self.work -= self.calls.active as i64;
+                self.budget.charge(self.walk.frames.depth() / 4);
                 let wrong = |why| {
-                    let span = self.token_span(within, at);
+                    let span = self.reader.sources.token(within, at);
                     Err(Fault::new(span, format!("{} has a value only in {why}", self.quote(span))))
                 };
-                match (which, self.innermost_repeat()) {
+                match (which, self.walk.frames.innermost_repeat()) {
                     (_, None) => return wrong("a `REPT`"),
                     (System::RoundCount, Some(repeat)) => repeat.count as i64,
                     (System::Round, Some(repeat)) => repeat.round as i64,
-                    (_, Some(repeat)) => match &repeat.items {
-                        Items::Elements(array) => {
+                    (_, Some(repeat)) => match &repeat.rounds {
+                        Rounds::Elements(array) => {
                             return Ok(array.items[repeat.round as usize].clone());
                         }
                         _ => return wrong("a `REPT` over an array"),
@@ -284,7 +271,7 @@ impl Evaluator<'_, '_> {
 
     fn repeated(&mut self, items: &[Value], times: &Value, span: Span) -> Result<Value> {
         let times = self.as_number(times, span)?;
-        let times = self.pin(times).unwrap_or(0);
+        let times = self.walk.tape.pin(times).unwrap_or(0);
         let Ok(times) = usize::try_from(times) else {
             return Err(Fault::new(span, format!("the number of repeats is negative: {times}")));
         };
@@ -296,7 +283,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn element(&mut self, array: &Value, index: &Value, span: Span) -> Result<Value> {
-        if self.any_unknown(std::slice::from_ref(array)) {
+        if array.is_unknown(&mut self.walk.tape) {
             return Ok(Value::UNKNOWN);
         }
         let Value::Array(array) = array else {
@@ -306,7 +293,7 @@ impl Evaluator<'_, '_> {
             ));
         };
         let index = self.as_number(index, span)?;
-        let Some(index) = self.pin(index) else { return Ok(Value::UNKNOWN) };
+        let Some(index) = self.walk.tape.pin(index) else { return Ok(Value::UNKNOWN) };
         let found = usize::try_from(index).ok().and_then(|index| array.items.get(index));
         found.cloned().ok_or_else(|| {
             let limits = match array.items.len() {

@@ -1,212 +1,174 @@
 //! Makes the [`Assembly`] from the last pass.
 
-use std::collections::HashMap;
-
-use super::symbols::Kind;
-use super::tape::Formula;
-use super::{Evaluator, Product};
+use super::messages::Footing;
+use super::state::{Engine, Walk, fill};
+use super::{Product, settings};
 use crate::diagnostic::{Diagnostic, Fault, nearest, quoted};
-use crate::expr::{Name, Value};
-use crate::image::{Assembly, Segment, Symbol, SymbolKind};
-use crate::layout::Space;
-use crate::parse::Finished;
+use crate::image::{Assembly, Segment};
+use crate::layout::{reservations, segments};
+use crate::parse::dialect::Finished;
 use crate::{Detail, Entry};
 
-impl Evaluator<'_, '_> {
-    pub fn finish(mut self) -> (Product, Vec<Diagnostic>) {
-        if self.progress.walk == 0 || self.progress.is_aborted || self.messages.has_syntax_error {
-            return (Product::Nothing, self.messages.into_diagnostics());
+pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
+    if engine.messages.is_aborted() {
+        return (Product::Nothing, engine.messages.into_diagnostics());
+    }
+    engine.walk.tick = u64::MAX;
+    let is_partial = engine.messages.has_unreadable_text();
+    let (segments, collisions) = segments(engine.walk.tape.watch());
+    let (reserved, overlaps) = reservations(engine.walk.tape.watch(), &engine.reader.names);
+    let (mut finished, mut entry) = (Finished::default(), None);
+    if !is_partial {
+        let cpus = engine.reader.cpus();
+        for diagnostic in settings::unsuited(
+            engine.options,
+            cpus,
+            cpus[engine.walk.image_cpu].description.unit_bits,
+        ) {
+            add_unplaced(&mut engine, diagnostic);
         }
-        self.tick = u64::MAX;
-        self.check_settings_for_cpu();
-        self.check_unused_labels();
-        let hooks = self.dialect.hooks.filter(|_| !self.messages.has_errors());
-        let Finished { saved, is_in_source_order } =
-            hooks.map(|it| (it.finish)(&mut self)).unwrap_or_default();
-        let (segments, collisions) = crate::layout::segments(&self.layout, self.dialect.overlap);
-        let (reserved, faults) = crate::layout::reservations(&self.layout, &self.context.names);
-        for fault in collisions.into_iter().chain(faults) {
-            self.report_placement(fault, true);
+        check_unused_labels(&mut engine);
+        if !engine.messages.has_errors() {
+            finished = (engine.dialect.finish)(&mut engine);
         }
-        self.check_extent(&segments);
-        let entry = self.entry_address();
-        let wants_symbols = self.options.detail >= Detail::Symbols;
-        let symbols = if wants_symbols { self.export_symbols(&segments) } else { Vec::new() };
-        self.records.finish(&self.tape, self.layout.offset());
-        let wants_lines = self.options.detail >= Detail::Lines;
-        let core = self.context.cores.swap_remove(self.image_core);
-        let (executable, cpu) = (core.cpu.executable(), core.description);
-        let has_errors = self.messages.has_errors();
-        let diagnostics = self.messages.into_diagnostics();
-        let assembly = Assembly {
-            messages: if wants_lines { diagnostics.clone() } else { Vec::new() },
-            fill: self.layout.out.unit_of(self.layout.fill) as u32,
-            cpu,
-            segments,
-            executable,
-            reserved,
-            entry,
-            saved,
-            is_in_source_order,
-            symbols,
-            lines: if wants_lines { self.records.lines } else { Vec::new() },
-            expansions: if wants_lines { self.records.expansions } else { Vec::new() },
-            emitted: if wants_lines { self.layout.out.bytes } else { Vec::new() },
-            sources: self.context.sources,
+        collisions
+            .into_iter()
+            .chain(overlaps)
+            .for_each(|fault| engine.report(fault, Footing::Placement));
+        check_extent(&mut engine, &segments);
+        entry = entry_address(&mut engine);
+    }
+    let Engine {
+        options,
+        reader,
+        symbols,
+        messages,
+        walk: Walk { tape, references, image_cpu, .. },
+        ..
+    } = engine;
+    let (tape, cpu, has_errors) = (tape.settle(), &reader.cpus()[image_cpu], messages.has_errors());
+    let spell = if reader.dialect.case_sensitive { str::to_owned } else { str::to_ascii_uppercase };
+    let wants = |detail| options.detail >= detail;
+    let symbols = if wants(Detail::Symbols) {
+        symbols.export(&segments, &tape, &reader.names, spell)
+    } else {
+        Vec::new()
+    };
+    let fill = tape.layout().out.unit_of(fill(options, &reader).into()) as u32;
+    let (lines, expansions, emitted) =
+        if wants(Detail::Lines) { tape.into_lines() } else { Default::default() };
+    let diagnostics = messages.into_diagnostics();
+    let assembly = Assembly {
+        cpu: cpu.description.clone(),
+        fill,
+        segments,
+        executable: cpu.core.executable(),
+        is_in_source_order: finished.is_in_source_order,
+        reserved,
+        entry,
+        saved: finished.saved,
+        symbols,
+        lines,
+        expansions,
+        emitted,
+        messages: if wants(Detail::Lines) { diagnostics.clone() } else { Vec::new() },
+        definitions: references
+            .map(|it| it.finish(|name| spell(reader.names.text(name))))
+            .unwrap_or_default(),
+        sources: reader.sources,
+    };
+    let product = match (is_partial, has_errors) {
+        (true, _) => Product::Partial,
+        (false, true) => Product::Faulty,
+        (false, false) => Product::Complete,
+    };
+    (product(assembly), diagnostics)
+}
+
+fn add_unplaced(engine: &mut Engine, diagnostic: Diagnostic) {
+    engine
+        .options
+        .warnings
+        .apply(diagnostic)
+        .into_iter()
+        .for_each(|it| engine.messages.add_unplaced(it));
+}
+
+/// Has the syntax judge the labels to which nothing refers.
+fn check_unused_labels(engine: &mut Engine) {
+    let Some(judge) = engine.dialect.unused_label.filter(|_| !engine.messages.has_errors()) else {
+        return;
+    };
+    if let Some(Entry::Symbol(name)) = &engine.options.entry
+        && let Some(name) = engine.reader.names.find(&name.to_ascii_lowercase())
+    {
+        engine.symbols.note_use(name);
+    }
+    for span in engine.symbols.unused_labels() {
+        engine
+            .reader
+            .parse(span, judge)
+            .into_iter()
+            .for_each(|fault| engine.report(fault, Footing::Firm));
+    }
+}
+
+fn check_extent(engine: &mut Engine, segments: &[Segment]) {
+    let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
+        let warning = || {
+            Diagnostic::warning("empty-image", "the source emits no bytes, so there is no image")
         };
-        let product =
-            if has_errors { Product::Faulty(assembly) } else { Product::Complete(assembly) };
-        (product, diagnostics)
-    }
-
-    fn check_extent(&mut self, segments: &[Segment]) {
-        let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
-            if !self.messages.has_errors() {
-                let warning = Diagnostic::warning(
-                    "empty-image",
-                    "the source emits no bytes, so there is no image",
-                );
-                self.add_unplaced_warning(warning);
-            }
-            return;
+        return if !engine.messages.has_errors() {
+            add_unplaced(engine, warning());
         };
-        let (end, limit) = (last.load + last.size, self.options.limits.size);
-        if u128::from(end - first.load) * self.layout.unit_bytes as u128 > limit.into() {
-            let origin = self
-                .layout
-                .runs
-                .iter()
-                .find(|run| run.load == last.load as i64)
-                .and_then(|run| run.origin);
-            let message = format!(
-                "the image runs from ${:X} to ${end:X}, past the size limit of {limit} bytes (`max-size`)",
-                first.load
-            );
-            self.report(Fault::new(origin.unwrap_or(self.statement), message));
-        }
+    };
+    let (start, end, limit) = (first.load, last.load + last.size, engine.options.limits.size);
+    let layout = engine.walk.tape.watch();
+    if u128::from(end - start) * layout.unit_bytes as u128 > limit.into() {
+        let origin =
+            layout.runs.iter().find(|run| run.load == last.load as i64).and_then(|run| run.origin);
+        let message = format!(
+            "the image runs from ${start:X} to ${end:X}, past the size limit of {limit} bytes (`max-size`)"
+        );
+        engine.report(Fault::new(origin.unwrap_or(engine.walk.statement), message), Footing::Firm);
     }
+}
 
-    fn final_value(&self, name: Name) -> Option<i64> {
-        match self.symbols.table.get(name.0 as usize)?.value {
-            Value::Number(number) => self.tape.now(number).get(),
-            _ => None,
-        }
+fn entry_address(engine: &mut Engine) -> Option<u64> {
+    let (value, span) = match &engine.options.entry {
+        None => engine
+            .walk
+            .entry
+            .and_then(|(number, span)| Some((engine.walk.tape.pin(number)?, Some(span))))?,
+        Some(Entry::Address(address)) => (i64::try_from(*address).unwrap_or(i64::MAX), None),
+        Some(Entry::Symbol(name)) => (entry_symbol(engine, name)?, None),
+    };
+    let top = engine.reader.cpus()[engine.walk.image_cpu].description.address_limit;
+    let address = u64::try_from(value).ok().filter(|&address| address < top);
+    let message =
+        || format!("the entry address {value} is outside memory, which is 0 to ${:X}", top - 1);
+    match (address, span) {
+        (Some(_), _) => {}
+        (None, Some(span)) => engine.report(Fault::new(span, message()), Footing::Firm),
+        (None, None) => add_unplaced(engine, Diagnostic::error(message())),
     }
+    address
+}
 
-    fn entry_address(&mut self) -> Option<u64> {
-        let (value, span) = match &self.options.entry {
-            None => self
-                .entry
-                .and_then(|(number, span)| Some((self.tape.now(number).get()?, Some(span))))?,
-            Some(Entry::Address(address)) => (i64::try_from(*address).unwrap_or(i64::MAX), None),
-            Some(Entry::Symbol(name)) => (self.entry_symbol(name)?, None),
-        };
-        let top = self.context.cores[self.image_core].description.address_limit;
-        let address = u64::try_from(value).ok().filter(|&address| address < top);
-        if address.is_none() {
-            let message = format!(
-                "the entry address {value} is outside memory, which is 0 to ${:X}",
-                top - 1
-            );
-            match span {
-                Some(span) => self.report(Fault::new(span, message)),
-                None => self.messages.add_unplaced(Diagnostic::error(message)),
-            }
-        }
-        address
+fn entry_symbol(engine: &mut Engine, text: &str) -> Option<i64> {
+    let name = engine.reader.names.intern(if text.is_ascii() { text } else { "" });
+    let value = match *engine.symbols.peek(engine.reader.key(name)) {
+        crate::value::Value::Number(number) => engine.walk.tape.pin(number),
+        _ => None,
+    };
+    if value.is_none() && !engine.messages.has_errors() {
+        let known = engine.symbols.names().map(|it| engine.reader.names.text(it));
+        let mut error = Diagnostic::error(format!(
+            "`entry` is {}, but the source has no such label",
+            quoted(text)
+        ));
+        error.help = nearest(text, known).map(|near| format!("did you mean `{near}`?"));
+        add_unplaced(engine, error);
     }
-
-    fn entry_symbol(&mut self, text: &str) -> Option<i64> {
-        let name = self.context.names.intern(if text.is_ascii() { text } else { "" });
-        let value = self.final_value(self.context.key(name));
-        if value.is_none() && !self.messages.has_errors() {
-            let known = self.symbols.defined.iter().map(|it| self.context.names.text(it.name));
-            let mut error = Diagnostic::error(format!(
-                "`entry` is {}, but the source has no such label",
-                quoted(text)
-            ));
-            error.help = nearest(text, known).map(|near| format!("did you mean `{near}`?"));
-            self.messages.add_unplaced(error);
-        }
-        value
-    }
-
-    fn export_symbols(&self, segments: &[Segment]) -> Vec<Symbol> {
-        let ends: HashMap<Name, i64> = self
-            .blocks
-            .procedures
-            .iter()
-            .map(|&(name, end)| (name, self.tape.now(end).value))
-            .collect();
-        let mut symbols = Vec::with_capacity(self.symbols.defined.len());
-        // For each label: its stretch of memory, its index, and where that stretch ends.
-        let mut labels = Vec::new();
-        for defined in &self.symbols.defined {
-            let symbol = &self.symbols.table[defined.name.0 as usize];
-            let (Value::Number(number), false) = (&symbol.value, self.is_hidden(defined.name))
-            else {
-                continue;
-            };
-            let (Some(value), false) =
-                (self.tape.now(*number).get(), symbol.kind == Kind::Variable)
-            else {
-                continue;
-            };
-            let name = self.context.names.text(defined.name);
-            let name =
-                if self.dialect.case_sensitive { name.into() } else { name.to_ascii_uppercase() };
-            let mut exported = Symbol {
-                name,
-                value,
-                kind: SymbolKind::Constant,
-                segment: None,
-                size: 0,
-                span: defined.span,
-            };
-            if symbol.kind == Kind::Label
-                && let Formula::Address(run) = self.tape.slot(number.cell).formula
-                && let Some(run) = self.layout.runs.get(run as usize)
-            {
-                exported.kind = if defined.is_code { SymbolKind::Code } else { SymbolKind::Data };
-                let load = (value - run.run + run.load) as u64;
-                let after = segments.partition_point(|it| it.load <= load);
-                let holds = |it: &usize| {
-                    load < segments[*it].load + segments[*it].size && run.space == Space::Image
-                };
-                exported.segment = after.checked_sub(1).filter(holds);
-                let (stretch, end) = match (exported.segment, run.space) {
-                    (Some(index), _) => {
-                        (index, value + (segments[index].load + segments[index].size - load) as i64)
-                    }
-                    (_, Space::Ram(index)) => {
-                        (segments.len() + index as usize, self.layout.sections[index as usize].next)
-                    }
-                    _ => (usize::MAX, value),
-                };
-                let end = ends.get(&defined.name).map_or((end, false), |&it| (it, true));
-                labels.push((stretch, symbols.len(), end));
-            }
-            symbols.push(exported);
-        }
-        labels.sort_by_key(|it| (it.0, symbols[it.1].value));
-        // Going backwards: the stretch, the next label in it, and the next that is not a local one.
-        let mut following = (usize::MAX, [i64::MAX; 2], [i64::MAX; 2]);
-        for (stretch, index, (end, is_procedure)) in labels.into_iter().rev() {
-            let symbol = &mut symbols[index];
-            let is_local = symbol.name.contains('.');
-            if following.0 != stretch {
-                following = (stretch, [i64::MAX; 2], [i64::MAX; 2]);
-            }
-            let next_above =
-                |next: [i64; 2]| if next[0] > symbol.value { next[0] } else { next[1] };
-            let (any, global) = (next_above(following.1), next_above(following.2));
-            let end = if is_procedure { end } else { end.min(if is_local { any } else { global }) };
-            symbol.size = (end - symbol.value).max(0) as u64;
-            following.1 = [symbol.value, any];
-            if !is_local {
-                following.2 = [symbol.value, global];
-            }
-        }
-        symbols
-    }
+    value
 }

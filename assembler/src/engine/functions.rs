@@ -1,70 +1,79 @@
 //! The user's functions: closures over the variables of the call that made them.
 
-use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
-use super::Evaluator;
-use super::frames::FrameKind;
-use super::messages::{Footing, Sameness};
+use super::messages::Footing;
+use super::state::Engine;
 use crate::diagnostic::{Fault, Result, counted};
-use crate::expr::{Expr, Function, Locals, Name, NameKind, Value};
-use crate::parse::{Action, Definition, List, Statement};
+use crate::expand::FrameKind;
+use crate::expr::{Expr, List, Name, NameKind};
+use crate::parse::{Action, Definition, Statement};
 use crate::source::Span;
+use crate::value::{Charmap, Function, Locals, Missing, Value};
 
+/// The engine's own recursion, for function calls and macro arguments.
 pub(super) struct Calls {
-    /// The number of function calls that are running.
-    pub active: u32,
-    /// How deep the evaluator has recursed, for those and for macro arguments.
-    pub depth: u32,
+    functions: u32,
+    depth: u32,
     deepest: u32,
-    pub hit_limit: bool,
-    /// The height of the value stack when the innermost call began.
-    pub stack_floor: usize,
+    has_hit_limit: bool,
     result: Value,
     /// Locals that a function closes over. They may hold that function, and so themselves.
-    captured: Vec<Weak<Locals>>,
+    captured: Vec<Rc<Locals>>,
 }
 
 impl Calls {
     pub fn new(deepest: u32) -> Self {
         Self {
-            active: 0,
+            functions: 0,
             depth: 0,
             deepest,
-            hit_limit: false,
-            stack_floor: 0,
+            has_hit_limit: false,
             result: Value::Nothing,
             captured: Vec::new(),
         }
     }
-}
 
-impl Drop for Calls {
-    /// Holds every captured set of locals while emptying them, so that cycles are freed and no long
-    /// chain of closures is dropped recursively.
-    fn drop(&mut self) {
-        let mut alive: Vec<_> = self.captured.iter().filter_map(Weak::upgrade).collect();
-        alive.iter().for_each(|locals| drop(locals.entries.take()));
-        while alive.pop().is_some() {}
+    #[inline(always)]
+    pub fn is_in_function(&self) -> bool {
+        self.functions > 0
+    }
+
+    pub fn has_hit_limit(&self) -> bool {
+        self.has_hit_limit
     }
 }
 
-impl Evaluator<'_, '_> {
-    /// Goes one level deeper into the evaluator's own recursion.
-    #[inline]
-    pub fn descend(&mut self) -> Result<()> {
+impl Drop for Calls {
+    /// Frees the cycles, and the newest first, so that no chain of closures is dropped recursively.
+    fn drop(&mut self) {
+        self.captured.iter().for_each(|locals| locals.clear());
+        while self.captured.pop().is_some() {}
+    }
+}
+
+impl Engine<'_, '_> {
+    /// Runs something that may recurse.
+    #[inline(always)]
+    pub fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.calls.depth == self.calls.deepest {
             return Err(self.too_deep());
         }
+        self.spend(2)?;
         self.calls.depth += 1;
-        self.spend(2).inspect_err(|_| self.calls.depth -= 1)
+        let result = run(self);
+        self.calls.depth -= 1;
+        result
     }
 
     #[cold]
     fn too_deep(&mut self) -> Fault {
-        self.calls.hit_limit = true;
+        self.calls.has_hit_limit = true;
         let message = format!("calls nest deeper than the limit of {}", self.calls.deepest);
-        self.fatal(Fault::new(self.statement, message).help("look for a recursion that never ends"))
+        let fault =
+            Fault::fatal(self.walk.statement, message).help("look for a recursion that never ends");
+        self.report(fault.clone(), Footing::Firm);
+        fault
     }
 
     pub fn define_function(
@@ -75,46 +84,31 @@ impl Evaluator<'_, '_> {
         body: Span,
     ) -> Result<()> {
         self.end_auto_proc();
-        let outer = self.frames[self.frame].locals.clone();
-        if let Some(outer) = &outer {
-            // Its locals now live until the end, so that dropping them never recurses.
-            self.calls.captured.push(Rc::downgrade(outer));
-            let keeper = Function {
-                name: Name(0),
-                parameters: Vec::new(),
-                body,
-                is_expression: false,
-                outer: Some(outer.clone()),
-                walk: 0,
-            };
-            outer.entries.borrow_mut().push((Name(0), Value::Function(Rc::new(keeper)), false));
-        }
         self.spend(128)?;
+        let outer = self.walk.frames.locals().cloned();
+        self.calls.captured.extend(outer.clone());
         let function = Function {
-            name: self.written_name(label)?.0.name,
-            parameters: self.context.code.names[parameters.range()].to_vec(),
+            name: self.written_name(label)?.name,
+            parameters: self.reader.code.names[parameters.range()].to_vec(),
             body: expression.unwrap_or(body),
             is_expression: expression.is_some(),
             outer,
-            walk: self.progress.walk,
+            walk: self.passes.walk(),
         };
-        let is_register = |it: &Name| self.dialect.reserves_words && self.context.is_register(*it);
+        let is_register = |it: &Name| self.dialect.reserves_words && self.reader.is_register(*it);
         let register = function.parameters.iter().copied().find(is_register);
         self.define_value(label, Definition::Constant, Value::Function(Rc::new(function)))?;
-        if let Some(name) = register.map(|it| self.context.names.text(it)) {
-            let message = format!("the parameter `{name}` is a register or condition");
-            return Err(Fault::new(self.statement, message).help("choose another name for it"));
-        }
-        self.need_outside_body("a function")
+        let Some(name) = register.map(|it| self.reader.names.text(it)) else { return Ok(()) };
+        Err(self
+            .fault(format!("the parameter `{name}` is a register or condition"))
+            .help("choose another name for it"))
     }
 
     pub fn call(&mut self, callee: &Value, arguments: Vec<Value>, span: Span) -> Result<Value> {
-        if self.any_unknown(std::slice::from_ref(callee)) {
-            return Ok(Value::UNKNOWN);
-        }
-        let (wanted, defined) = match callee {
+        let (wanted, function) = match callee {
+            _ if callee.is_unknown(&mut self.walk.tape) => return Ok(Value::UNKNOWN),
             Value::Function(function)
-                if function.walk != self.progress.walk && !self.context.keeps_definitions =>
+                if function.walk != self.passes.walk() && !self.passes.keeps_definitions() =>
             {
                 let message =
                     format!("the function {} is called above its definition", self.quote(span));
@@ -135,19 +129,22 @@ impl Evaluator<'_, '_> {
                 span,
                 format!("{name} takes {wanted}, but is given {}", arguments.len()),
             );
-            return Err(defined.into_iter().fold(fault, |fault, body| {
-                fault.related(Span { end: body.start, ..body }, "it is defined here")
-            }));
+            let place = function.map(|body| Span { end: body.start, ..body });
+            return Err(place
+                .into_iter()
+                .fold(fault, |fault, it| fault.related(it, "it is defined here")));
         }
         match callee {
             // One expression takes no decision, so a later pass can work it out from the tape.
-            Value::Function(function) if function.is_expression && !self.dialect.visible_passes => {
-                self.run_function(function, arguments, span)
+            Value::Function(function)
+                if function.is_expression || !self.any_unknown(&arguments) =>
+            {
+                self.deeper(|this| this.run_function(function, arguments, span))
             }
-            _ if self.any_unknown(&arguments) => Ok(Value::UNKNOWN),
-            Value::Function(function) => self.run_function(function, arguments, span),
-            Value::Charmap(map) => self.map_text(map, &arguments[0], span),
-            _ => Ok(Value::Nothing),
+            Value::Charmap(map) if !self.any_unknown(&arguments) => {
+                self.map_text(map, &arguments[0], span)
+            }
+            _ => Ok(Value::UNKNOWN),
         }
     }
 
@@ -157,43 +154,56 @@ impl Evaluator<'_, '_> {
         arguments: Vec<Value>,
         span: Span,
     ) -> Result<Value> {
-        let entries =
-            function.parameters.iter().zip(arguments).map(|(&name, value)| (name, value, true));
-        let locals =
-            Locals { entries: RefCell::new(entries.collect()), outer: function.outer.clone() };
-        self.descend()?;
-        let (statement, frame, floor) = (self.statement, self.frame, self.frames.len());
-        let stack_floor = std::mem::replace(&mut self.calls.stack_floor, self.stack.len());
-        let errors = self.messages.failures;
-        self.statement = span;
-        let kind =
-            FrameKind::Function { name: function.name, is_expression: function.is_expression };
-        let entered = self.enter(kind, function.body, None);
-        if entered.is_ok() {
-            self.frames[floor].locals = Some(Rc::new(locals));
-            self.calls.active += 1;
-            self.run(floor);
-            self.calls.active -= 1;
-            self.frames.truncate(floor);
-        }
-        (self.statement, self.frame, self.calls.stack_floor) = (statement, frame, stack_floor);
-        self.calls.depth -= 1;
-        let result = std::mem::replace(&mut self.calls.result, Value::Nothing);
+        let (statement, floor, failures) =
+            (self.walk.statement, self.walk.frames.depth(), self.messages.failures());
+        let (&Function { name, is_expression, .. }, locals) =
+            (function, Rc::new(Locals::of_call(function, arguments)));
+        let mut frame =
+            self.frame(FrameKind::Function { name, is_expression, locals }, function.body);
+        (frame.call, frame.is_cached) = (span, true);
+        self.enter(frame)?;
+        self.calls.functions += 1;
+        self.run_frames(floor);
+        self.abandon_frames(floor);
+        self.calls.functions -= 1;
+        self.walk.statement = statement;
+        let result = std::mem::take(&mut self.calls.result);
         // An error in the body has been reported there, and the result adds no other.
-        let failed = self.messages.failures != errors || self.progress.is_stopped;
-        entered.map(|()| if failed { Value::UNKNOWN } else { result })
+        let has_failed = self.messages.failures() != failures || self.walk.is_stopped;
+        Ok(if has_failed { Value::UNKNOWN } else { result })
+    }
+
+    fn map_text(&mut self, map: &Charmap, text: &Value, span: Span) -> Result<Value> {
+        let mut items = Vec::new();
+        for character in text.as_str(span)?.chars() {
+            let bytes = match (map.get(character), &map.missing) {
+                (Some(bytes), _) => bytes,
+                (None, Missing::Bytes(bytes)) => bytes.clone(),
+                (None, Missing::Charset) => self.reader.encode(&character.to_string(), span)?,
+                (None, Missing::Error) => {
+                    let message =
+                        format!("the charmap {} has no entry for `{character}`", self.quote(span));
+                    return Err(Fault::new(span, message)
+                        .help("add one with `SETMAP`, or give `CHARMAP` a default"));
+                }
+            };
+            self.spend(4 + bytes.len() * 8)?;
+            items.extend(bytes.into_iter().map(|byte| Value::fixed(byte.into())));
+        }
+        Value::array(items).map_err(|why| Fault::new(span, why))
     }
 
     pub fn return_from_function(&mut self, value: Option<Expr>) -> Result<()> {
-        if self.calls.active == 0 {
-            return Err(Fault::new(self.statement, "`RETURN` belongs in a function").help(
-                "a macro is left with `EXITM`, and a routine with the CPU's own instruction",
-            ));
+        if !self.calls.is_in_function() {
+            let help = "a macro is left with `EXITM`, and a routine with the CPU's own instruction";
+            return Err(self.fault("`RETURN` belongs in a function").help(help));
         }
+        let stack = self.walk.stack.len();
         match value.map_or(Ok(Value::Nothing), |value| self.value(value)) {
             Ok(value) => self.calls.result = value,
-            Err(fault) => self.fail(fault, self.tape.guards > 0),
+            Err(fault) => self.fail(fault, self.walk.tape.decisions() > 0),
         }
+        self.walk.stack.truncate(stack);
         self.end_frame(true);
         Ok(())
     }
@@ -217,72 +227,39 @@ impl Evaluator<'_, '_> {
                 "ignored-statement",
                 "this statement is ignored in a function",
             );
-            let fault = fault.note(
-                "a function holds only CONST, VAR, assignments, IF, FUNC, FUNCTION and RETURN",
-            );
-            self.post(fault, Sameness::Place, Footing::Firm);
+            let note =
+                "a function holds only CONST, VAR, assignments, IF, FUNC, FUNCTION and RETURN";
+            self.report(fault.note(note), Footing::Text);
         }
         belongs
     }
 
-    /// Gives `look` the entry for a name among the locals that the current frame sees.
-    fn find_local<T>(
-        &mut self,
-        name: Name,
-        look: impl FnOnce(&mut (Name, Value, bool)) -> T,
-    ) -> Option<T> {
-        let mut locals = self.frames[self.frame].locals.as_ref();
-        while let Some(inner) = locals {
-            let mut entries = inner.entries.borrow_mut();
-            self.work -= 1 + entries.len() as i64 / 4;
-            if let Some(entry) = entries.iter_mut().find(|it| it.0 == name) {
-                return Some(look(entry));
-            }
-            locals = inner.outer.as_ref();
-        }
-        None
-    }
-
-    /// The key of a local, given its name and what `##` appends.
-    fn local_name(&mut self, name: Name, suffix: &str) -> Name {
-        let name = if suffix.is_empty() { name } else { self.member(name, suffix, Name(0)) };
-        self.context.key(name)
-    }
-
+    /// The value of a name, with what `##` appends, if a function call has it as its own.
     pub fn local_value(&mut self, name: Name, suffix: &str) -> Option<Value> {
-        let name = self.local_name(name, suffix);
-        self.find_local(name, |entry| entry.1.clone())
+        self.calls.is_in_function().then_some(())?;
+        let name = self.with_suffix(name, suffix);
+        self.walk.frames.locals()?.find(self.reader.key(name), &self.budget, |it| it.value.clone())
     }
 
-    /// Defines or assigns a local, or answers false if the assignment is to a global.
+    /// Defines or assigns a name of a function call, or answers false if it is none.
     pub fn define_local(&mut self, target: Expr, how: Definition, value: &Value) -> Result<bool> {
-        let (reference, suffix) = self.written_name(target)?;
-        let (name, span) = (self.local_name(reference.name, &suffix), target.span);
-        if matches!(how, Definition::Assignment | Definition::Set) {
-            return match self.find_local(name, |entry| entry.2.then(|| entry.1 = value.clone())) {
-                Some(None) => Err(Fault::new(
-                    span,
-                    format!("{} is a constant, and cannot be assigned", self.quote(span)),
-                )),
-                found => Ok(found.is_some()),
-            };
-        }
-        let Some(locals) = &self.frames[self.frame].locals else { return Ok(false) };
-        let mut entries = locals.entries.borrow_mut();
-        self.work -= entries.len() as i64;
-        if reference.kind == NameKind::Plain && self.context.is_register(name) {
-            return Err(Fault::new(
-                span,
-                format!("{} is a register or condition", self.quote(span)),
-            ));
-        }
-        if entries.iter().any(|entry| entry.0 == name) {
-            return Err(Fault::new(
-                span,
-                format!("{} is defined twice in this function", self.quote(span)),
-            ));
-        }
-        entries.push((name, value.clone(), how == Definition::Variable));
-        Ok(true)
+        let Some(locals) = self.walk.frames.locals().cloned() else { return Ok(false) };
+        let reference = self.written_name(target)?;
+        let name = self.reader.key(reference.name);
+        let why = if matches!(how, Definition::Assignment | Definition::Set) {
+            match locals
+                .find(name, &self.budget, |it| it.is_variable.then(|| it.value = value.clone()))
+            {
+                Some(None) => "is a constant, and cannot be assigned",
+                found => return Ok(found.is_some()),
+            }
+        } else if reference.kind == NameKind::Plain && self.reader.is_register(name) {
+            "is a register or condition"
+        } else if locals.declare(name, value.clone(), how == Definition::Variable, &self.budget) {
+            return Ok(true);
+        } else {
+            "is defined twice in this function"
+        };
+        Err(Fault::new(target.span, format!("{} {why}", self.quote(target.span))))
     }
 }

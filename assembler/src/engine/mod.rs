@@ -1,44 +1,30 @@
 //! Runs a source until its addresses settle.
 //!
 //! A *walk* reads the source and executes it. Whatever may differ in a later pass it also writes on
-//! a [tape], with a guard for each value that it based a decision on. Later passes *replay* the
+//! a [tape](crate::tape), with a guard for each value that it based a decision on. Later passes *replay* the
 //! tape; only a broken guard, or an error to be reported, makes the source be walked again.
 
-mod anonymous;
-mod attempt;
 mod blocks;
-mod charmaps;
-mod conditions;
-mod cpus;
+mod cache;
 mod data;
-mod defaults;
-mod encoded;
-mod evaluator;
 mod execute;
+mod expansions;
 mod expression;
-mod files;
 mod finish;
-mod frames;
 mod functions;
 mod host;
+mod includes;
 mod instruction;
-mod labels;
-mod look_ahead;
-mod macros;
 mod messages;
+mod names;
 mod operators;
 mod passes;
-mod queries;
 mod raw_text;
-mod reals;
-mod records;
-mod repeats;
-mod replay;
+mod references;
 mod rewriting;
-mod scopes;
-mod symbols;
-mod tape;
-mod unresolved;
+mod settings;
+mod shapes;
+mod state;
 mod walk;
 
 use std::path::PathBuf;
@@ -47,7 +33,8 @@ use crate::Options;
 use crate::diagnostic::Diagnostic;
 use crate::image::Assembly;
 use crate::source::{Encoding, Files, Inputs, Loader, MemoryFiles};
-use evaluator::Evaluator;
+use includes::Includes;
+use state::Engine;
 
 /// What came of an attempt to assemble.
 #[derive(Clone, Debug)]
@@ -69,7 +56,9 @@ pub enum Product {
     Complete(Assembly),
     /// Every line could be read, but there were errors. It is fit for a listing and nothing else.
     Faulty(Assembly),
-    /// Some line or file could not be read.
+    /// Some lines could not be read. The symbols and definitions are those of the others.
+    Partial(Assembly),
+    /// A source or the CPU could not be loaded, or a limit was passed.
     Nothing,
 }
 
@@ -130,11 +119,17 @@ fn assemble_in(
         let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
         let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
         let mut loader = Loader::new(files, &options.include, encoding, size_limit);
-        let (product, diagnostics, too_deep) =
-            match Evaluator::new(sources, options, &mut loader, deepest, mode) {
-                Ok(evaluator) => evaluator.assemble(),
-                Err(diagnostics) => (Product::Nothing, diagnostics, false),
-            };
+        let (mut too_deep, opened) = (false, settings::open(sources, options, &mut loader));
+        let (product, diagnostics) = match opened {
+            Ok((reader, roots)) => {
+                let includes = Includes::new(&mut loader, options, roots);
+                let mut engine = Engine::new(options, mode, reader, includes, deepest);
+                passes::settle(&mut engine);
+                too_deep = engine.calls.has_hit_limit();
+                finish::finish(engine)
+            }
+            Err(diagnostics) => (Product::Nothing, diagnostics),
+        };
         (Outcome { product, diagnostics, inputs: loader.into_inputs() }, too_deep)
     };
     let (outcome, too_deep) = attempt(SHALLOW);

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use super::Evaluator;
-use super::tape::{Formula, StepKind};
+use super::messages::Footing;
+use super::state::Engine;
 use crate::diagnostic::{Fault, Result, counted};
-use crate::expr::{Binary, Number, Op, Unary, Value};
-use crate::parse::Characters;
-use crate::source::{Encoding, Span};
+use crate::expr::{Binary, Op};
+use crate::parse::{Characters, as_real};
+use crate::source::Span;
+use crate::tape::Number;
+use crate::value::Value;
 
-impl Evaluator<'_, '_> {
+impl Engine<'_, '_> {
     #[inline]
     pub fn as_number(&mut self, value: &Value, span: Span) -> Result<Number> {
         match value {
@@ -19,17 +21,17 @@ impl Evaluator<'_, '_> {
     }
 
     fn convert(&mut self, value: &Value, span: Span) -> Result<Number> {
-        self.work -= value.weight() as i64;
+        self.budget.charge(value.weight());
         let found = match value {
             Value::Text(text) | Value::Characters(text) => match self.dialect.characters {
                 Characters::One if text.chars().take(2).count() == 1 => {
-                    let bytes = self.encode_text(text, span)?;
+                    let bytes = self.reader.encode(text, span)?;
                     return Ok(Number::fixed(
                         bytes.iter().fold(0, |code, &byte| code << 8 | i64::from(byte)),
                     ));
                 }
                 Characters::FirstHighest(most) | Characters::FirstLowest(most) => {
-                    let mut bytes = self.encode_text(text, span)?;
+                    let mut bytes = self.reader.encode(text, span)?;
                     if let Characters::FirstLowest(_) = self.dialect.characters {
                         bytes.reverse();
                     }
@@ -43,7 +45,7 @@ impl Evaluator<'_, '_> {
                     format!("a string of {}", counted(text.chars().count(), "character"))
                 }
             },
-            Value::Real(real) => return self.cut_real(*real, span),
+            Value::Real(real) => return self.reader.whole_number(*real, span).map(Number::fixed),
             Value::Array(array) => match &array.items[..] {
                 [only] => return self.as_number(only, span),
                 [high, low] => {
@@ -54,55 +56,11 @@ impl Evaluator<'_, '_> {
                 items => format!("an array of {}", counted(items.len(), "element")),
             },
             Value::Word(name) => {
-                format!("the register or condition `{}`", self.context.names.text(*name))
+                format!("the register or condition `{}`", self.reader.names.text(*name))
             }
             other => other.kind().into(),
         };
         Err(Fault::new(span, format!("expected a number, found {found}")))
-    }
-
-    /// The bytes of a string in the image.
-    pub fn encode_text(&mut self, text: &str, span: Span) -> Result<Vec<u8>> {
-        let mut bytes = self.encode_in_charset(text, span)?;
-        if let Some(table) = &self.context.translation {
-            for byte in &mut bytes {
-                *byte = table[usize::from(*byte)].ok_or_else(|| {
-                    Fault::new(span, format!("the character set has no `{}`", byte.escape_ascii()))
-                })?;
-            }
-        }
-        Ok(bytes)
-    }
-
-    fn encode_in_charset(&mut self, text: &str, span: Span) -> Result<Vec<u8>> {
-        self.spend(text.len() / 4)?;
-        if text.is_ascii() {
-            return Ok(text.into());
-        }
-        self.spend(text.bytes().filter(|it| !it.is_ascii()).count() * 8)?;
-        let own = self.context.sources.get(span.source).encoding();
-        let charset = self.options.charset.or(self.dialect.charset).unwrap_or(own);
-        if self.options.charset.is_none()
-            && self.dialect.charset == Some(Encoding::SHIFT_JIS)
-            && let Some(c) = western_character(text)
-        {
-            let message = format!(
-                "`{c}` (U+{:04X}) is not ASCII, and no `charset` says what its code is",
-                c as u32
-            );
-            let help =
-                "set `charset`, for example to `latin1`, `utf-8` or `shift_jis`, or use `CHARMAP`";
-            return Err(Fault::new(span, message).help(help));
-        }
-        let mut bytes = Vec::with_capacity(text.len());
-        charset.encode(text, &mut bytes).map_err(|c| {
-            let message =
-                format!("the character `{c}` (U+{:04X}) has no code in {charset}", c as u32);
-            let help =
-                "set `charset` to another encoding, or give the character its bytes with `CHARMAP`";
-            Fault::new(span, message).help(help)
-        })?;
-        Ok(bytes)
     }
 
     /// The value as a number that is 0 for false.
@@ -113,26 +71,12 @@ impl Evaluator<'_, '_> {
                 return self.combine(Binary::NotEqual, *number, Number::fixed(0), span);
             }
             Value::Number(number) => return Ok(*number),
-            Value::Real(real) => return self.cut_real(*real, span),
-            Value::Text(text) if self.dialect.compound_values => !text.is_empty(),
-            Value::Text(_) | Value::Characters(_) => return self.convert(value, span),
-            Value::Array(array) => !array.items.is_empty(),
-            Value::Nothing => return self.convert(value, span),
-            _ => true,
+            other => match (self.dialect.is_true)(other) {
+                Some(is_true) => is_true,
+                None => return self.convert(value, span),
+            },
         };
         Ok(Number::fixed(is_true.into()))
-    }
-
-    pub fn unary(&mut self, op: Unary, value: &Value, span: Span) -> Result<Number> {
-        let of =
-            if op == Unary::Not { self.truth(value, span)? } else { self.as_number(value, span)? };
-        let value = if of.known { self.dialect.arithmetic.unary(op, of.value) } else { 0 };
-        let mut result = Number { value, mark: op.mark(of.mark), ..of };
-        if of.can_change() {
-            result.cell = self.tape.add(result, Formula::Unary(op, of.cell));
-            self.record(StepKind::Compute(result.cell));
-        }
-        Ok(result)
     }
 
     /// Applies an operator to two numbers, and puts it on the tape if either can change.
@@ -155,28 +99,13 @@ impl Evaluator<'_, '_> {
         right: Number,
         span: Span,
     ) -> Result<Number> {
-        let (known, can_change) =
-            (left.known && right.known, left.can_change() || right.can_change());
-        let value = match self.dialect.arithmetic.binary(op, left.value, right.value) {
-            Ok(value) if known => value,
-            Err(why) if known && !right.can_change() => return Err(Fault::new(span, why)),
-            Err(why) if known => {
-                self.report_in_last_pass(Fault::new(span, why), true);
-                0
+        let (result, error) = self.walk.tape.binary(op, left, right);
+        match error {
+            Some(why) if right.can_change() => {
+                self.report(Fault::new(span, why), Footing::Replayed)
             }
-            _ => 0,
-        };
-        let looks_ahead = left.looks_ahead || right.looks_ahead;
-        let mut result = Number {
-            known,
-            looks_ahead,
-            mark: op.mark(left.mark, right.mark),
-            ..Number::fixed(value)
-        };
-        if can_change {
-            let formula = Formula::Binary(op, self.tape.cell_of(left), self.tape.cell_of(right));
-            result.cell = self.tape.add(result, formula);
-            self.record(StepKind::Compute(result.cell));
+            Some(why) => return Err(Fault::new(span, why)),
+            None => {}
         }
         Ok(result)
     }
@@ -206,49 +135,24 @@ impl Evaluator<'_, '_> {
             return Ok(Value::UNKNOWN);
         }
         self.spend(left.weight() + right.weight())?;
-        let is_reversed = op == Add && matches!(left, Value::Number(_));
-        let (first, other) = if is_reversed { (right, left) } else { (left, right) };
-        if let Value::Text(text) | Value::Characters(text) = first
-            && let Some(result) = (self.dialect.text_operator)(self, op, text, other, span)?
-        {
+        if matches!(left, Value::Nothing) || matches!(right, Value::Nothing) {
+            return self.convert(&Value::Nothing, span).map(Value::Number);
+        }
+        if let Some(result) = (self.dialect.operator)(self, op, left, right, span)? {
             return Ok(result);
         }
         let is_real = |value: &Value| matches!(value, Value::Real(_));
         if (op == Binary::Quotient || is_real(left) || is_real(right))
-            && let Some(result) = self.real_binary(op, left, right, span)?
+            && let (left, right) = (as_real(self, left, span)?, as_real(self, right, span)?)
+            && let Some(result) = self.dialect.real_binary(op, left, right)
         {
-            return Ok(result);
+            return result.map_err(|why| Fault::new(span, why));
         }
-        let has_types = self.dialect.compound_values;
         let (left, right) = match (op, left, right) {
-            (_, Value::Nothing, _) | (_, _, Value::Nothing) => {
-                return self.convert(&Value::Nothing, span).map(Value::Number);
-            }
-            (Add, Value::Text(left), Value::Text(right) | Value::Characters(right))
-            | (Add, Value::Characters(left), Value::Text(right))
-                if has_types =>
-            {
-                return Value::text([left.as_str(), right].concat())
-                    .map_err(|why| Fault::new(span, why));
-            }
-            (Equal | NotEqual, Value::Number(_), Value::Text(text) | Value::Characters(text))
-            | (Equal | NotEqual, Value::Text(text) | Value::Characters(text), Value::Number(_))
-                if text.parse::<char>().is_ok() =>
-            {
-                (self.as_number(left, span)?, self.as_number(right, span)?)
-            }
-            (Equal | NotEqual, ..)
-                if has_types || matches!((left, right), (Value::Text(_), Value::Text(_))) =>
-            {
-                let mut known = true;
-                let [left, right] = [left, right].map(|side| {
-                    side.map_numbers(&mut |number| {
-                        known &= number.known;
-                        self.pinned(number)
-                    })
-                });
-                let holds = self.dialect.arithmetic.boolean(left.equals(&right) == (op == Equal));
-                return Ok(if known { Value::fixed(holds) } else { Value::UNKNOWN });
+            (Equal | NotEqual, Value::Text(left), Value::Text(right)) => {
+                return Ok(Value::fixed(
+                    self.dialect.arithmetic.boolean((left == right) == (op == Equal)),
+                ));
             }
             (Add | Subtract, Value::Word(_) | Value::Indexed(_), _) => {
                 let (base, offset) = match left {
@@ -268,7 +172,7 @@ impl Evaluator<'_, '_> {
     /// Works out the operands with the operators at `first` among the ops, and warns if C's
     /// precedence gives another value.
     pub fn chain(&mut self, operands: &[Value], first: usize, span: Span) -> Result<Value> {
-        let ops = &self.context.code.ops[first..first + operands.len() - 1];
+        let ops = &self.reader.code.ops[first..first + operands.len() - 1];
         let as_operator = |op: &Op| match *op {
             Op::Binary { op, level, .. } => Some((op, level)),
             _ => None,
@@ -287,22 +191,23 @@ impl Evaluator<'_, '_> {
             !operands.iter().any(Value::can_change) || !operators.iter().any(|it| may_fail(it.0));
         let operands: Vec<Value> = match is_safe {
             true => operands.to_vec(),
-            false => operands
-                .iter()
-                .map(|it| it.map_numbers(&mut |number| self.pinned(number)))
-                .collect(),
+            false => {
+                let pinned =
+                    &mut |it| self.walk.tape.pin(it).map_or(Number::UNKNOWN, Number::fixed);
+                operands.iter().map(|it| it.map_numbers(pinned)).collect()
+            }
         };
         if let (Value::Number(ours), Ok(Value::Number(theirs))) =
             (&value, self.fold(&operands, &as_in_c, span))
         {
             let agree = self.combine(Binary::Equal, *ours, theirs, span)?;
-            if self.fails(agree) {
-                let message =
-                    format!("this is {} here, but would be {} in C", ours.value, theirs.value);
+            if self.walk.tape.fails(agree) {
+                let [ours, theirs] = [*ours, theirs].map(|it| self.walk.tape.shown(it));
+                let message = format!("this is {ours} here, but would be {theirs} in C");
                 let fault = Fault::warning(span, "precedence", message)
                     .note("`&`, `<<` and `>>` bind as tightly as `*`, and `|` and `^` as tightly as `+`")
                     .help("add parentheses to say which is meant");
-                self.report_in_last_pass(fault, agree.can_change());
+                self.report(fault, Footing::of_number(agree.can_change()));
             }
         }
         Ok(value)
@@ -323,38 +228,4 @@ impl Evaluator<'_, '_> {
         let right = self.fold(&operands[at + 1..], &operators[at + 1..], span)?;
         self.binary(op, &left, &right, span)
     }
-
-    /// If a truth value comes of comparing numbers that can change, the words for their values.
-    pub fn compared_values(&self, truth: Number) -> Option<String> {
-        use Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-        let Formula::Binary(_, condition, _) = self.tape.slot(truth.cell).formula else {
-            return None;
-        };
-        let Formula::Binary(
-            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual,
-            left,
-            right,
-        ) = self.tape.slot(condition).formula
-        else {
-            return None;
-        };
-        let [left, right] = [left, right].map(|cell| match self.tape.slot(cell).value {
-            value @ 10.. => format!("{value} (${value:X})"),
-            value => value.to_string(),
-        });
-        Some(format!("the left side is {left}, and the right side is {right}"))
-    }
-}
-
-/// The first character of Latin, Greek or Cyrillic text, whose writer would not expect Shift JIS.
-fn western_character(text: &str) -> Option<char> {
-    let is_western = text.contains(|c: char| c.is_ascii_alphabetic())
-        && !text.contains(|c| matches!(c, '\u{3000}'..='\u{FFEF}'));
-    text.chars().find(|&c| match c {
-        '¥' => false,
-        '\u{80}'..='\u{52F}' | '\u{1E00}'..='\u{1FFF}' => true,
-        // Dashes, quotes and the ellipsis are Japanese too.
-        '\u{2010}'..='\u{2027}' => is_western,
-        _ => false,
-    })
 }

@@ -1,195 +1,250 @@
-//! The pass loop: when to walk, when to replay, and when to stop.
+//! The loop over passes: when to walk, when to replay, and when to stop.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Evaluator, Mode, Product};
-use crate::diagnostic::{Diagnostic, Fault};
-use crate::layout::Layout;
+use super::Mode;
+use super::messages::Footing;
+use super::state::{Engine, Walk};
+use crate::diagnostic::Fault;
+use crate::source::Span;
+use crate::symbols::Survivors;
+use crate::tape::{Replay, Verdict};
 
-/// The passes that each stage may take when the source reads `$PASS`.
+/// The passes that each stage may take when the source counts them.
 const CAPS: [u32; 2] = [256, 16];
 /// Nearly every program has settled by this pass, so only later ones are searched for a cycle.
 const PATIENCE: u32 = 8;
 
 #[derive(Default)]
-pub(super) struct Progress {
-    pub pass: u32,
-    pub walk: u32,
+pub(super) struct Passes {
+    pass: u32,
+    walks: u32,
     /// The first pass of stage 2, once it has begun.
-    pub stage2_from: Option<u32>,
-    pub reads_pass: bool,
-    pub reads_stage: bool,
-    /// The walk took something for granted that turned out otherwise, so its tape is useless.
-    pub is_stale: bool,
+    stage2_from: Option<u32>,
+    /// What the source has asked: the number of the pass; something else that only a walk can
+    /// answer; whether this is the first walk; the cycles of some code.
+    counts_passes: bool,
+    needs_walks: bool,
+    asks_for_first: bool,
+    needs_lines: bool,
     /// Values have settled, and this walk is to report the symbols that have none.
-    pub is_diagnosing: bool,
-    /// Reading stops: for this walk after `END`, and for good after a fatal error.
-    pub is_stopped: bool,
-    pub is_aborted: bool,
+    is_diagnosing: bool,
     /// How often each state has been seen, by its hash.
     states: HashMap<u64, u8>,
 }
 
-/// How a pass ended.
-pub(super) struct Verdict {
-    /// Something that it read ahead has another value now.
-    pub changed: bool,
-    pub met_unknown: bool,
-    /// A symbol or a query has no proper value.
-    pub is_unresolved: bool,
+impl Passes {
+    /// The number of this walk, from 1.
+    pub fn walk(&self) -> u32 {
+        self.walks
+    }
+
+    pub fn is_diagnosing(&self) -> bool {
+        self.is_diagnosing
+    }
+
+    /// Whether the source can tell one pass from another.
+    pub fn are_watched(&self) -> bool {
+        self.counts_passes || self.needs_walks
+    }
+
+    /// The number of this pass. A source that asks sees every pass, and keeps its constants.
+    pub fn ask_number(&mut self) -> u32 {
+        self.counts_passes = true;
+        self.pass
+    }
+
+    pub fn ask_stage2(&mut self) -> bool {
+        self.needs_walks = true;
+        self.stage2_from.is_some()
+    }
+
+    /// Whether this is the first walk. A source that asks keeps what it defines only then.
+    pub fn ask_first(&mut self) -> bool {
+        self.asks_for_first = true;
+        self.walks == 1
+    }
+
+    pub fn keeps_definitions(&self) -> bool {
+        self.asks_for_first
+    }
+
+    /// Has later walks record every line.
+    pub fn need_lines(&mut self) {
+        self.needs_lines = true;
+    }
+
+    fn survivors(&self) -> Survivors {
+        match (self.counts_passes, self.asks_for_first) {
+            (true, _) => Survivors::All,
+            (false, true) => Survivors::AllButLabels,
+            (false, false) => Survivors::None,
+        }
+    }
 }
 
-impl Evaluator<'_, '_> {
-    /// The product, the diagnostics, and whether a deeper stack would have got further.
-    pub fn assemble(mut self) -> (Product, Vec<Diagnostic>, bool) {
-        self.check_settings();
-        if !self.messages.has_errors() {
-            self.settle();
+/// Runs passes until nothing moves, or until it is clear that something always will.
+pub(super) fn settle(engine: &mut Engine) {
+    let mut previous_bytes = None;
+    loop {
+        let (replay, verdict) = pass(engine);
+        if engine.messages.is_aborted() {
+            return;
         }
-        let too_deep = self.calls.hit_limit;
-        let (product, diagnostics) = self.finish();
-        (product, diagnostics, too_deep)
-    }
-
-    fn settle(&mut self) {
-        let mut previous_bytes = None;
-        loop {
-            let (replayed, verdict) = self.pass();
-            let progress = &self.progress;
-            if progress.is_aborted {
+        let passes = &mut engine.passes;
+        let repeats = !passes.are_watched() || {
+            let bytes = Some(engine.walk.tape.watch().out.bytes.clone());
+            let same = std::mem::replace(&mut previous_bytes, bytes) == previous_bytes;
+            verdict.met_unknown || same && passes.stage2_from.is_some()
+        };
+        let is_still = !verdict.changed && !engine.walk.is_stale;
+        // Unless passes are counted, stage 2 waits until addresses can be trusted.
+        let may_go_on = is_still || passes.counts_passes || passes.pass > PATIENCE * 8;
+        if passes.stage2_from.is_none() && !verdict.met_unknown && may_go_on {
+            passes.stage2_from = Some(passes.pass + 1);
+        }
+        if is_still && repeats {
+            if passes.is_diagnosing || replay != Some(Replay::Faulty) && !verdict.is_unresolved {
+                if verdict.is_unresolved && !engine.messages.has_errors() {
+                    let Walk { tape, statement, .. } = &mut engine.walk;
+                    let circle = engine.symbols.circle(*statement, &engine.reader.sources, tape);
+                    engine.report(circle, Footing::Firm);
+                }
                 return;
             }
-            let is_watched = progress.reads_pass || progress.reads_stage;
-            let repeats = !is_watched || {
-                let same = previous_bytes.as_ref() == Some(&self.layout.out.bytes);
-                previous_bytes = Some(self.layout.out.bytes.clone());
-                verdict.met_unknown || same && progress.stage2_from.is_some()
-            };
-            let is_still = !verdict.changed && !progress.is_stale;
-            // Unless passes are counted, stage 2 waits until addresses can be trusted.
-            let may_go_on = is_still || progress.reads_pass || progress.pass > PATIENCE * 8;
-            if progress.stage2_from.is_none() && !verdict.met_unknown && may_go_on {
-                self.progress.stage2_from = Some(progress.pass + 1);
-            }
-            if is_still && repeats {
-                let must_walk = replayed == Some(true) || verdict.is_unresolved;
-                if !must_walk || self.progress.is_diagnosing {
-                    return self.report_circle(verdict.is_unresolved);
-                }
-                self.progress.is_diagnosing = true;
-            } else if self.is_hopeless() {
-                return self.report_unsettled();
-            } else {
-                self.progress.is_diagnosing = false;
-            }
-        }
-    }
-
-    /// Runs one pass. If it was a replay, the first result says whether it met anything to report.
-    fn pass(&mut self) -> (Option<bool>, Verdict) {
-        self.progress.pass += 1;
-        let Progress { walk, reads_pass, reads_stage, is_stale, is_diagnosing, .. } = self.progress;
-        let must_walk = walk == 0 || reads_pass || reads_stage || is_stale || is_diagnosing;
-        let mut replayed = if must_walk || self.queries.need_walks() || self.mode == Mode::Reference
-        {
-            None
+            passes.is_diagnosing = true;
+        } else if is_hopeless(engine) {
+            return report_unsettled(engine);
         } else {
-            self.replay()
-        };
-        match &mut replayed {
-            Some(faulty) => *faulty |= self.messages.drop_provisional(),
-            None => self.walk(),
+            engine.passes.is_diagnosing = false;
         }
-        let mut verdict = self.end_look_ahead();
-        for index in 0..self.context.cores.len() {
-            let end = self.context.cores[index].cpu.end_pass();
-            verdict.changed |= end.unsettled;
-            match (end.error, &mut replayed) {
-                (Some(_), Some(faulty)) => *faulty = true,
-                (Some(error), None) => {
-                    self.report_in_last_pass(Fault::new(self.statement, error), true)
-                }
-                (None, _) => {}
-            }
-        }
-        (replayed, verdict)
     }
+}
 
-    /// Restarts what both kinds of pass build up.
-    pub fn begin_pass(&mut self) {
-        let (cpu, options) = (&self.context.cores[0].description, self.options);
-        let fill = options.fill.or(cpu.fill).unwrap_or(self.dialect.fill);
-        self.layout = Layout::new(cpu, options.org, fill, options.limits.size);
-        self.layout.out.wraps_at_16_bits = self.dialect.arithmetic.bits() == 16;
-        self.context.cores.iter_mut().for_each(|core| core.cpu.begin_pass());
+/// Runs one pass. If it was a replay, the first result says how that ended.
+fn pass(engine: &mut Engine) -> (Option<Replay>, Verdict) {
+    engine.passes.pass += 1;
+    let Passes { walks, is_diagnosing, .. } = engine.passes;
+    let must_walk =
+        walks == 0 || is_diagnosing || engine.passes.are_watched() || engine.walk.is_stale;
+    let mut replay = None;
+    if !must_walk && engine.mode == Mode::Quick && engine.walk.tape.can_replay() {
+        engine.reader.cpus_mut().iter_mut().for_each(|cpu| cpu.core.begin_pass());
+        replay = Some(engine.walk.tape.replay(engine.reader.cpus_mut()))
+            .filter(|&it| it != Replay::Broken);
     }
+    match replay {
+        Some(_) if engine.messages.drop_replayed() => replay = Some(Replay::Faulty),
+        Some(_) => {}
+        None => walk_again(engine),
+    }
+    let mut verdict = engine.walk.tape.end_pass(engine.passes.counts_passes);
+    verdict.is_unresolved |= engine.passes.survivors() != Survivors::None
+        && engine.symbols.has_read_vanished(&engine.walk.tape);
+    for index in 0..engine.reader.cpus().len() {
+        let end = engine.reader.cpus_mut()[index].core.end_pass();
+        verdict.changed |= end.unsettled;
+        match (end.error, replay) {
+            (Some(_), Some(_)) => replay = Some(Replay::Faulty),
+            (Some(error), None) => engine.report(engine.fault(error), Footing::Replayed),
+            (None, _) => {}
+        }
+    }
+    (replay, verdict)
+}
 
-    /// Whether more passes would be in vain.
-    fn is_hopeless(&mut self) -> bool {
-        let Progress { pass, stage2_from, reads_pass, .. } = self.progress;
-        if reads_pass {
-            return stage2_from.map_or(pass >= CAPS[0], |from| pass + 1 - from >= CAPS[1]);
-        }
-        // A cycle shows in every so many passes too, and looking costs more than a replay.
-        if pass < PATIENCE
-            || pass > PATIENCE * 4 && !pass.is_multiple_of(PATIENCE) && self.tape.guards == 0
-        {
-            return false;
-        }
-        let mut state = DefaultHasher::new();
-        (&self.layout.out.bytes, stage2_from).hash(&mut state);
-        self.hash_look_ahead(&mut state);
-        self.work -= (self.layout.offset() / 16) as i64;
-        let seen = self.progress.states.entry(state.finish()).or_default();
-        *seen += 1;
-        // A source that settles changes the size of some statement for good in every few passes.
-        let most_passes = 1024 + 2 * (self.tick + self.tape.steps.len() as u64);
-        *seen == 3 || u64::from(pass) > most_passes || self.work_is_short()
+/// Has every owner start a walk, reads the source, and has them end it.
+fn walk_again(engine: &mut Engine) {
+    if engine.passes.walks > 0 {
+        let (answers, first) = (engine.walk.tape.answers(), engine.includes.roots()[0]);
+        let labels = engine.symbols.hash_labels(&engine.walk.tape);
+        let new = Walk::new(
+            engine.options,
+            engine.mode,
+            &engine.reader,
+            first,
+            answers,
+            engine.passes.needs_lines,
+        );
+        let last = std::mem::replace(&mut engine.walk, new).tape.settle();
+        engine.symbols.begin_walk(engine.passes.survivors(), &engine.reader.names, &last, labels);
+        engine.messages.begin_walk(engine.passes.counts_passes);
+        engine.reader.restart(engine.passes.asks_for_first);
     }
+    engine.passes.walks += 1;
+    engine.reader.cpus_mut().iter_mut().for_each(|cpu| cpu.core.begin_pass());
+    engine.read_sources();
+    engine.passes.needs_walks |= engine.walk.tape.is_watched();
+    let (Passes { asks_for_first, walks, .. }, names) = (&engine.passes, &engine.reader.names);
+    engine.walk.is_stale |= *asks_for_first && *walks == 1 && engine.symbols.has_read_ahead();
+    engine.walk.is_stale |=
+        engine.symbols.end_walk(engine.passes.survivors(), names, &mut engine.walk.tape);
+    engine.walk.is_stale |= (engine.dialect.end_walk)(engine);
+}
 
-    /// Whether the work that is left should go into a report rather than into more passes.
-    fn work_is_short(&self) -> bool {
-        self.work < (self.options.limits.work / 4) as i64
+/// Whether more passes would be in vain.
+fn is_hopeless(engine: &mut Engine) -> bool {
+    let (Passes { pass, stage2_from, counts_passes, .. }, tape) =
+        (&engine.passes, &mut engine.walk.tape);
+    if *counts_passes {
+        return stage2_from.map_or(*pass >= CAPS[0], |from| pass + 1 - from >= CAPS[1]);
     }
+    // A cycle shows in every so many passes too, and looking costs more than a replay.
+    if *pass < PATIENCE
+        || *pass > PATIENCE * 4 && !pass.is_multiple_of(PATIENCE) && !engine.budget.is_short()
+    {
+        return false;
+    }
+    let mut state = DefaultHasher::new();
+    stage2_from.hash(&mut state);
+    tape.hash_pass(&mut state);
+    engine.symbols.hash_look_ahead(&engine.reader.names, tape, &mut state);
+    // A source that settles changes the size of some statement for good in every few passes.
+    let is_too_long = u64::from(*pass) > 1024 + 2 * (engine.walk.tick + tape.step_count() as u64);
+    let seen = engine.passes.states.entry(state.finish()).or_default();
+    *seen += 1;
+    *seen == 3 || is_too_long || engine.budget.is_short()
+}
 
-    /// Unless another error is the likely cause, walks twice more to find the first statement that differs.
-    fn report_unsettled(&mut self) {
-        if self.messages.has_firm_errors() {
-            return self.messages.keep_firm();
-        }
-        let passes = self.progress.pass;
-        let out_of_work = self.work_is_short();
-        self.records.is_on = true;
-        let mut walk = || {
-            self.progress.is_stale = true;
-            self.pass();
-            (self.records.statements(self.layout.offset()), self.layout.out.bytes.clone())
-        };
-        let ((before, old_bytes), (after, new_bytes)) = (walk(), walk());
-        let same = |old: &(_, std::ops::Range<usize>), new: &(_, std::ops::Range<usize>)| {
-            let sources = &self.context.sources;
-            sources.file_line(old.0) == sources.file_line(new.0)
-                && old_bytes[old.1.clone()] == new_bytes[new.1.clone()]
-        };
-        let common = before.iter().zip(&after).take_while(|(old, new)| same(old, new)).count();
-        let moving = self.moving_symbol();
-        let place = after.get(common).or(before.get(common)).map(|it| it.0);
-        let message = match place {
-            Some(_) => "the code never settles: this statement differs from one pass to the next",
-            None => "the code never settles: a value differs from one pass to the next",
-        };
-        let span = place.or(moving.as_ref().map(|it| it.0)).unwrap_or(self.statement);
-        let mut fault =
-            Fault::new(span, message).note(format!("it was still changing after {passes} passes"));
-        if let Some((span, change)) = moving {
-            fault = fault.related(span, change);
-        }
-        self.messages.drop_pending();
-        self.report(fault.help(if out_of_work {
-            "if it only needs more passes, raise the limit on work, `max-work`"
-        } else {
-            "a size or a condition depends on an address that it moves itself"
-        }));
+/// Unless another error is the likely cause, walks twice more to find what differs.
+fn report_unsettled(engine: &mut Engine) {
+    engine.messages.keep_firm();
+    if engine.messages.has_errors() {
+        return;
     }
+    let (passes, is_out_of_work) = (engine.passes.pass, engine.budget.is_short());
+    (engine.passes.needs_lines, engine.walk.is_stale) = (true, true);
+    let statements = |engine: &Engine| -> Vec<(Span, Vec<u8>)> {
+        engine.walk.tape.lines_with_bytes().map(|(line, bytes)| (line.span, bytes.into())).collect()
+    };
+    pass(engine);
+    let before = statements(engine);
+    engine.passes.pass += 1;
+    walk_again(engine);
+    let after = statements(engine);
+    let line = |span| engine.reader.sources.file_line(span);
+    let common = before
+        .iter()
+        .zip(&after)
+        .take_while(|(old, new)| line(old.0) == line(new.0) && old.1 == new.1)
+        .count();
+    let place = after.get(common).or(before.get(common)).map(|it| it.0);
+    let moving = engine.symbols.moving_symbol(&engine.reader.names, &mut engine.walk.tape);
+    let message = match place {
+        Some(_) => "the code never settles: this statement differs from one pass to the next",
+        None => "the code never settles: a value differs from one pass to the next",
+    };
+    let span = place.or(moving.as_ref().map(|it| it.0)).unwrap_or(engine.walk.statement);
+    let mut fault =
+        Fault::new(span, message).note(format!("it was still changing after {passes} passes"));
+    if let Some((span, [old, new])) = moving {
+        fault = fault.related(span, format!("{} went from {old} to {new}", engine.quote(span)));
+    }
+    engine.messages.keep_firm();
+    let help = match is_out_of_work {
+        true => "if it only needs more passes, raise the limit on work, `max-work`",
+        false => "a size or a condition depends on an address that it moves itself",
+    };
+    engine.report(fault.help(help), Footing::Firm);
 }

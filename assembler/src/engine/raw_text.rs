@@ -6,13 +6,15 @@
 
 use std::ops::Range;
 
-use super::Evaluator;
-use super::scopes::Access;
+use super::messages::Footing;
+use super::state::Engine;
 use crate::cpu::{Mismatch, NoCpu, Statement};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, NameKind, Reference, Value};
+use crate::expr::{Expr, NameKind, Reference};
 use crate::parse::{Mention, Named};
 use crate::source::Span;
+use crate::symbols::Access;
+use crate::value::Value;
 
 /// The work of choosing an instruction, besides what the core counts. It bounds the memory that
 /// the core keeps for each.
@@ -41,7 +43,7 @@ pub(super) struct Line {
 
 /// One statement, as a core sees it.
 struct RawStatement<'e, 'a, 'b> {
-    evaluator: &'e mut Evaluator<'a, 'b>,
+    engine: &'e mut Engine<'a, 'b>,
     line: &'e mut Line,
     fault: Option<Fault>,
 }
@@ -54,9 +56,9 @@ impl RawStatement<'_, '_, '_> {
         let Stretch { start, span, calls } = stretches[index];
         let offset = |at: usize| (span.start + (at - start) as u32).min(span.end);
         let within = Span { start: offset(range.start), end: offset(range.end), ..span };
-        self.evaluator.spend(32 + within.range().len())?;
-        let expr = self.evaluator.calls_out(calls, &mut |this| {
-            this.with_parser(this.frame, within, |parser| parser.expression_within(within))
+        self.engine.spend(32 + within.range().len())?;
+        let expr = calls_out(self.engine, calls, &mut |this| {
+            this.with_parser(within, |parser| parser.expression_within(within))
         })?;
         Ok((expr, calls, start + (expr.span.end - span.start) as usize))
     }
@@ -70,12 +72,12 @@ impl Statement for RawStatement<'_, '_, '_> {
     fn expression_end(&mut self, range: Range<usize>) -> Option<usize> {
         let registers = &self.line.registers;
         let register = registers.get(registers.partition_point(|&at| at < range.start)).copied();
-        if register == Some(range.start) || self.evaluator.progress.is_aborted {
+        if register == Some(range.start) || self.engine.walk.is_stopped {
             return None;
         }
-        let mark = self.evaluator.context.code.mark();
+        let mark = self.engine.reader.code.mark();
         let parsed = self.parse(range);
-        self.evaluator.context.code.truncate(mark);
+        self.engine.reader.code.truncate(mark);
         parsed.ok().map(|it| it.2).filter(|&end| register.is_none_or(|at| at >= end))
     }
 
@@ -87,168 +89,164 @@ impl Statement for RawStatement<'_, '_, '_> {
     }
 
     fn capture_symbol(&mut self, name: &str) {
-        let span = self.evaluator.statement;
-        let expr = self.evaluator.with_parser(self.evaluator.frame, span, |parser| {
-            let start = parser.context.code.ops.len();
+        let span = self.engine.walk.statement;
+        let expr = self.engine.with_parser(span, |parser| {
+            let start = parser.reader.code.ops.len();
             parser.emit_symbol(name, span);
             Expr { span, ..parser.finish_expr(start, 0) }
         });
         self.line.captures.push((expr, 0));
-        self.evaluator.work -= 32;
+        self.engine.budget.charge(32);
     }
 
     fn spend(&mut self, steps: usize) {
-        self.evaluator.work -= steps as i64;
+        self.engine.budget.charge(steps);
     }
 }
 
-impl Evaluator<'_, '_> {
-    pub fn raw_instruction(&mut self, text: Span) -> Result<()> {
-        let mut line = std::mem::take(&mut self.raw_line);
-        line.text.clear();
-        line.stretches.clear();
-        line.registers.clear();
-        line.captures.clear();
-        let result = self.select_and_emit(text, &mut line);
-        self.raw_line = line;
-        result
-    }
+pub(super) fn instruction(engine: &mut Engine, text: Span) -> Result<()> {
+    let mut line = std::mem::take(&mut engine.raw_line);
+    line.text.clear();
+    line.stretches.clear();
+    line.registers.clear();
+    line.captures.clear();
+    let result = select_and_emit(engine, text, &mut line);
+    engine.raw_line = line;
+    result
+}
 
-    fn select_and_emit(&mut self, text: Span, line: &mut Line) -> Result<()> {
-        self.spell_out(text, 0, line)?;
-        // The core is set aside, since the statement needs the evaluator that holds it.
-        let core = self.context.core;
-        let mut cpu = std::mem::replace(&mut self.context.cores[core].cpu, Box::new(NoCpu));
-        let mut statement = RawStatement { evaluator: self, line, fault: None };
-        let selected = cpu.select_text(&mut statement);
-        let fault = statement.fault;
-        self.context.cores[core].cpu = cpu;
-        self.spend(STATEMENT_COST)?;
-        let form = match (selected, fault) {
-            (_, Some(fault)) => return Err(fault),
-            (Ok(form), None) => form,
-            (Err(Mismatch::NotMine), None) => {
-                let at = text.start as usize;
-                let fault = self.with_parser(self.frame, text, |it| it.unknown_operation(at));
-                self.report_unreadable(fault);
-                return Ok(());
-            }
-            // A name may be a constant from further down that turns out to be a register.
-            (Err(Mismatch::NoSuchForm), None)
-                if self.progress.walk == 1 && self.dialect.compound_values =>
-            {
-                self.progress.is_stale = true;
-                return Ok(());
-            }
-            (Err(why), None) => {
-                return Err(self.with_parser(self.frame, text, |it| it.raw_mismatch(why, text)));
-            }
+fn select_and_emit(engine: &mut Engine, text: Span, line: &mut Line) -> Result<()> {
+    spell_out(engine, text, 0, line)?;
+    // The core is set aside, since the statement needs the engine that holds it.
+    let mut cpu = std::mem::replace(&mut engine.reader.cpu_mut().core, Box::new(NoCpu));
+    let mut statement = RawStatement { engine, line, fault: None };
+    let selected = cpu.select_text(&mut statement);
+    let fault = statement.fault;
+    engine.reader.cpu_mut().core = cpu;
+    engine.spend(STATEMENT_COST)?;
+    let form = match (selected, fault) {
+        (_, Some(fault)) => return Err(fault),
+        (Ok(form), None) => form,
+        (Err(Mismatch::NotMine), None) => {
+            let at = text.start as usize;
+            let fault = engine.with_parser(text, |it| it.unknown_operation(at));
+            engine.report(fault, Footing::Unreadable);
+            return Ok(());
+        }
+        // A name may be a constant from further down that turns out to be a register.
+        (Err(Mismatch::NoSuchForm), None)
+            if engine.passes.walk() == 1 && engine.dialect.reserves_words =>
+        {
+            engine.walk.is_stale = true;
+            return Ok(());
+        }
+        (Err(why), None) => {
+            return Err(engine.with_parser(text, |it| it.raw_mismatch(why, text)));
+        }
+    };
+    engine.shapes.begin();
+    for &(expr, calls) in &line.captures {
+        let number = calls_out(engine, calls, &mut |this| this.number(expr))?;
+        engine.shapes.push_value(number, expr.span);
+    }
+    engine.emit_instruction(form).map(drop)
+}
+
+/// Runs `look` where the names are those so many macro calls further out.
+fn calls_out<T>(
+    engine: &mut Engine,
+    calls: u32,
+    look: &mut dyn FnMut(&mut Engine) -> Result<T>,
+) -> Result<T> {
+    match engine.walk.frames.current().binding {
+        Some(binding) if calls > 0 => {
+            engine.at_call(binding, |this| calls_out(this, calls - 1, look))
+        }
+        _ => look(engine),
+    }
+}
+
+/// Appends `span`, which is written in the current frame, to the line.
+fn spell_out(engine: &mut Engine, span: Span, calls: u32, line: &mut Line) -> Result<()> {
+    let mentions = engine.with_parser(span, |parser| parser.mentions(span));
+    engine.spend(mentions.len() * 16 + span.range().len() / 2)?;
+    let mut rest = span;
+    for mention in mentions {
+        if mention.span.start < rest.start {
+            continue;
+        }
+        let before = Span { end: mention.span.start, ..rest };
+        let (start, registers) = (line.text.len(), line.registers.len());
+        let Some(named) = mention.named else {
+            line.registers.push(start + before.range().len());
+            continue;
         };
-        self.shapes.begin();
-        for &(expr, calls) in &line.captures {
-            let number = self.calls_out(calls, &mut |this| this.number(expr))?;
-            self.shapes.push_value(number, expr.span);
-        }
-        self.emit_instruction(form)
-    }
-
-    /// Runs `look` where the names are those so many macro calls further out.
-    fn calls_out<T>(
-        &mut self,
-        calls: u32,
-        look: &mut dyn FnMut(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        match self.frames[self.frame].binding {
-            Some(binding) if calls > 0 => {
-                self.at_call(binding, |this| this.calls_out(calls - 1, look))
-            }
-            _ => look(self),
-        }
-    }
-
-    /// Appends `span`, which is written in the current frame, to the line.
-    fn spell_out(&mut self, span: Span, calls: u32, line: &mut Line) -> Result<()> {
-        let mentions = self.with_parser(self.frame, span, |parser| parser.mentions(span));
-        self.spend(mentions.len() * 16 + span.range().len() / 2)?;
-        let mut rest = span;
-        for mention in mentions {
-            if mention.span.start < rest.start {
-                continue;
-            }
-            let before = Span { end: mention.span.start, ..rest };
-            let (start, registers) = (line.text.len(), line.registers.len());
-            let Some(named) = mention.named else {
-                line.registers.push(start + before.range().len());
-                continue;
-            };
-            if let Some(register) = self.register_in(&mention, named)? {
-                self.append(before, calls, line);
-                line.registers.push(line.text.len());
-                let end = register.len() as u32;
-                let source = self.context.sources.add_substituted(register, mention.atom);
-                self.append(Span { source, start: 0, end }, calls, line);
-                self.spend(STATEMENT_COST)?;
-                rest.start = mention.atom.end;
-            } else if let Named::Symbol(Reference { kind: NameKind::Parameter(index), .. }) = named
-                && let Some((binding, argument)) = self.argument(index)
-            {
-                let argument = without_braces(argument.span, self);
-                self.append(before, calls, line);
-                self.at_call(binding, |this| this.spell_out(argument, calls + 1, line))?;
-                if mention.is_operand || line.registers.len() > registers {
-                    rest.start = mention.span.end;
-                } else {
-                    // In an expression it is a value, which the evaluator finds by itself.
-                    line.text.truncate(start);
-                    line.stretches.truncate(line.stretches.partition_point(|it| it.start < start));
-                }
+        if let Some(register) = register_in(engine, &mention, named)? {
+            append(engine, before, calls, line);
+            line.registers.push(line.text.len());
+            let end = register.len() as u32;
+            let register = Span { end, ..engine.reader.substituted(register, mention.atom)? };
+            append(engine, register, calls, line);
+            rest.start = mention.atom.end;
+        } else if let Named::Symbol(Reference { kind: NameKind::Parameter(index), .. }) = named
+            && let Some((binding, argument)) = engine.argument(index)
+        {
+            let argument = without_braces(argument.span, engine);
+            append(engine, before, calls, line);
+            engine.at_call(binding, |this| spell_out(this, argument, calls + 1, line))?;
+            if mention.is_operand || line.registers.len() > registers {
+                rest.start = mention.span.end;
+            } else {
+                // In an expression it is a value, which the engine finds by itengine.
+                line.text.truncate(start);
+                line.stretches.truncate(line.stretches.partition_point(|it| it.start < start));
             }
         }
-        self.append(rest, calls, line);
-        Ok(())
     }
+    append(engine, rest, calls, line);
+    Ok(())
+}
 
-    fn append(&self, span: Span, calls: u32, line: &mut Line) {
-        if span.start < span.end {
-            line.stretches.push(Stretch { start: line.text.len(), span, calls });
-            line.text.push_str(self.context.sources.text(span));
-        }
+fn append(engine: &Engine, span: Span, calls: u32, line: &mut Line) {
+    if span.start < span.end {
+        line.stretches.push(Stretch { start: line.text.len(), span, calls });
+        line.text.push_str(engine.reader.sources.text(span));
     }
+}
 
-    /// The register, with any offset, that a name or an element of it stands for. Nothing is
-    /// evaluated that is likely to be a number, since that is to be evaluated once, later.
-    fn register_in(&mut self, mention: &Mention, named: Named) -> Result<Option<String>> {
-        let atom = mention.atom;
-        let is_likely = match named {
-            Named::Element => true,
-            Named::Symbol(Reference { kind: NameKind::Parameter(index), .. }) => {
-                let calls = |span| self.context.sources.text(span).contains('(');
-                atom != mention.span && self.argument(index).is_some_and(|it| !calls(it.1.span))
-            }
-            Named::Symbol(Reference { kind: NameKind::Anonymous(_), .. }) => false,
-            Named::Symbol(reference) => match self.resolve(reference, "", atom, Access::Read) {
-                Ok((name, _)) => holds_register(&self.symbols.get(name).value),
-                Err(_) => false,
-            },
-        };
-        if !is_likely {
-            return Ok(None);
+/// The register, with any offset, that a name or an element of it stands for. Nothing is
+/// evaluated that is likely to be a number, since that is to be evaluated once, later.
+fn register_in(engine: &mut Engine, mention: &Mention, named: Named) -> Result<Option<String>> {
+    let atom = mention.atom;
+    let is_likely = match named {
+        Named::Element => true,
+        Named::Symbol(Reference { kind: NameKind::Parameter(index), .. }) => {
+            let calls = |span| engine.reader.sources.text(span).contains('(');
+            atom != mention.span && engine.argument(index).is_some_and(|it| !calls(it.1.span))
         }
-        let expr = self.with_parser(self.frame, atom, |parser| parser.expression_within(atom))?;
-        let value = self.value(expr)?;
-        Ok(self.register_text(&value))
+        Named::Symbol(Reference { kind: NameKind::Anonymous { .. }, .. }) => false,
+        Named::Symbol(reference) => match engine.resolve(reference, "", atom, Access::Ask) {
+            Ok(meant) => holds_register(engine.symbols.peek(meant.name)),
+            Err(_) => false,
+        },
+    };
+    if !is_likely {
+        return Ok(None);
     }
+    let expr = engine.with_parser(atom, |parser| parser.expression_within(atom))?;
+    let value = engine.value(expr)?;
+    Ok(register_text(engine, &value))
+}
 
-    fn register_text(&mut self, value: &Value) -> Option<String> {
-        match value {
-            Value::Word(name) => Some(self.context.names.text(*name).into()),
-            Value::Indexed(indexed) => {
-                let offset = self.pin(indexed.1).unwrap_or(0);
-                Some(format!("{}{offset:+}", self.context.names.text(indexed.0)))
-            }
-            Value::Indirect(inner) => Some(format!("({})", self.register_text(inner)?)),
-            _ => None,
+fn register_text(engine: &mut Engine, value: &Value) -> Option<String> {
+    match value {
+        Value::Word(name) => Some(engine.reader.names.text(*name).into()),
+        Value::Indexed(indexed) => {
+            let offset = engine.walk.tape.pin(indexed.1).unwrap_or(0);
+            Some(format!("{}{offset:+}", engine.reader.names.text(indexed.0)))
         }
+        Value::Indirect(inner) => Some(format!("({})", register_text(engine, inner)?)),
+        _ => None,
     }
 }
 
@@ -260,8 +258,8 @@ fn holds_register(value: &Value) -> bool {
     }
 }
 
-fn without_braces(argument: Span, evaluator: &Evaluator) -> Span {
-    let text = evaluator.context.sources.text(argument);
+fn without_braces(argument: Span, engine: &Engine) -> Span {
+    let text = engine.reader.sources.text(argument);
     match text.starts_with('{') && text.ends_with('}') {
         true => Span { start: argument.start + 1, end: argument.end - 1, ..argument },
         false => argument,

@@ -61,7 +61,7 @@ pub(crate) fn split_span(
     rules: &ArgumentRules,
     text: Span,
 ) -> Result<Vec<TextArgument>> {
-    let arguments = host.context().parse(text, |parser| split_parsed(parser, rules, text));
+    let arguments = host.reader().parse(text, |parser| split_parsed(parser, rules, text));
     charge(host, text.range().len(), arguments)
 }
 

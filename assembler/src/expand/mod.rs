@@ -1,4 +1,11 @@
-//! Textual macros: one splitter of arguments and one expander, which follow each syntax's rules.
+//! What is open while a source runs, and the text that macros make.
 
 pub(crate) mod arguments;
+mod blocks;
+mod conditions;
+mod frames;
 pub(crate) mod text;
+
+pub(crate) use blocks::{Blocks, OpenBlock};
+pub(crate) use conditions::Conditions;
+pub(crate) use frames::{Before, Binding, Frame, FrameKind, Frames, Repeat};

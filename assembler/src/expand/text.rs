@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use crate::diagnostic::{Fault, Result};
-use crate::expr::Value;
 use crate::parse::dialect::Classes;
-use crate::parse::{Context, Fragment, Host, MacroCall, Parser, Template};
+use crate::parse::{Fragment, Host, MacroCall, Parser, Reader, Template};
 use crate::source::Span;
+use crate::value::Value;
 
 /// How a syntax finds the parameters in a body.
 pub(crate) struct TextRules {
@@ -28,7 +28,7 @@ pub(crate) enum Joining {
     /// This mark vanishes with the blanks around it, and `respell` may change the token after it.
     Anywhere {
         mark: &'static str,
-        respell: fn(&Context, &str) -> Option<String>,
+        respell: fn(&Reader, &str) -> Option<String>,
     },
 }
 
@@ -89,7 +89,7 @@ pub(crate) fn expand_text(
             }
         };
         let respelt = match (std::mem::take(&mut is_joined), &rules.joining) {
-            (true, Joining::Anywhere { respell, .. }) => respell(host.context(), text),
+            (true, Joining::Anywhere { respell, .. }) => respell(host.reader(), text),
             _ => None,
         };
         out.push_str(respelt.as_deref().unwrap_or(text));
@@ -112,9 +112,10 @@ fn template(
     call: &MacroCall,
     own: OwnFragments,
 ) -> Result<Rc<Template>> {
-    let (epoch, argument_count) = (host.context().epoch, call.arguments.len());
-    if let Some(known) = host.context().templates.get(&call.body)
-        && (known.epoch, known.argument_count) == (epoch, argument_count)
+    let (epoch, argument_count) = (host.reader().epoch(), call.arguments.len());
+    if let Some(known) = host.reader().templates.get(&call.body)
+        && known.epoch.is(epoch)
+        && known.argument_count == argument_count
         && call.names().eq(&known.names)
     {
         return Ok(known.clone());
@@ -122,12 +123,12 @@ fn template(
     let names: Vec<_> = call.names().cloned().collect();
     host.charge(call.body.range().len() * (16 + names.len()) / 16)?;
     let mut cutter = Cutter { rules, call, own, fragments: Vec::new() };
-    host.context().parse(call.body, |parser| match &rules.words {
+    host.reader().parse(call.body, |parser| match &rules.words {
         Some(words) => cutter.cut_code(parser, words),
         None => cutter.cut_string(parser.slice(call.body), call.body),
     });
     let template = Rc::new(Template { fragments: cutter.fragments, names, argument_count, epoch });
-    host.context().templates.insert(call.body, template.clone());
+    host.reader().templates.insert(call.body, template.clone());
     Ok(template)
 }
 
@@ -175,7 +176,7 @@ impl Cutter<'_> {
             let (start, first) = (parser.at, parser.peek());
             let is_separator = Some(first) == parser.dialect.separator;
             if parser.at_end() && !matches!(first, b'\n' | b'\r') && !is_separator {
-                if !(parser.is(first, Classes::LEAD) && (parser.dialect.lead)(parser)) {
+                if !(parser.is(first, Classes::MARGIN) && (parser.dialect.skip_margin)(parser)) {
                     parser.skip_line();
                 }
                 continue;

@@ -92,6 +92,10 @@ impl Binary {
         }
     }
 
+    pub fn compares(self) -> bool {
+        self.level_in_c() == Self::Equal.level_in_c()
+    }
+
     /// How tightly C binds it, except that comparisons come after the bit operators: nobody
     /// writes `x & 1 == 0` for C's meaning.
     pub fn level_in_c(self) -> u8 {

@@ -89,12 +89,16 @@ pub(crate) enum NameKind {
     Plain,
     /// Outside all scopes. Its name is without any prefix.
     Global,
-    /// `.x`: belongs to a `PROC`, or to the label before it.
+    /// `.x`: belongs to a `PROC`.
     Local,
     /// `@x`: belongs to a macro call or a round, and outside them to the label before it.
     Private,
     /// A label that may be defined many times. A reference to one has a direction.
-    Anonymous(Option<Direction>),
+    Anonymous {
+        direction: Option<Direction>,
+        /// Whether it belongs to a `PROC`.
+        is_local: bool,
+    },
     /// Left to the syntax's own hook, to which the number tells what it has read.
     Own(u8),
     /// The macro argument with this number.
@@ -149,5 +153,28 @@ pub(crate) enum Query {
 impl Query {
     pub fn arity(self) -> usize {
         if self == Self::Bank { 1 } else { 2 }
+    }
+}
+
+/// A run of items in some vector.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct List {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl List {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Expansion, Line, LineKind};
+use super::{Definition, Expansion, Line, LineKind};
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
@@ -39,6 +39,8 @@ pub struct Assembly {
     pub emitted: Vec<u8>,
     /// A copy of the diagnostics, for the listing. Empty below [`Detail::Lines`](crate::Detail::Lines).
     pub messages: Vec<Diagnostic>,
+    /// Every symbol and macro, with its uses. Empty below [`Detail::References`](crate::Detail::References).
+    pub definitions: Vec<Definition>,
     /// The text that spans refer to.
     pub sources: Sources,
 }
@@ -73,7 +75,7 @@ impl Assembly {
 
     /// The fill unit, as the image stores it.
     pub fn fill_bytes(&self) -> Vec<u8> {
-        Encoder::stored(&self.cpu, self.fill.into())
+        Encoder::new(&self.cpu, 0, Vec::new()).stored(self.fill.into())
     }
 
     /// Adds this many fill units after the last segment, as a segment of their own.

@@ -1,7 +1,9 @@
 //! A finished assembly. Formats and reports are pure functions of it.
 
 mod assembly;
+mod definitions;
 mod lines;
 
 pub use assembly::{Assembly, Reservation, SavedFile, Segment, SegmentKind, Symbol, SymbolKind};
+pub use definitions::{Definition, DefinitionKind};
 pub use lines::{Expansion, ExpansionKind, Line, LineKind};

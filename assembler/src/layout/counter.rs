@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::cpu::{Description, Encoder};
-use crate::diagnostic::counted;
-use crate::expr::{Mark, Name, Number};
+use super::Overlap;
+use crate::cpu::{Description, Encoder, Form, LoadedCpu};
+use crate::diagnostic::{Fault, counted};
+use crate::expr::{Mark, Name};
 use crate::image::SegmentKind;
 use crate::source::Span;
 
@@ -76,12 +77,22 @@ pub(crate) enum Move {
     EnterSection(Name),
     /// The first offset, if it is not 0.
     EnterOffsets,
-    /// Goes on with the address counter of this name, which starts at 0. The first is `Name(0)`.
+    /// Goes on with the address counter of this name, which starts at 0. The first is `Name::EMPTY`.
     Counter(Name, Space),
     /// Goes back to where the section or the offsets were entered.
     Leave,
     /// Starts a run, and notes it in [`Layout::marks`].
     Mark,
+}
+
+/// How each pass starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Start {
+    pub org: u64,
+    pub fill: u32,
+    pub size_limit: u64,
+    pub overlap: Overlap,
+    pub wraps_at_16_bits: bool,
 }
 
 pub(crate) struct Layout {
@@ -97,14 +108,14 @@ pub(crate) struct Layout {
     /// With more bytes than this, the address has passed the top of memory.
     pub room: usize,
     pub passed_top: bool,
-    pub fill: i64,
-    size_limit: usize,
+    pub start: Start,
+    section_indexes: HashMap<Name, usize>,
     /// For each open `PHASE`, the run address less the load address before it.
     phases: Vec<i64>,
     outer: Vec<Run>,
     /// The name of the counter in use, and where each of the others stands.
     counter: Name,
-    counters: HashMap<u32, Run>,
+    counters: HashMap<Name, Run>,
     last_bank: Option<u32>,
 }
 
@@ -112,8 +123,8 @@ pub(crate) struct Layout {
 const FARTHEST: i64 = 1 << 60;
 
 impl Layout {
-    pub fn new(cpu: &Description, org: u64, fill: u32, size_limit: u64) -> Self {
-        let org = org.min(FARTHEST as u64) as i64;
+    pub fn new(cpu: &Description, start: Start) -> Self {
+        let org = start.org.min(FARTHEST as u64) as i64;
         let current = Run {
             run: org,
             load: org,
@@ -136,14 +147,15 @@ impl Layout {
             top: 0,
             room: usize::MAX,
             passed_top: false,
-            fill: fill.into(),
-            size_limit: size_limit.min(u32::MAX as u64 / 2) as usize,
+            start,
+            section_indexes: HashMap::new(),
             phases: Vec::new(),
             outer: Vec::new(),
-            counter: Name(0),
+            counter: Name::EMPTY,
             counters: HashMap::new(),
             last_bank: None,
         };
+        layout.out.wraps_at_16_bits = start.wraps_at_16_bits;
         layout.set_cpu(cpu);
         layout
     }
@@ -190,7 +202,7 @@ impl Layout {
 
     /// The least and the greatest value of an item, which may be signed or not.
     #[inline]
-    pub fn limits(&self, units: u8) -> (i64, i64) {
+    fn limits(&self, units: u8) -> (i64, i64) {
         match units as u32 * self.out.unit_bits {
             bits @ 1..63 => (-1 << (bits - 1), (1 << bits) - 1),
             _ => (i64::MIN, i64::MAX),
@@ -198,7 +210,7 @@ impl Layout {
     }
 
     #[inline]
-    pub fn fits(&self, value: i64, mark: Mark, units: u8) -> bool {
+    fn fits(&self, value: i64, mark: Mark, units: u8) -> bool {
         let (min, max) = self.limits(units);
         value >= min && value <= max || self.out.wrap(value, mark, min, max).is_some()
     }
@@ -235,14 +247,59 @@ impl Layout {
         counted(units, if self.out.unit_bits == 8 { "byte" } else { "word" })
     }
 
-    pub fn beyond_top(&self, end: i64) -> String {
+    pub fn section(&self, name: Name) -> Option<&Section> {
+        self.section_indexes.get(&name).map(|&index| &self.sections[index])
+    }
+
+    /// The fill unit, as the image stores it.
+    pub fn fill_bytes(&self) -> Vec<u8> {
+        self.out.stored(self.start.fill.into())
+    }
+
+    /// Has a CPU encode an instruction whose operands are in place.
+    #[inline(always)]
+    pub fn encode(&mut self, cpu: &mut LoadedCpu, form: Form) {
+        (self.out.address, self.out.address_was_read, self.out.cycles) =
+            (self.address(), false, None);
+        cpu.core.encode(form, &mut self.out);
+    }
+
+    /// Emits an item of so many units, or for 0 of as few as it needs. If the value does not fit,
+    /// the error is the units that it was cut to.
+    #[inline(always)]
+    pub fn emit_item(&mut self, value: i64, mark: Mark, mut units: u8) -> Result<(), u8> {
+        if units == 0 {
+            let is_byte = mark != Mark::Word && self.fits(value, Mark::None, self.units_in(8));
+            units = self.units_in(if is_byte { 8 } else { 16 });
+        }
+        self.out.emit_units(value, units as u32);
+        if self.fits(value, mark, units) { Ok(()) } else { Err(units) }
+    }
+
+    /// The error for a statement that has passed the top of memory. The rest of its run gets none.
+    #[cold]
+    pub fn overrun(&mut self, statement: Span) -> Fault {
+        self.room = usize::MAX;
+        let Run { run, load, origin, .. } = self.current;
+        let Some(origin) = origin.filter(|_| run > self.top && run == load) else {
+            return Fault::new(statement, self.beyond_top(self.address()));
+        };
+        let last = self.top - 1;
+        let message = format!(
+            "the address ${run:X} is past the end of memory, whose last address is ${last:X}"
+        );
+        Fault::new(origin, message)
+            .help("to store a bank there, follow this with `ORG address, REL`")
+    }
+
+    fn beyond_top(&self, end: i64) -> String {
         let (over, last) = (self.amount(end - self.top), self.top - 1);
         format!("this goes {over} past the end of memory, whose last address is ${last:X}")
     }
 
     pub fn check_size(&self, more_bytes: u128) -> Result<(), String> {
-        if self.offset() as u128 + more_bytes > self.size_limit as u128 {
-            let limit = self.size_limit;
+        let limit = self.start.size_limit.min(u32::MAX as u64 / 2);
+        if self.offset() as u128 + more_bytes > limit.into() {
             return Err(format!(
                 "the image grows past the size limit of {limit} bytes (`max-size`)"
             ));
@@ -250,14 +307,15 @@ impl Layout {
         Ok(())
     }
 
-    /// Makes a move. One whose first number is unknown waits for a later pass.
+    /// Makes a move, whose second number has this mark. One whose first number is unknown waits for a later pass.
     pub fn apply(
         &mut self,
         step: Move,
-        numbers: [Option<Number>; 2],
+        numbers: [Option<i64>; 2],
+        mark: Mark,
         span: Span,
     ) -> Result<(), String> {
-        let (value, numbers) = (numbers[1].filter(|it| it.known), numbers.map(|it| it?.get()));
+        let value = numbers[1].map(|value| (value, mark));
         let result = match (step, numbers[0]) {
             (Move::Origin(kind), address) => self.origin(kind, address, numbers[1], span),
             (Move::Dephase, _) => {
@@ -287,11 +345,11 @@ impl Layout {
             }
             (Move::Counter(name, space), _) => {
                 self.close_run();
-                self.counters.insert(self.counter.0, self.current);
+                self.counters.insert(self.counter, self.current);
                 let (kind, origin) = (SegmentKind::Absolute, Some(span));
                 let is_written = space == Space::Image;
                 let new = Run { run: 0, load: 0, kind, origin, space, is_written, ..self.current };
-                let run = *self.counters.get(&name.0).unwrap_or(&new);
+                let run = *self.counters.get(&name).unwrap_or(&new);
                 self.counter = name;
                 self.current = Run { offset: self.offset(), origin: run.origin.or(origin), ..run };
                 Ok(())
@@ -364,7 +422,7 @@ impl Layout {
         count: i64,
         units: u8,
         is_written: bool,
-        value: Option<Number>,
+        value: Option<(i64, Mark)>,
     ) -> Result<(), String> {
         if count < 0 {
             let address = self.address();
@@ -387,8 +445,8 @@ impl Layout {
         let start = self.offset();
         let end = start + size as usize * self.unit_bytes;
         match value {
-            Some(number) => self.out.emit_units(number.value, units.into()),
-            None => (0..units).for_each(|_| self.out.emit(self.fill)),
+            Some((value, _)) => self.out.emit_units(value, units.into()),
+            None => (0..units).for_each(|_| self.out.emit(self.start.fill.into())),
         }
         let bytes = &mut self.out.bytes;
         if let [byte] = bytes[start..] {
@@ -399,9 +457,7 @@ impl Layout {
         }
         bytes.truncate(end);
         match value {
-            Some(Number { value, mark, .. }) if !self.fits(value, mark, units) => {
-                Err(self.misfit(value, units))
-            }
+            Some((value, mark)) if !self.fits(value, mark, units) => Err(self.misfit(value, units)),
             _ => Ok(()),
         }
     }
@@ -414,7 +470,7 @@ impl Layout {
         span: Span,
     ) -> Result<(), String> {
         let checked = start.map(Self::as_address).transpose();
-        let index = self.sections.iter().position(|it| it.name == name).unwrap_or_else(|| {
+        let index = *self.section_indexes.entry(name).or_insert_with(|| {
             let start = checked.clone().unwrap_or_default().unwrap_or(0);
             self.sections.push(Section { name, start, next: start, limit: size, span });
             self.sections.len() - 1

@@ -3,5 +3,5 @@
 mod counter;
 mod placement;
 
-pub(crate) use counter::{Layout, Move, Origin, Run, Space};
+pub(crate) use counter::{Layout, Move, Origin, Run, Space, Start};
 pub(crate) use placement::{Overlap, reservations, segments};

@@ -19,7 +19,7 @@ pub(crate) enum Overlap {
 const MOST_COLLISIONS: usize = 20_000;
 
 /// The written segments in order of load address, and what is wrong with them.
-pub(crate) fn segments(layout: &Layout, overlap: Overlap) -> (Vec<Segment>, Vec<Fault>) {
+pub(crate) fn segments(layout: &Layout) -> (Vec<Segment>, Vec<Fault>) {
     let mut placed: BTreeMap<i64, Run> = BTreeMap::new();
     let mut faults = Vec::new();
     let part = |run: &Run, from: i64, to: i64| Run {
@@ -34,7 +34,7 @@ pub(crate) fn segments(layout: &Layout, overlap: Overlap) -> (Vec<Segment>, Vec<
         let below = placed.range(..end).rev().map(|(_, earlier)| *earlier);
         let covered: Vec<Run> = below.take_while(|it| it.load + it.size > run.load).collect();
         if let Some(earlier) = covered.last().filter(|_| faults.len() < MOST_COLLISIONS) {
-            faults.extend(collision(earlier, run, overlap));
+            faults.extend(collision(earlier, run, layout.start.overlap));
         }
         for earlier in covered {
             placed.remove(&earlier.load);

@@ -49,9 +49,9 @@ impl Parser<'_> {
         if !self.find_statement() {
             return None;
         }
-        let (start, ops) = (self.at, self.context.code.ops.len());
+        let (start, ops) = (self.at, self.reader.code.ops.len());
         let head = self.head();
-        self.context.code.ops.truncate(ops);
+        self.reader.code.ops.truncate(ops);
         let (role, at, has_label) = match head {
             Ok(Head { operation: Operation::Directive(it), at, label }) => {
                 (it.role, at, label.is_some())
@@ -101,7 +101,9 @@ impl Parser<'_> {
         while let Some(statement) = self.skim() {
             match statement.role {
                 Role::Open(inner) => {
-                    if inner == Body::Macro && !self.dialect.recursion {
+                    if inner == Body::Macro
+                        && matches!(self.dialect.macros, super::Macros::Operands)
+                    {
                         let message = format!("a macro cannot be defined inside {}", kind.name());
                         let nested = Fault::new(self.span_from(statement.start), message);
                         let help =

@@ -1,6 +1,8 @@
 //! Calls of textual macros, as data. The folder `expand` makes their text.
 
+use super::Epoch;
 use crate::source::Span;
+use crate::symbols::Holds;
 
 /// A body, and what the names in it stand for during one call or one round of a repeat.
 #[derive(Clone, Default)]
@@ -11,8 +13,8 @@ pub(crate) struct MacroCall {
     pub arguments: Vec<String>,
     /// Further names that the syntax binds, each with its text.
     pub implicit: Vec<(String, String)>,
-    /// The serial number of its frame, once it runs.
-    pub serial: u32,
+    /// Which names belong to the call, if any do.
+    pub holds: Option<Holds>,
 }
 
 impl MacroCall {
@@ -37,7 +39,7 @@ pub(crate) struct Template {
     pub fragments: Vec<(Fragment, Span)>,
     pub names: Vec<String>,
     pub argument_count: usize,
-    pub epoch: u32,
+    pub epoch: Epoch,
 }
 
 pub(crate) enum Fragment {

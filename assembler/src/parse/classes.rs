@@ -17,7 +17,7 @@ impl Classes {
     /// Ends a statement: a line end, the separator, or else the start of a comment.
     pub const END: u8 = 64;
     /// May start something that [`Dialect::lead`](super::Dialect::lead) skips.
-    pub const LEAD: u8 = 128;
+    pub const MARGIN: u8 = 128;
 
     /// Letters start names and go on in them, as digits do; the arguments add further characters.
     pub const fn new(name_starts: &str, name_parts: &str, prefixes: &str, ends: &str) -> Self {
@@ -43,8 +43,8 @@ impl Classes {
 
     /// Makes blanks end a statement, as they do where all after the operand is a comment.
     pub const fn ending_at_blanks(mut self) -> Self {
-        self.0[b' ' as usize] = Self::END | Self::LEAD;
-        self.0[b'\t' as usize] = Self::END | Self::LEAD;
+        self.0[b' ' as usize] = Self::END | Self::MARGIN;
+        self.0[b'\t' as usize] = Self::END | Self::MARGIN;
         self
     }
 

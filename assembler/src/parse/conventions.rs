@@ -2,9 +2,10 @@
 
 use super::dialect::{Classes, Directive};
 use super::directives::closes;
-use super::{Action, Body, List, Parser};
+use super::{Action, Body, Parser};
 use crate::diagnostic::{Fault, Result, Severity};
-use crate::expr::{Expr, Op};
+use crate::expr::List;
+use crate::expr::{Binary, Expr, Op};
 
 /// One word ends both macros and repeats.
 pub const ENDM: Directive = closes(Body::Macro.bit() | Body::Repeat.bit());
@@ -44,15 +45,20 @@ impl Parser<'_> {
 
     /// An expression that the source does not write.
     pub fn constant(&mut self, value: i64) -> Expr {
-        let first = self.context.code.ops.len();
+        let first = self.reader.code.ops.len();
         self.emit(Op::Number(value));
         self.finish_expr(first, self.token_end)
     }
 
+    /// Emits an operator that the source does not write.
+    pub fn emit_binary(&mut self, op: Binary) {
+        self.emit(Op::Binary { op, level: 0, at: self.at as u32 });
+    }
+
     /// Makes a list of expressions that have been read.
     pub fn list_of(&mut self, exprs: &[Expr]) -> List {
-        let first = self.context.code.exprs.len();
-        self.context.code.exprs.extend_from_slice(exprs);
+        let first = self.reader.code.exprs.len();
+        self.reader.code.exprs.extend_from_slice(exprs);
         List::new(first, first + exprs.len())
     }
 

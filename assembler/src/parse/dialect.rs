@@ -5,9 +5,12 @@ use super::numbers::NumberRules;
 use super::strings::Quote;
 use super::{Action, Host, Macro, MacroCall, Parser, Role};
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Arithmetic, Binary, Expr, Name, Reference, Unary, Value};
+use crate::expr::{Arithmetic, Binary, Expr, Name, Reference, Unary};
+use crate::image::SavedFile;
 use crate::layout::Overlap;
 use crate::source::{Encoding, Span};
+use crate::symbols::Access;
+use crate::value::Value;
 
 /// Write one as `Dialect { name: "...", ..Dialect::COMMON }`.
 pub(crate) struct Dialect {
@@ -24,13 +27,11 @@ pub(crate) struct Dialect {
     /// Comments that start with more than one character. Their first characters must be of the
     /// class [`Classes::MAYBE_BLANK`], and not [`Classes::END`].
     pub comments: &'static [Comment],
-    /// Skips what starts with a character of the class [`Classes::LEAD`] where a statement is
+    /// Skips what starts with a character of the class [`Classes::MARGIN`] where a statement is
     /// sought, and is none: a line number, or a comment with rules of its own. Says whether it did.
-    pub lead: fn(&mut Parser) -> bool,
+    pub skip_margin: fn(&mut Parser) -> bool,
     pub numbers: NumberRules,
     pub quotes: &'static [Quote],
-    /// Whether `"a" "b"` is one string.
-    pub adjacent_strings_join: bool,
 
     // Statements
     pub labels: Labels,
@@ -41,7 +42,7 @@ pub(crate) struct Dialect {
     /// Reads the start of a statement that does not start with a name, such as `* = $1000`.
     pub odd_statement: fn(&mut Parser) -> Option<&'static Directive>,
     /// For a syntax that rewrites each statement before it is parsed.
-    pub hooks: Option<&'static super::Hooks>,
+    pub rewriter: Option<Rewriter>,
 
     // Operands of instructions
     /// Whether the names of registers and conditions are closed to symbols, and are values.
@@ -54,6 +55,8 @@ pub(crate) struct Dialect {
     pub loose_parentheses: bool,
     /// Whether that draws a warning.
     pub warns_of_parentheses: bool,
+    /// Is offered a mnemonic and operands that the CPU has no form for, and says if it took them.
+    pub no_form: fn(&mut dyn Host, Name, Span) -> Result<bool>,
 
     // Expressions
     /// Where one operator's text starts another's, the longer comes first.
@@ -64,21 +67,31 @@ pub(crate) struct Dialect {
     pub short_circuits: bool,
     /// Whether to warn of expressions that C would group to another value.
     pub warns_of_precedence: bool,
-    /// Whether there are arrays, calls of the user's functions and `##`.
-    pub compound_values: bool,
+    /// Whether `x[1]` is an element of an array.
+    pub indexes_arrays: bool,
+    /// Whether `f(1)` calls the value of `f`.
+    pub calls_values: bool,
+    /// The mark that appends the value of an expression to a name.
+    pub joiner: Option<&'static str>,
     pub builtins: &'static [Builtin],
+    /// Gives the built-in function that an undefined one, in lower case, is likely meant for.
+    pub builtin_for: fn(&str) -> Option<String>,
     /// Reads an operand that only this syntax has, such as `$`, if one is next. It is asked when
     /// the next thing is no number, string or bracket, before it is taken for a name.
     pub operand: fn(&mut Parser) -> Result<bool>,
     /// The bytes at which [`operand`](Self::operand) is asked before anything else is tried.
     pub operand_first: &'static [bool; 256],
+    /// Whether [`operand`](Self::operand) takes any operand that starts like a name.
+    pub operand_takes_names: bool,
 
     // Values
     pub arithmetic: Arithmetic,
     pub reals: Reals,
     pub characters: Characters,
-    /// Gives an operator its meaning for a string on its left, if that is not the usual one.
-    pub text_operator: TextOperator,
+    /// Gives an operator its meaning for values that are not both integers, if it has its own.
+    pub operator: Operator,
+    /// Whether a value that is no integer counts as true, if that is not by its number.
+    pub is_true: fn(&Value) -> Option<bool>,
 
     // Symbols
     pub case_sensitive: bool,
@@ -86,30 +99,34 @@ pub(crate) struct Dialect {
     pub prefixed_name: fn(&mut Parser, Reference) -> Reference,
     /// Gives the full name for one of the kind [`NameKind::Own`](crate::expr::NameKind::Own).
     pub own_name: OwnName,
-    pub local_owner: LocalOwner,
     /// Given a parser for a label to which nothing refers, says if it was meant as something else.
     pub unused_label: Option<fn(&mut Parser) -> Option<Fault>>,
     /// Whether a label or a constant may be defined again with the same value.
     pub restates_symbols: bool,
-    /// Whether a source can see the passes: constants outlive theirs, messages from each count,
-    /// and a variable's value must be known at once. Otherwise only the last pass counts.
-    pub visible_passes: bool,
 
     // Macros and files
     pub macros: Macros,
-    /// Whether macros and files may use themselves, and macros be defined in macros or anew.
-    pub recursion: bool,
+    /// How many times over a file may include itself.
+    pub self_includes: usize,
     /// Whether the end of a macro or a repeat also ends the conditionals that are open in it.
     pub bodies_end_conditions: bool,
     /// Whether a file is also sought beside the first source, where its tool would be started. A
     /// name in angle brackets is then sought beside the file that names it last.
     pub searches_main_folder: bool,
-    /// Looks through a source file before it runs, for what holds above the line that says it.
-    pub survey: fn(&mut dyn Host, Span) -> Result<()>,
+
+    // Around a walk
+    /// Runs before each source file that the settings name, and is given its text.
+    pub before_source: fn(&mut dyn Host, Span) -> Result<()>,
+    /// Says, after a walk, whether that took something for granted which turned out otherwise.
+    pub end_walk: fn(&mut dyn Host) -> bool,
+    /// Runs once the last pass has ended without errors.
+    pub finish: fn(&mut dyn Host) -> Finished,
 
     // The image
     /// The encoding of strings in the image, if it is not that of their file.
     pub charset: Option<Encoding>,
+    /// Finds a character of a string that must not be encoded unless a setting gives the charset.
+    pub needs_charset: fn(&str) -> Option<char>,
     pub fill: u32,
     /// Whether `DS` and `ALIGN` without a value write the fill, rather than leave a gap.
     pub space_is_written: bool,
@@ -126,52 +143,59 @@ impl Dialect {
         classes: Classes::new("_", "_", "", ";"),
         separator: None,
         comments: &[],
-        lead: |_| false,
+        skip_margin: |_| false,
         numbers: NumberRules::DECIMAL,
         quotes: &[],
-        adjacent_strings_join: false,
 
         labels: Labels::ByPosition { alone: Alone::InColumnOne },
         directives: &[],
         dotted_directives: false,
         odd_statement: |_| None,
-        hooks: None,
+        rewriter: None,
 
         reserves_words: false,
         words_in_one_case: false,
         square_brackets: false,
         loose_parentheses: false,
         warns_of_parentheses: false,
+        no_form: |_, _, _| Ok(false),
 
         binary: &[],
         prefix: &[],
         short_circuits: false,
         warns_of_precedence: false,
-        compound_values: false,
+        indexes_arrays: false,
+        calls_values: false,
+        joiner: None,
+        builtin_for: |_| None,
         builtins: &[],
         operand: |parser| Ok(parser.address_if(b'$')),
         operand_first: &[false; 256],
+        operand_takes_names: true,
 
         arithmetic: Arithmetic { width: crate::expr::Width::Signed64, truth: 1 },
         reals: Reals::None,
         characters: Characters::One,
-        text_operator: |_, _, _, _, _| Ok(None),
+        operator: |_, _, _, _, _| Ok(None),
+        is_true: |_| None,
 
         case_sensitive: false,
         prefixed_name: |_, reference| reference,
         own_name: |_, name, _, _, _| Ok(name),
-        local_owner: LocalOwner::LastLabel,
         unused_label: None,
         restates_symbols: false,
-        visible_passes: false,
 
         macros: Macros::Operands,
-        recursion: true,
+        self_includes: 64,
         bodies_end_conditions: false,
         searches_main_folder: false,
-        survey: |_, _| Ok(()),
+
+        before_source: |_, _| Ok(()),
+        end_walk: |_| false,
+        finish: |_| Finished::default(),
 
         charset: None,
+        needs_charset: |_| None,
         fill: 0xFF,
         space_is_written: false,
         overlap: Overlap::Error,
@@ -183,12 +207,6 @@ impl Dialect {
         self.directives.iter().find(|(names, _)| names_it(names)).map(|(_, directive)| directive)
     }
 
-    pub fn knows_system_name(&self, name: &str) -> bool {
-        let operators = ["$low", "$high", "$lo", "$hi", "$defined"];
-        let builtins = self.builtins.iter().flat_map(|it| it.names.split(' '));
-        self.compound_values && builtins.chain(operators).any(|it| it == name)
-    }
-
     pub fn directive_names(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.directives.iter().flat_map(|(names, _)| names.split(' '))
     }
@@ -197,11 +215,33 @@ impl Dialect {
 /// Gives the form that a syntax takes with a CPU, or says why it has none.
 pub(crate) type ForCpu = fn(&mut dyn crate::cpu::Cpu) -> Result<&'static Dialect, String>;
 
-pub(crate) type TextOperator =
-    fn(&mut dyn Host, Binary, &str, &Value, Span) -> Result<Option<Value>>;
+pub(crate) type Operator = fn(&mut dyn Host, Binary, &Value, &Value, Span) -> Result<Option<Value>>;
 
-/// Takes the name in its key's spelling, its kind's number, whether it is being defined, and its place.
-pub(crate) type OwnName = fn(&mut dyn Host, Name, u8, bool, Span) -> Result<Name>;
+/// Takes the name in its key's spelling, its kind's number, what is done with it, and its place.
+pub(crate) type OwnName = fn(&mut dyn Host, Name, u8, Access, Span) -> Result<Name>;
+
+/// Rewrites each statement just before it is parsed, so no statement is ever parsed in advance.
+pub(crate) struct Rewriter {
+    /// Runs between statements. It is given the text between them, and told whether a file or a
+    /// macro ends there.
+    pub between: fn(&mut dyn Host, Span, bool) -> Result<()>,
+    /// Gives the text to read instead of the statement that starts the span, if there is any.
+    pub rewrite: fn(&mut dyn Host, Span) -> Result<Option<Rewritten>>,
+}
+
+/// One statement, after substitution.
+pub(crate) struct Rewritten {
+    pub text: String,
+    /// The offset at which the original ends.
+    pub end: u32,
+}
+
+/// The parts of an [`Assembly`](crate::image::Assembly) that only the syntax knows.
+#[derive(Default)]
+pub(crate) struct Finished {
+    pub saved: Vec<SavedFile>,
+    pub is_in_source_order: bool,
+}
 
 /// A comment that counts as blanks.
 #[derive(Clone, Copy)]
@@ -271,17 +311,16 @@ pub(crate) struct Builtin {
     pub call: fn(&mut dyn Host, &[Value], Span) -> Result<Value>,
 }
 
-/// Is given a macro and the text of the arguments of a call.
-type BindArguments<T> = fn(&mut dyn Host, &Macro, Span) -> Result<T>;
+/// Binds the text of a call's arguments, and makes the text of the call, line for line. Without
+/// that the body runs as it is, for a [`Rewriter`] to substitute in.
+type BindText = fn(&mut dyn Host, &Macro, Span) -> Result<(MacroCall, Option<String>)>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Macros {
-    /// Arguments are parsed operands.
+    /// Arguments are parsed operands, and `@x` is private to a call or a round. Such a macro is
+    /// defined once, and cannot call itself.
     Operands,
-    /// Binds the text of the arguments, and makes the text of the call, line for line.
-    Text(BindArguments<(MacroCall, String)>),
-    /// Only binds it: [`Hooks::rewrite`](super::Hooks::rewrite) substitutes in each statement.
-    TextPerStatement(BindArguments<MacroCall>),
+    Text(BindText),
 }
 
 /// Whether there are real numbers, and what one is where an integer is needed.
@@ -292,6 +331,8 @@ pub(crate) enum Reals {
     Apart,
     /// Its whole part.
     Cut,
+    /// The nearest integer.
+    Rounded,
 }
 
 /// Which strings are numbers.
@@ -303,13 +344,6 @@ pub(crate) enum Characters {
     FirstHighest(u8),
     /// Up to so many bytes, the first lowest: `'AB'` is 4241h.
     FirstLowest(u8),
-}
-
-/// What a local name belongs to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum LocalOwner {
-    Procedure,
-    LastLabel,
 }
 
 /// The start of a statement: its label, and what is to parse the rest.

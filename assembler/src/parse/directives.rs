@@ -1,8 +1,9 @@
 //! The directives that several syntaxes share. A dialect's table gives them their names.
 
 use super::dialect::{Directive, Naming};
-use super::{Action, Block, Body, DataSize, Definition, List, Parser, Role, Strings};
+use super::{Action, Block, Body, DataSize, Definition, Parser, Role, Stop, Strings};
 use crate::diagnostic::{Fault, Result, Severity};
+use crate::expr::List;
 use crate::expr::{Expr, Op, Unary, Usage};
 use crate::layout::Origin;
 
@@ -18,11 +19,11 @@ pub const ALIGN: Directive =
 pub const ORG: Directive = Directive::new(|p| p.origin(Origin::Absolute));
 pub const PHASE: Directive = Directive::new(|p| p.origin(Origin::Phase));
 pub const DEPHASE: Directive = Directive::new(|_| Ok(Action::Dephase));
-pub const CPU: Directive = Directive::new(|p| p.plain_text("the name of a CPU").map(Action::Cpu));
-pub const END: Directive =
-    Directive::new(|p| Ok(Action::Entry { address: p.optional_expression()?, stop: true }));
+pub const END: Directive = Directive::new(|p| {
+    Ok(Action::Entry { address: p.optional_expression()?, stop: Stop::Anywhere })
+});
 pub const ENTRY: Directive =
-    Directive::new(|p| Ok(Action::Entry { address: Some(p.expression()?), stop: false }));
+    Directive::new(|p| Ok(Action::Entry { address: Some(p.expression()?), stop: Stop::Nowhere }));
 
 pub const IF: Directive = Directive::new(|p| p.expression().map(Action::If)).role(Role::If);
 pub const IFDEF: Directive =
@@ -155,22 +156,22 @@ impl Parser<'_> {
 
     /// Reads any number of distinct names, with commas between them.
     pub fn names(&mut self, what: &str) -> Result<List> {
-        let first = self.context.code.names.len();
+        let first = self.reader.code.names.len();
         let mut more = !self.at_end() && self.peek() != b')';
         while more {
             let word = self.expect_word(what)?;
-            let (key, span) = (self.context.key(word.name), self.span_from(word.at));
-            let names = &self.context.code.names[first..];
+            let (key, span) = (self.reader.key(word.name), self.span_from(word.at));
+            let names = &self.reader.code.names[first..];
             if names.contains(&key) {
                 return Err(Fault::new(span, format!("`{}` is listed twice", self.slice(span))));
             }
             if names.len() == usize::from(u8::MAX) {
                 return Err(Fault::new(span, format!("a list of names is limited to {}", u8::MAX)));
             }
-            self.context.code.names.push(key);
+            self.reader.code.names.push(key);
             more = self.eat(b',');
         }
-        Ok(List::new(first, self.context.code.names.len()))
+        Ok(List::new(first, self.reader.code.names.len()))
     }
 
     /// Applies an operator to the expression that was read last.

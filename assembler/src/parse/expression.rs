@@ -23,7 +23,7 @@ struct Chain {
 impl Parser<'_> {
     #[inline]
     pub fn expression(&mut self) -> Result<Expr> {
-        let (first, start) = (self.context.code.ops.len(), self.at);
+        let (first, start) = (self.reader.code.ops.len(), self.at);
         self.emit_expression()?;
         Ok(self.finish_expr(first, start))
     }
@@ -47,7 +47,7 @@ impl Parser<'_> {
     /// Goes on with an expression whose first operand has been emitted.
     #[inline(always)]
     pub fn emit_rest_of_expression(&mut self) -> Result<()> {
-        if self.context.binary_initials[self.peek() as usize] { self.emit_chain() } else { Ok(()) }
+        if self.reader.initials.binary[self.peek() as usize] { self.emit_chain() } else { Ok(()) }
     }
 
     fn emit_chain(&mut self) -> Result<()> {
@@ -71,12 +71,12 @@ impl Parser<'_> {
         then: Branch<'_, Self>,
         otherwise: Branch<'_, Self>,
     ) -> Result<()> {
-        let index = self.context.code.ops.len();
+        let index = self.reader.code.ops.len();
         self.emit(Op::Choose { then: 0, otherwise: 0 });
         self.nested(then)?;
-        let middle = self.context.code.ops.len();
+        let middle = self.reader.code.ops.len();
         self.nested(otherwise)?;
-        let ops = &mut self.context.code.ops;
+        let ops = &mut self.reader.code.ops;
         ops[index] = Op::Choose {
             then: (middle - index - 1) as u32,
             otherwise: (ops.len() - middle) as u32,
@@ -92,7 +92,7 @@ impl Parser<'_> {
         let decided = self.dialect.arithmetic.boolean(op == Binary::Either);
         let right = &mut |parser: &mut Self| {
             parser.emit_tighter_than(level)?;
-            parser.context.code.ops.extend([Op::Unary(Unary::Not); 2]);
+            parser.reader.code.ops.extend([Op::Unary(Unary::Not); 2]);
             Ok(())
         };
         self.emit_choice(right, &mut |parser| {
@@ -127,7 +127,7 @@ impl Parser<'_> {
                 next = self.binary_operator();
             }
             if chain.count < LONGEST_CHAIN {
-                chain.indexes[chain.count] = self.context.code.ops.len() as u32;
+                chain.indexes[chain.count] = self.reader.code.ops.len() as u32;
             }
             chain.count += 1;
             self.emit(Op::Binary { op, level, at });
@@ -138,7 +138,7 @@ impl Parser<'_> {
     /// The length, meaning and level of the binary operator that is next.
     #[inline]
     pub fn binary_operator(&self) -> Option<(usize, Binary, u8)> {
-        if !self.context.binary_initials[self.peek() as usize]
+        if !self.reader.initials.binary[self.peek() as usize]
             || self.at_end()
             || self.at >= self.end
         {
@@ -157,7 +157,7 @@ impl Parser<'_> {
 
     /// Rewrites the operators at `indexes` as an [`Op::Chain`] if C would group them differently.
     fn flatten_if_c_differs(&mut self, indexes: &[u32]) {
-        let ops = &mut self.context.code.ops;
+        let ops = &mut self.reader.code.ops;
         let key = |op: &Op| match *op {
             Op::Binary { op, level, at } => (at, level, op.level_in_c()),
             _ => Default::default(),
@@ -181,7 +181,7 @@ impl Parser<'_> {
         if self.dialect.operand_first[self.peek() as usize] && (self.dialect.operand)(self)? {
             return Ok(());
         }
-        if self.context.prefix_initials[self.peek() as usize]
+        if self.reader.initials.prefix[self.peek() as usize]
             && let Some(&(text, op, own)) = self.dialect.prefix.iter().find(|it| self.sees(it.0))
         {
             return self.emit_prefixed(text.len(), op, level.max(own));
@@ -191,12 +191,11 @@ impl Parser<'_> {
     }
 
     pub fn emit_prefixed(&mut self, length: usize, op: Unary, level: u8) -> Result<()> {
-        let first = self.context.code.ops.len();
+        let first = self.reader.code.ops.len();
         self.advance(length);
         self.nested(|parser| parser.emit_tighter_than(level))?;
         let is_name = |op: &Op| matches!(op, Op::Name { .. } | Op::System { .. });
-        let negates_name =
-            op == Unary::Negate && self.context.code.ops[first..].iter().any(is_name);
+        let negates_name = op == Unary::Negate && self.reader.code.ops[first..].iter().any(is_name);
         self.emit(Op::Unary(if negates_name { Unary::NegateName } else { op }));
         Ok(())
     }
@@ -215,7 +214,7 @@ impl Parser<'_> {
 
     #[inline(always)]
     pub fn emit_indexes(&mut self) -> Result<()> {
-        while self.peek() == b'[' && self.dialect.compound_values && self.at == self.token_end {
+        while self.peek() == b'[' && self.dialect.indexes_arrays && self.at == self.token_end {
             self.emit_bracketed(b']')?;
             self.emit(Op::Index);
         }
@@ -223,9 +222,9 @@ impl Parser<'_> {
     }
 
     fn emit_primary(&mut self) -> Result<()> {
-        let (first, at) = (self.peek(), self.at as u32);
+        let first = self.peek();
         if !first.is_ascii_alphabetic() && !self.at_end() {
-            if !matches!(self.dialect.reals, super::Reals::None) && self.emit_real()? {
+            if !matches!(self.dialect.reals, super::Reals::None) && super::reals::emit_real(self)? {
                 return Ok(());
             }
             if let Some(value) = self.number()? {
@@ -233,20 +232,15 @@ impl Parser<'_> {
                 return Ok(());
             }
             if first == b'(' {
-                let first = self.context.code.ops.len();
+                let first = self.reader.code.ops.len();
                 self.emit_bracketed(b')')?;
-                if let Op::Word(_) = self.context.code.ops[first] {
+                if let Op::Word(_) = self.reader.code.ops[first] {
                     self.emit(Op::Indirect);
                 }
                 return Ok(());
             }
             if let Some(quote) = self.quote_at(self.at) {
                 return self.string_operand(quote);
-            }
-            if first == b'[' && self.dialect.compound_values {
-                let count = self.emit_arguments(b']')?;
-                self.emit(Op::Array { count, at });
-                return Ok(());
             }
         }
         if (self.dialect.operand)(self)? {
@@ -291,10 +285,10 @@ impl Parser<'_> {
     /// Emits a name that has been read: a register, a symbol or a call.
     #[inline]
     pub fn emit_word(&mut self, word: Word) -> Result<()> {
-        if self.dialect.reserves_words && self.context.meaning(word.folded).word != 0 {
+        if self.dialect.reserves_words && self.reader.meaning(word.folded).word != 0 {
             return self.emit_register(word);
         }
-        let is_call = self.peek() == b'(' && self.dialect.compound_values && !self.sees_base();
+        let is_call = self.peek() == b'(' && self.dialect.calls_values && !self.sees_base();
         self.emit_name(word, if is_call { Usage::Callee } else { Usage::Value })?;
         if is_call {
             let count = self.emit_arguments(b')')?;
@@ -306,21 +300,25 @@ impl Parser<'_> {
     #[cold]
     fn emit_register(&mut self, word: Word) -> Result<()> {
         let is_parameter = self.parameters.contains(&word.folded);
-        if is_parameter || !self.context.is_register(word.folded) || self.sees("##") {
+        if is_parameter || !self.reader.is_register(word.folded) || self.sees_joiner() {
             return self.emit_name(word, Usage::Value);
         }
         let mut name = word.folded;
         if self.eat_prime(word) {
-            name = self.context.names.intern(&format!("{}'", self.context.names.text(name)));
+            name = self.reader.names.intern(&format!("{}'", self.reader.names.text(name)));
         }
         self.emit(Op::Word(name));
         Ok(())
     }
 
+    pub fn sees_joiner(&self) -> bool {
+        self.dialect.joiner.is_some_and(|it| self.sees(it))
+    }
+
     /// Whether the parenthesis that is next is no call: it holds a base register, as in
     /// `field(r1)`, or starts an operand of its own.
     fn sees_base(&mut self) -> bool {
-        let notation = self.context.notation;
+        let notation = self.reader.notation();
         notation.blanks_separate && self.at > self.token_end
             || notation.offset_before_parentheses && self.register_follows(1)
     }
@@ -343,7 +341,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn emit_special_name(&mut self, word: Word, usage: Usage) -> Result<()> {
         let reference = self.reference(word);
-        let joined = self.peek() == b'#' && self.dialect.compound_values && self.eat_token("##");
+        let joined = self.dialect.joiner.is_some_and(|it| self.eat_token(it));
         if joined {
             self.nested(Self::emit_expression)?;
         }
@@ -359,7 +357,7 @@ impl Parser<'_> {
 
     #[inline]
     pub fn name_from(&mut self, word: Word, usage: Usage) -> Result<Expr> {
-        let first = self.context.code.ops.len();
+        let first = self.reader.code.ops.len();
         self.emit_name(word, usage)?;
         Ok(self.finish_expr(first, word.at))
     }

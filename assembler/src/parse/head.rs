@@ -2,8 +2,9 @@
 
 use super::dialect::{Alone, Classes, Directive, Head, Labels, Macros, Naming};
 use super::parser::Word;
-use super::{Action, List, Operation, Parser, Role, Statement, directives};
+use super::{Action, Operation, Parser, Role, Statement, directives};
 use crate::diagnostic::Result;
+use crate::expr::List;
 use crate::expr::{Expr, Usage};
 
 impl Parser<'_> {
@@ -13,8 +14,12 @@ impl Parser<'_> {
         while self.at < self.end {
             self.skip_blanks();
             match self.peek() {
-                byte if !self.is(byte, Classes::END | Classes::LEAD) => return self.at < self.end,
-                byte if self.is(byte, Classes::LEAD) && (self.dialect.lead)(self) => continue,
+                byte if !self.is(byte, Classes::END | Classes::MARGIN) => {
+                    return self.at < self.end;
+                }
+                byte if self.is(byte, Classes::MARGIN) && (self.dialect.skip_margin)(self) => {
+                    continue;
+                }
                 _ if !self.at_end() => return self.at < self.end,
                 byte if matches!(self.dialect.separator, Some(it) if it == byte) => {}
                 // A line end is an empty comment: telling them apart costs more than it saves.
@@ -39,7 +44,7 @@ impl Parser<'_> {
             Err(fault) => return self.finish_statement(start, Operation::None, Err(fault)),
         };
         let action = match operation {
-            Operation::Mnemonic(mnemonic) if !self.context.notation.raw_text => {
+            Operation::Mnemonic(mnemonic) if !self.reader.notation().raw_text => {
                 let text = self.at;
                 match self.operands(0) {
                     Err(fault) => Err(fault),
@@ -92,7 +97,7 @@ impl Parser<'_> {
         let action = match action {
             Ok(action) => action,
             Err(fault) => {
-                let faults = &mut self.context.code.faults;
+                let faults = &mut self.reader.code.faults;
                 faults.push(fault);
                 Action::Invalid {
                     fault: faults.len() as u32 - 1,
@@ -108,24 +113,24 @@ impl Parser<'_> {
             Operation::Mnemonic(_) => return self.raw_instruction(at),
             // A label ends its statement, whatever follows.
             Operation::None if self.label.is_some() && self.at == at => return Ok(Action::None),
-            Operation::None if self.context.notation.raw_text => return self.raw_instruction(at),
+            Operation::None if self.reader.notation().raw_text => return self.raw_instruction(at),
             Operation::None => return Err(self.unknown_operation(at)),
             Operation::Directive(directive) => (directive.parse)(self)?,
-            Operation::Macro(index) => self.call(index)?,
+            Operation::Macro(index) => self.call(index, at)?,
         };
         if self.at_end() { Ok(action) } else { Err(self.expected("the end of the statement")) }
     }
 
-    fn call(&mut self, index: u32) -> Result<Action> {
+    fn call(&mut self, index: u32, name: usize) -> Result<Action> {
         let start = self.at;
         let arguments = match self.dialect.macros {
             Macros::Operands => self.arguments()?,
-            Macros::Text(_) | Macros::TextPerStatement(_) => {
+            Macros::Text(_) => {
                 self.rest_of_statement();
                 List::default()
             }
         };
-        Ok(Action::Call { index, arguments, text: self.span_from(start) })
+        Ok(Action::Call { index, name: name as u32, arguments, text: self.span_from(start) })
     }
 
     /// Reads the label, if there is one, and the word of the operation. If a label has no operation
@@ -139,24 +144,20 @@ impl Parser<'_> {
             return self.operation_after(None);
         }
         let word = self.word();
-        if self.context.in_enum {
+        if self.reader.rules().in_enum {
             return self.enum_head(word);
         }
         let next = self.peek();
         if matches!(self.dialect.labels, Labels::WithColon) {
             if next != b':' || self.peek_at(1) == b'=' {
-                let operation = self.context.operation(word.name, word.folded);
+                let operation = self.reader.operation(word.name, word.folded);
                 return Ok(Head { label: None, operation, at: word.at });
             }
         } else if !matches!(next, b':' | b'=' | b'#') || !self.sees_definition(word) {
-            let operation = self.context.operation(word.name, word.folded);
+            let operation = self.reader.operation(word.name, word.folded);
             let is_label = match operation {
                 Operation::None => self.is_bare_label(word),
-                _ => {
-                    next < 128
-                        && self.context.naming_initials >> next & 1 != 0
-                        && self.is_named(word, operation)
-                }
+                _ => self.reader.initials.naming[next as usize] && self.is_named(word, operation),
             };
             if !is_label {
                 return Ok(Head { label: None, operation, at: word.at });
@@ -172,10 +173,10 @@ impl Parser<'_> {
     /// Whether the mark that is next shows the word before it to be a name that is being defined.
     fn sees_definition(&self, word: Word) -> bool {
         // A core that reads text may have instructions such as `r1 = r2 + r3`.
-        if self.context.notation.raw_text && self.peek() == b'=' {
-            return !self.context.is_register(word.folded);
+        if self.reader.notation().raw_text && self.peek() == b'=' {
+            return !self.reader.is_register(word.folded);
         }
-        self.peek() != b'#' || self.dialect.compound_values && self.sees("##")
+        self.peek() != b'#' || self.sees_joiner()
     }
 
     /// Whether a word that is no operation, and has no colon, is a label.
@@ -188,14 +189,14 @@ impl Parser<'_> {
             };
         }
         self.peek_word().is_some_and(|next| {
-            !matches!(self.context.operation(next.name, next.folded), Operation::None)
+            !matches!(self.reader.operation(next.name, next.folded), Operation::None)
         })
     }
 
     /// Whether the directive that is next takes `word`, which is an operation, for a name.
     fn is_named(&mut self, word: Word, operation: Operation) -> bool {
         let Some(next) = self.peek_word() else { return false };
-        match self.context.operation(next.name, next.folded) {
+        match self.reader.operation(next.name, next.folded) {
             Operation::Directive(Directive { naming: Naming::Always, .. }) => true,
             Operation::Directive(Directive { naming: Naming::InColumnOne, .. }) => {
                 self.in_column_one(word.at) || matches!(operation, Operation::Macro(_))
@@ -225,12 +226,12 @@ impl Parser<'_> {
                 (self.at, self.token_end) = (at, token_end);
                 return head(Operation::None);
             }
-            return head(self.context.operation(word.name, word.folded));
+            return head(self.reader.operation(word.name, word.folded));
         }
         for mark in [":=", "="] {
             if label.is_some()
                 && self.sees(mark)
-                && let Some(directive) = self.context.directive(mark)
+                && let Some(directive) = self.reader.directive(mark)
             {
                 self.advance(mark.len());
                 return head(Operation::Directive(directive));
@@ -238,7 +239,7 @@ impl Parser<'_> {
         }
         match (self.dialect.odd_statement)(self) {
             Some(directive) => head(Operation::Directive(directive)),
-            None if self.context.notation.raw_text => {
+            None if self.reader.notation().raw_text => {
                 self.rest_of_statement();
                 head(Operation::None)
             }
@@ -250,8 +251,8 @@ impl Parser<'_> {
     /// In an `ENUM` every word is an item, except the one that ends it.
     #[cold]
     fn enum_head(&mut self, word: Word) -> Result<Head> {
-        let text = self.context.names.text(word.folded);
-        if let Some(directive) = self.context.directive(text).filter(|_| text.ends_with("ende")) {
+        let text = self.reader.names.text(word.folded);
+        if let Some(directive) = self.reader.directive(text).filter(|_| text.ends_with("ende")) {
             return Ok(Head {
                 label: None,
                 operation: Operation::Directive(directive),

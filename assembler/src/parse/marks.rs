@@ -1,6 +1,6 @@
 //! The marks by which a line with an error shows that it was written for another assembler.
 
-use super::Context;
+use super::Reader;
 use crate::diagnostic::Fault;
 
 struct Mark {
@@ -90,7 +90,7 @@ fn bare(mut line: &str) -> String {
     (code + line).to_lowercase()
 }
 
-impl Context {
+impl Reader {
     /// Adds the `syntax` settings under which the line of an error may be right.
     #[cold]
     pub fn suggest_syntax(&self, fault: Fault) -> Fault {
@@ -99,7 +99,7 @@ impl Context {
         let source = self.sources.get(fault.span().source);
         let line = source.line_range(source.line_index(fault.span().start as usize));
         let help = fault.diagnostic().help.as_deref().unwrap_or_default();
-        if line.len() > LONGEST || self.notation.raw_text || help.contains("`syntax") {
+        if line.len() > LONGEST || self.notation().raw_text || help.contains("`syntax") {
             return fault;
         }
         let line = bare(&source.text()[line]);

@@ -2,7 +2,7 @@
 
 use super::dialect::Classes;
 use super::marks::belongs_to;
-use super::{Context, Operation, Parser};
+use super::{Operation, Parser, Reader};
 use crate::cpu::{self, Mismatch, Piece};
 use crate::diagnostic::{Fault, nearest, quoted};
 use crate::source::Span;
@@ -55,7 +55,7 @@ impl Parser<'_> {
                 return Some("a comment starts with `;`".into());
             }
             _ if found.starts_with('#') => {
-                let cpu = &self.context.description().name;
+                let cpu = &self.reader.description().name;
                 return Some(format!(
                     "the {cpu} writes an immediate without `#`, and hexadecimal as `$1f`"
                 ));
@@ -107,8 +107,8 @@ impl Parser<'_> {
         if self.at == self.token_end && !self.peek().is_ascii_graphic() && !self.at_end() {
             return self.expected("");
         }
-        let (span, name) = (self.span_from(at), self.context.names.text(word.folded).to_owned());
-        let fault = self.context.unknown_operation(&name, span);
+        let (span, name) = (self.span_from(at), self.reader.names.text(word.folded).to_owned());
+        let fault = self.reader.unknown_operation(&name, span);
         // Other syntaxes have the word too, but only ca65 puts the name in quotes.
         if name == ".segment" && self.peek() == b'"' {
             return fault.help(
@@ -120,12 +120,12 @@ impl Parser<'_> {
             && self.in_column_one(at)
             && fault.diagnostic().help.is_none()
             && let Some(next) = self.peek_word()
-            && !self.context.is_register(next.folded)
-            && matches!(self.context.operation(next.name, next.folded), Operation::None)
+            && !self.reader.is_register(next.folded)
+            && matches!(self.reader.operation(next.name, next.folded), Operation::None)
         {
             self.word();
-            let name = self.context.names.text(next.folded).to_owned();
-            let second = self.context.unknown_operation(&name, self.span_from(next.at));
+            let name = self.reader.names.text(next.folded).to_owned();
+            let second = self.reader.unknown_operation(&name, self.span_from(next.at));
             if second.diagnostic().help.is_some() {
                 self.label = self.name_from(word, crate::expr::Usage::Value).ok();
                 return second;
@@ -149,7 +149,7 @@ impl Parser<'_> {
         /// Bounds the search, so that many errors do not take quadratic time.
         const REACH: usize = 1 << 16;
         let rest = &self.text[self.at..self.text.len().min(self.at + REACH)];
-        if !self.context.hints.affords(rest.len() / 8) {
+        if !self.reader.hints.affords(rest.len() / 8) {
             return None;
         }
         let keywords = ["macro", "MACRO"].into_iter();
@@ -164,10 +164,10 @@ impl Parser<'_> {
     }
 }
 
-impl Context {
+impl Reader {
     fn unknown_operation(&self, name: &str, span: Span) -> Fault {
         let written = quoted(self.sources.text(span));
-        let cpu = &self.cores[self.core];
+        let cpu = &self.cpu();
         let cpu_name = &cpu.description.name;
         if cpu_name.is_empty() {
             return Self::no_cpu(span);
@@ -188,8 +188,11 @@ impl Context {
         if !others.is_empty() && !others.contains(&self.dialect.name) {
             return fault.help(belongs_to(&written, &others));
         }
-        let mnemonics = cpu.cpu.mnemonics();
-        let macros = self.macros.iter().rev().take(1000).map(|it| self.names.text(it.name));
+        let mnemonics = cpu.core.mnemonics();
+        let macros = (0..self.macro_count())
+            .rev()
+            .take(1000)
+            .map(|it| self.names.text(self.macro_at(it).name));
         let known = macros.chain(mnemonics.iter().map(String::as_str));
         fault.suggest(nearest(
             bare,
@@ -215,7 +218,7 @@ impl Context {
         if let Mismatch::Wrong(message) = why {
             return Fault::new(span, message);
         }
-        let core = &self.cores[self.core];
+        let core = &self.cpu();
         let cpu = &core.description.name;
         let message = match pieces {
             Some([]) => format!("`{mnemonic}` needs operands"),
@@ -225,7 +228,7 @@ impl Context {
         if !self.hints.affords(HINT_STEPS) {
             return fault;
         }
-        let mut forms = core.cpu.forms(mnemonic);
+        let mut forms = core.core.forms(mnemonic);
         if forms.len() > MOST_FORMS {
             let rest = forms.len() - MOST_FORMS;
             forms.truncate(MOST_FORMS);

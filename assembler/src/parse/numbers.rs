@@ -134,7 +134,7 @@ impl Parser<'_> {
     #[inline]
     pub fn number(&mut self) -> Result<Option<i64>> {
         let start = self.at;
-        let Some((value, length)) = self.context.numbers.read(&self.text[start..]) else {
+        let Some((value, length)) = self.reader.rules().numbers.read(&self.text[start..]) else {
             return Ok(None);
         };
         self.advance(length);
@@ -169,7 +169,7 @@ impl Parser<'_> {
         let message =
             format!("{} is not a number: `{}` is not {base} digit", quoted(text), digit as char);
         let is_hex = radix == 10 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let help = match self.context.numbers.suffix(b'h') {
+        let help = match self.reader.rules().numbers.suffix(b'h') {
             Some(_) => format!("if it is hexadecimal, write `{text}h`"),
             None => format!("if it is hexadecimal, write `${text}`"),
         };

@@ -2,8 +2,9 @@
 
 use super::dialect::Classes;
 use super::parser::Word;
-use super::{Argument, List, Parser, Part};
+use super::{Argument, Parser, Part};
 use crate::diagnostic::Result;
+use crate::expr::List;
 use crate::expr::{Binary, Expr, NameKind, Op, Usage};
 
 const COMMA: u16 = b',' as u16;
@@ -12,15 +13,15 @@ impl Parser<'_> {
     /// Reads all operands, taking the doubtful things whose bits are set for expressions.
     #[inline]
     pub fn operands(&mut self, other_choices: u32) -> Result<List> {
-        let first = self.context.code.parts.len();
+        let first = self.reader.code.parts.len();
         (self.other_choices, self.choices) = (other_choices, 0);
-        if self.peek() == b',' && self.context.notation.blanks_separate {
+        if self.peek() == b',' && self.reader.notation().blanks_separate {
             self.item_of_mnemonic()?;
         }
         loop {
             self.operand(0)?;
             if !self.eat(b',') {
-                return Ok(List::new(first, self.context.code.parts.len()));
+                return Ok(List::new(first, self.reader.code.parts.len()));
             }
             self.push(Part::Fixed(COMMA));
         }
@@ -39,7 +40,7 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn push(&mut self, part: Part) {
-        self.context.code.parts.push(part);
+        self.reader.code.parts.push(part);
     }
 
     #[inline(always)]
@@ -67,8 +68,8 @@ impl Parser<'_> {
             // After an item come marks that end it, as in `x++`, or that lead to the next one.
             while !self.at_operand_end() && self.peek() != closer {
                 let next = self.peek();
-                let parted = self.at > self.token_end && self.context.notation.blanks_separate;
-                if parted || next == b'(' && self.context.notation.offset_before_parentheses {
+                let parted = self.at > self.token_end && self.reader.notation().blanks_separate;
+                if parted || next == b'(' && self.reader.notation().offset_before_parentheses {
                     break;
                 }
                 if !next.is_ascii_punctuation() || !self.is_trailing_mark(next) {
@@ -113,7 +114,7 @@ impl Parser<'_> {
     }
 
     fn is_prefix(&self, mark: u8) -> bool {
-        mark < 128 && self.context.notation.prefixes >> mark & 1 != 0
+        mark < 128 && self.reader.notation().prefixes >> mark & 1 != 0
     }
 
     /// Whether the mark that is next is a piece, rather than the start of an expression.
@@ -122,7 +123,7 @@ impl Parser<'_> {
         if matches!(mark, b'-' | b'+') {
             let marks = after.iter().take(3).take_while(|&&it| it == mark).count();
             let alone =
-                self.context.code.parts.last().is_some_and(|it| matches!(it, &Part::Fixed(COMMA)));
+                self.reader.code.parts.last().is_some_and(|it| matches!(it, &Part::Fixed(COMMA)));
             // Where the syntax reads operands itself, marks alone may be a label.
             if self.register_follows(1 + marks)
                 || alone
@@ -154,7 +155,7 @@ impl Parser<'_> {
         self.look_past(length, |parser| {
             parser.is(parser.peek(), Classes::NAME_START) && {
                 let word = parser.word();
-                parser.context.is_register(word.folded) && !parser.parameters.contains(&word.folded)
+                parser.reader.is_register(word.folded) && !parser.parameters.contains(&word.folded)
             }
         })
     }
@@ -170,7 +171,7 @@ impl Parser<'_> {
     #[inline(always)]
     fn word_item(&mut self, is_whole: bool) -> Result<()> {
         let word = self.word();
-        let meaning = self.context.meaning(word.folded);
+        let meaning = self.reader.meaning(word.folded);
         let (code, primed, is_keyword) = (meaning.word, meaning.primed, meaning.is_keyword);
         if primed != 0 && self.eat_prime(word) {
             self.push(Part::Fixed(primed));
@@ -182,8 +183,8 @@ impl Parser<'_> {
             && !(self.dialect.words_in_one_case && self.is_mixed_case(word))
         {
             let is_sure = self.dialect.reserves_words && !is_keyword;
-            let parted = self.context.notation.blanks_separate && self.at > self.token_end;
-            if !self.context.binary_initials[self.peek() as usize]
+            let parted = self.reader.notation().blanks_separate && self.at > self.token_end;
+            if !self.reader.initials.binary[self.peek() as usize]
                 || parted
                 || self.binary_operator().is_none()
                 || self.sees_postfix()
@@ -206,13 +207,13 @@ impl Parser<'_> {
             }
         }
         // The name is not scanned again unless it may be an operator or an operand of the dialect's.
-        if !self.dialect.compound_values
-            || self.context.prefix_initials[self.text[word.at] as usize]
+        if self.dialect.operand_takes_names
+            || self.reader.initials.prefix[self.text[word.at] as usize]
         {
             self.at = word.at;
             return self.value_item(is_whole);
         }
-        let first = self.context.code.ops.len();
+        let first = self.reader.code.ops.len();
         self.emit_word(word)?;
         self.emit_indexes()?;
         self.emit_rest_of_expression()?;
@@ -222,13 +223,13 @@ impl Parser<'_> {
 
     pub fn is_mixed_case(&self, word: Word) -> bool {
         word.name != word.folded
-            && self.context.names.text(word.name).bytes().any(|it| it.is_ascii_lowercase())
+            && self.reader.names.text(word.name).bytes().any(|it| it.is_ascii_lowercase())
     }
 
     /// Whether a function may have the name of a register, as `l(x)` does.
     #[cold]
     fn may_call_word(&self) -> bool {
-        let notation = self.context.notation;
+        let notation = self.reader.notation();
         !(self.dialect.reserves_words
             || notation.blanks_separate
             || notation.offset_before_parentheses)
@@ -236,9 +237,7 @@ impl Parser<'_> {
 
     /// Reads the `'` of a word such as `af'`.
     pub fn eat_prime(&mut self, word: Word) -> bool {
-        self.at == self.token_end
-            && self.context.meaning(word.folded).primed != 0
-            && self.eat(b'\'')
+        self.at == self.token_end && self.reader.meaning(word.folded).primed != 0 && self.eat(b'\'')
     }
 
     /// Whether the `+` or `-` that is next ends the operand, as in `(hl+)` and `,x++`.
@@ -261,7 +260,7 @@ impl Parser<'_> {
             && !self.parameters.is_empty()
             && self.at_operand_end()
             && let [Op::Name { reference, usage: Usage::Value, .. }] =
-                self.context.code.ops[expr.start as usize..]
+                self.reader.code.ops[expr.start as usize..]
             && let NameKind::Parameter(index) = reference.kind
             && reference.at == expr.span.start
         {
@@ -272,7 +271,7 @@ impl Parser<'_> {
 
     /// Reads brackets as pieces, or answers false if they belong to an expression.
     fn bracket_item(&mut self, opener: u8) -> Result<bool> {
-        let indirect = self.context.notation.indirect_parentheses;
+        let indirect = self.reader.notation().indirect_parentheses;
         let closer = if opener == b'(' { b')' } else { b']' };
         let marks = match opener {
             b'(' if indirect || self.register_follows(1) => *b"()",
@@ -284,7 +283,7 @@ impl Parser<'_> {
         if self.depth > 0 && opener == b'(' && !self.register_follows(1) {
             return Ok(false);
         }
-        let code = &self.context.code;
+        let code = &self.reader.code;
         let (start, parts, ops, choices) =
             (self.at, code.parts.len(), code.ops.len(), self.choices);
         self.push(Part::Fixed(marks[0] as u16));
@@ -299,14 +298,14 @@ impl Parser<'_> {
         })?;
         self.close(start, closer)?;
         self.push(Part::Fixed(marks[1] as u16));
-        let holds_value = matches!(self.context.code.parts[parts..], [_, Part::Value(_), _]);
+        let holds_value = matches!(self.reader.code.parts[parts..], [_, Part::Value(_), _]);
         let goes_on = !self.at_operand_end()
             && (self.binary_operator().is_some() && !self.sees_postfix() || self.peek() == b'(');
         if opener == b'('
             && (goes_on || holds_value && self.dialect.loose_parentheses && !self.choose())
         {
-            self.context.code.parts.truncate(parts);
-            self.context.code.ops.truncate(ops);
+            self.reader.code.parts.truncate(parts);
+            self.reader.code.ops.truncate(ops);
             self.at = start;
             if goes_on {
                 self.choices = choices;
@@ -321,12 +320,12 @@ impl Parser<'_> {
 
     /// Turns the part `speed+ix`, which is the last but for its bracket, into those of `ix+speed`.
     fn put_register_first(&mut self, index: usize) {
-        let Part::Value(expr) = self.context.code.parts[index] else { return };
+        let Part::Value(expr) = self.reader.code.parts[index] else { return };
         let mut end = expr.end as usize;
         // Goes back over the simple terms that end the sum.
         while end >= expr.start as usize + 3
             && let [term, Op::Binary { op: op @ (Binary::Add | Binary::Subtract), .. }] =
-                self.context.code.ops[end - 2..end]
+                self.reader.code.ops[end - 2..end]
         {
             end -= 2;
             let name = match term {
@@ -340,12 +339,12 @@ impl Parser<'_> {
                 }
                 _ => return,
             };
-            let name = self.context.names.folded(name);
-            if op == Binary::Add && self.context.is_register(name) {
+            let name = self.reader.names.folded(name);
+            if op == Binary::Add && self.reader.is_register(name) {
                 if self.dialect.reserves_words || self.choose() {
-                    let pieces = [self.context.meaning(name).word, b'+' as u16];
-                    self.context.code.ops[end] = Op::Number(0);
-                    self.context.code.parts.splice(index..index, pieces.map(Part::Fixed));
+                    let pieces = [self.reader.meaning(name).word, b'+' as u16];
+                    self.reader.code.ops[end] = Op::Number(0);
+                    self.reader.code.parts.splice(index..index, pieces.map(Part::Fixed));
                 }
                 return;
             }
@@ -354,22 +353,22 @@ impl Parser<'_> {
 
     /// Reads the arguments of a native macro.
     pub fn arguments(&mut self) -> Result<List> {
-        let first = self.context.code.arguments.len();
+        let first = self.reader.code.arguments.len();
         let mut more = !self.at_end();
         while more {
             let argument = self.argument()?;
-            self.context.code.arguments.push(argument);
+            self.reader.code.arguments.push(argument);
             more = self.eat(b',');
         }
-        Ok(List::new(first, self.context.code.arguments.len()))
+        Ok(List::new(first, self.reader.code.arguments.len()))
     }
 
     fn argument(&mut self) -> Result<Argument> {
-        let (start, first) = (self.at, self.context.code.parts.len());
+        let (start, first) = (self.at, self.reader.code.parts.len());
         if self.at_operand_end() {
             return Err(self.expected("an argument"));
         }
-        if self.context.notation.raw_text {
+        if self.reader.notation().raw_text {
             return self.raw_argument();
         }
         let braced = self.eat(b'{');
@@ -385,9 +384,9 @@ impl Parser<'_> {
         } else {
             self.operand(0)?;
         }
-        let parts = List::new(first, self.context.code.parts.len());
+        let parts = List::new(first, self.reader.code.parts.len());
         let (span, after) = (self.span_from(start), (self.at, self.token_end));
-        let expr = match self.context.code.parts[first..] {
+        let expr = match self.reader.code.parts[first..] {
             _ if braced => None,
             [Part::Value(expr)] => Some(expr),
             _ => {

@@ -3,14 +3,15 @@
 //! Every text ends in a line feed, and nothing here steps over one unasked, so scanning needs no
 //! test for the end. Every method that reads something also skips the blanks after it.
 
+use super::Reader;
 use super::dialect::{Classes, Comment, Dialect};
-use super::{Context, List};
 use crate::diagnostic::Result;
-use crate::expr::{Expr, Name, NameKind, Names, Op, Reference};
-use crate::source::{Source, SourceId, Span, Window};
+use crate::expr::List;
+use crate::expr::{Expr, Interner, Name, NameKind, Op, Reference};
+use crate::source::{Source, SourceId, Span, TextWindow};
 
 pub(crate) struct Parser<'a> {
-    pub context: &'a mut Context,
+    pub reader: &'a mut Reader,
     pub dialect: &'static Dialect,
     pub source: &'a Source,
     pub text: &'a [u8],
@@ -48,10 +49,10 @@ pub fn is_blank(c: char) -> bool {
 impl<'a> Parser<'a> {
     /// A parser for `span`, which lies in `source`.
     #[inline]
-    pub fn new(context: &'a mut Context, source: &'a Source, span: Span) -> Self {
+    pub fn new(reader: &'a mut Reader, source: &'a Source, span: Span) -> Self {
         Self {
-            dialect: context.dialect,
-            context,
+            dialect: reader.dialect,
+            reader,
             source,
             text: source.text().as_bytes(),
             id: span.source,
@@ -151,9 +152,9 @@ impl<'a> Parser<'a> {
         };
         let (mut depth, mut length) = (1u32, open.len());
         while depth > 0 {
-            let Some(next) = rest.get(length..).filter(|_| !self.context.unclosed.is_past_limit())
+            let Some(next) = rest.get(length..).filter(|_| !self.reader.unclosed.is_past_limit())
             else {
-                self.context.unclosed.note(self.span(self.at, self.at + open.len()), length);
+                self.reader.unclosed.note(self.span(self.at, self.at + open.len()), length);
                 return None;
             };
             (depth, length) = match next {
@@ -168,7 +169,7 @@ impl<'a> Parser<'a> {
             && !self.text[..self.at].iter().rfind(is_code).is_none_or(parts)
             && !rest[length..].iter().find(is_code).is_none_or(parts);
         if joins_code {
-            self.context.unclosed.note(self.span(self.at, self.at + open.len()), length);
+            self.reader.unclosed.note(self.span(self.at, self.at + open.len()), length);
         }
         (!joins_code).then_some(self.at + length)
     }
@@ -268,13 +269,13 @@ impl<'a> Parser<'a> {
         let mut hash = text[start] as u64;
         let mut at = start + 1;
         while classes[text[at] as usize] & Classes::NAME_PART != 0 {
-            hash = hash.wrapping_mul(Names::BASE).wrapping_add(text[at] as u64);
+            hash = hash.wrapping_mul(Interner::BASE).wrapping_add(text[at] as u64);
             at += 1;
         }
         if classes[text[at] as usize] & (Classes::NAME_PREFIX | Classes::NAME_FILLER) != 0 {
             return self.compound_word();
         }
-        let (name, folded) = self.context.names.intern_hashed(&text[start..at], hash);
+        let (name, folded) = self.reader.names.intern_hashed(&text[start..at], hash);
         self.advance(at - start);
         Word { name, folded, at: start }
     }
@@ -296,8 +297,8 @@ impl<'a> Parser<'a> {
             at += 1;
         }
         self.advance(at - start);
-        let name = self.context.names.intern(&spelling);
-        Word { name, folded: self.context.names.folded(name), at: start }
+        let name = self.reader.names.intern(&spelling);
+        Word { name, folded: self.reader.names.folded(name), at: start }
     }
 
     /// Reads a name, which the message calls `what` if there is none.
@@ -312,7 +313,7 @@ impl<'a> Parser<'a> {
             Reference { kind: NameKind::Plain, name: word.name, at: word.at as u32 };
         let mut index = 0;
         while index < self.parameters.len() {
-            if self.parameters[index].0 == self.context.key(word.name).0 {
+            if self.parameters[index].0 == self.reader.key(word.name).0 {
                 reference.kind = NameKind::Parameter(index as u8);
                 return reference;
             }
@@ -326,31 +327,31 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn emit(&mut self, op: Op) {
-        self.context.code.ops.push(op);
+        self.reader.code.ops.push(op);
     }
 
     /// The ops from index `first` on, as the expression that started at offset `start`.
     #[inline]
     pub fn finish_expr(&self, first: usize, start: usize) -> Expr {
-        let end = self.context.code.ops.len() as u32;
+        let end = self.reader.code.ops.len() as u32;
         Expr { start: first as u32, end, span: self.span_from(start) }
     }
 
     /// Makes an expression of whatever ops `read` emits.
     pub fn expr_of(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<Expr> {
-        let (first, start) = (self.context.code.ops.len(), self.at);
+        let (first, start) = (self.reader.code.ops.len(), self.at);
         read(self)?;
         Ok(self.finish_expr(first, start))
     }
 
     /// Reads one or more items with commas between them.
     pub fn list(&mut self, item: fn(&mut Self) -> Result<Expr>) -> Result<List> {
-        let first = self.context.code.exprs.len();
+        let first = self.reader.code.exprs.len();
         loop {
             let expr = item(self)?;
-            self.context.code.exprs.push(expr);
+            self.reader.code.exprs.push(expr);
             if !self.eat(b',') {
-                return Ok(List::new(first, self.context.code.exprs.len()));
+                return Ok(List::new(first, self.reader.code.exprs.len()));
             }
         }
     }
@@ -359,9 +360,9 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     pub fn skip_line(&mut self) {
         loop {
-            let length = Window::at(self.text, self.at).before(b'\n', b'\r').1;
+            let length = TextWindow::at(self.text, self.at).before(b'\n', b'\r').1;
             self.at += length;
-            if length < Window::BYTES {
+            if length < TextWindow::BYTES {
                 return;
             }
         }

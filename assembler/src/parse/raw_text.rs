@@ -1,9 +1,10 @@
 //! Statements for a core that reads them as text.
 
 use super::dialect::Classes;
-use super::{Action, Argument, List, Parser};
+use super::{Action, Argument, Parser};
 use crate::cpu::Mismatch;
 use crate::diagnostic::{Fault, Result};
+use crate::expr::List;
 use crate::expr::{Expr, NameKind, Op, Reference, Usage};
 use crate::source::{Source, Span};
 
@@ -90,11 +91,11 @@ impl Parser<'_> {
         }
         // The parser cannot be told to stop early, so it gets a copy that ends there.
         let source = Source::new(Default::default(), self.slice(span).into());
-        let mut parser = Parser::new(self.context, &source, Span { start: 0, ..span });
+        let mut parser = Parser::new(self.reader, &source, Span { start: 0, ..span });
         parser.parameters = self.parameters;
         parser.skip_blanks();
         let expr = parser.expression().map_err(|it| Fault::from(span, it.diagnostic().clone()))?;
-        for op in &mut self.context.code.ops[expr.start as usize..] {
+        for op in &mut self.reader.code.ops[expr.start as usize..] {
             if let Op::Name { reference, .. } = op {
                 reference.at += span.start;
             }
@@ -118,7 +119,7 @@ impl Parser<'_> {
         let found = places.find(|at| text[*at..].starts_with(bytes) && is_whole(at));
         let at = found.map_or(within.end, |at| within.start + at as u32);
         let reference =
-            Reference { kind: NameKind::Plain, name: self.context.names.intern(name), at };
+            Reference { kind: NameKind::Plain, name: self.reader.names.intern(name), at };
         self.emit(Op::Name { reference, usage: Usage::Value, joined: false });
     }
 
@@ -135,9 +136,9 @@ impl Parser<'_> {
                 let word = self.word();
                 let reference = self.reference(word);
                 let is_register = !matches!(reference.kind, NameKind::Parameter(_))
-                    && (self.eat_prime(word) || self.context.is_register(word.folded));
+                    && (self.eat_prime(word) || self.reader.is_register(word.folded));
                 (!is_register).then_some(Named::Symbol(reference))
-            } else if self.dialect.compound_values && self.eat_token("$v") {
+            } else if self.dialect.indexes_arrays && self.eat_token("$v") {
                 Some(Named::Element)
             } else {
                 starts_operand = self.peek() == b',';
@@ -159,7 +160,7 @@ impl Parser<'_> {
             mentions.push(Mention { span: name, atom: self.span_from(start), named, is_operand });
             (self.at, self.token_end) = after;
             // As after a mnemonic, or the `byte` of `inc byte address`.
-            starts_operand = self.at > self.token_end && self.dialect.compound_values;
+            starts_operand = self.at > self.token_end;
         }
         mentions
     }
@@ -175,6 +176,6 @@ impl Parser<'_> {
         }
         let word = text.chars().take_while(|&it| it.is_alphanumeric() || "_.".contains(it));
         let mnemonic: String = word.take(LONGEST_MNEMONIC).collect();
-        self.context.mismatch(why, &mnemonic.to_lowercase(), None, span)
+        self.reader.mismatch(why, &mnemonic.to_lowercase(), None, span)
     }
 }

@@ -2,9 +2,11 @@
 
 use super::Host;
 use crate::diagnostic::{Fault, Result, Severity};
-use crate::expr::{Expr, Name, Op, Value};
+use crate::expr::List;
+use crate::expr::{Expr, Name, Op};
 use crate::layout::Origin;
 use crate::source::Span;
+use crate::value::Value;
 
 /// The parts of parsed statements, in flat vectors so that parsing allocates nothing.
 #[derive(Default)]
@@ -38,29 +40,6 @@ impl Code {
         self.arguments.truncate(lengths[4]);
         self.names.truncate(lengths[5]);
         self.faults.truncate(lengths[6]);
-    }
-}
-
-/// A run of items in one of the vectors of [`Code`].
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct List {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl List {
-    #[inline]
-    pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
-    }
-
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    #[inline]
-    pub fn len(self) -> usize {
-        (self.end - self.start) as usize
     }
 }
 
@@ -170,7 +149,6 @@ pub(crate) enum Action {
         start: Option<Expr>,
         size: Option<Expr>,
     },
-    EndSection,
     /// The label is the name defined.
     Define {
         kind: Definition,
@@ -198,13 +176,13 @@ pub(crate) enum Action {
     /// `arguments` are parsed for a native macro; a textual one has only their `text`.
     Call {
         index: u32,
+        /// The offset of the macro's name.
+        name: u32,
         arguments: List,
         text: Span,
     },
     /// As many rounds as the number says, or one for each element of the array.
     Repeat(Expr),
-    /// Rounds for as long as the condition holds before each.
-    While(Expr),
     /// Leaves the innermost expansion, or with `whole` all that remains of its repeat too.
     Exit {
         condition: Option<Expr>,
@@ -214,6 +192,7 @@ pub(crate) enum Action {
     Function {
         parameters: List,
         expression: Option<Span>,
+        may_be_in_expansion: bool,
     },
     Return(Option<Expr>),
     Begin(Block),
@@ -222,21 +201,14 @@ pub(crate) enum Action {
     EnumItem(Option<Expr>),
     /// Makes these names private to the innermost scope.
     Local(List),
-    /// The label is the charmap's name.
-    Charmap {
-        source: Expr,
-        missing: Option<Expr>,
+    /// One that `yields` leaves the CPU as it is if a setting has named a variant of this one.
+    Cpu {
+        name: Expr,
+        yields: bool,
     },
-    SetMap {
-        map: Expr,
-        character: Expr,
-        bytes: Expr,
-    },
-    Cpu(Expr),
-    /// With `stop` it is `END`, and nothing more is read.
     Entry {
         address: Option<Expr>,
-        stop: bool,
+        stop: Stop,
     },
     Message {
         severity: Severity,
@@ -259,6 +231,15 @@ pub(crate) enum Action {
 
 /// Carries out an [`Action::Custom`], given its expressions, its text and the statement's body.
 pub(crate) type Hook = fn(&mut dyn Host, &[Expr], Span, Span) -> Result<()>;
+
+/// Where a statement ends the source, as `END` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Nowhere,
+    /// Outside all conditionals, blocks and expansions.
+    AtTopLevel,
+    Anywhere,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DataSize {
@@ -303,4 +284,6 @@ pub(crate) enum Block {
     Scope,
     /// Holds all names defined in it, and hides them from outside.
     Private,
+    /// Only reserves space. [`Action::Section`] opens it.
+    Section,
 }

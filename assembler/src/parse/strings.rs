@@ -2,8 +2,9 @@
 
 use super::Parser;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Op, Value};
+use crate::expr::{Expr, Op};
 use crate::source::Span;
+use crate::value::Value;
 
 /// Reads the text after a backslash into the string, and gives the number of bytes that it took.
 /// It gives nothing if the escape is wrong.
@@ -72,7 +73,7 @@ impl Parser<'_> {
     /// The offset after the string that starts at `at`, if one does and it closes. A quote that
     /// ends a name, as in `af'`, starts none.
     pub fn string_end(&self, at: usize) -> Option<usize> {
-        let quote = self.quote_at(at).filter(|_| !self.context.unclosed.is_past_limit())?;
+        let quote = self.quote_at(at).filter(|_| !self.reader.unclosed.is_past_limit())?;
         // It is inside a string that never closes, which must not be scanned again for each one.
         if at > 0 && self.text[at - 1] == b'\\' && quote.escape.is_some() {
             return None;
@@ -81,7 +82,7 @@ impl Parser<'_> {
             let start =
                 (0..at).rev().take(8).take_while(|&it| self.text[it].is_ascii_alphanumeric());
             let word = &self.text[start.last()?..=at];
-            let words = &self.context.description().words;
+            let words = &self.reader.description().words;
             if words.iter().any(|it| it.name.as_bytes().eq_ignore_ascii_case(word)) {
                 return None;
             }
@@ -89,7 +90,7 @@ impl Parser<'_> {
         let end = quote.scan(self.text, at).map(|it| it.0);
         if end.is_none() {
             let searched = memchr::memchr2(b'\n', b'\r', &self.text[at..]).unwrap_or(0);
-            self.context.unclosed.note(self.span(at, at + 1), searched);
+            self.reader.unclosed.note(self.span(at, at + 1), searched);
         }
         end
     }
@@ -142,21 +143,10 @@ impl Parser<'_> {
         }
     }
 
-    /// Emits the string that is next, with any that it is joined to.
-    pub fn string_operand(&mut self, mut quote: Quote) -> Result<()> {
+    /// Emits the string that is next.
+    pub fn string_operand(&mut self, quote: Quote) -> Result<()> {
         let (start, mut text) = (self.at, String::new());
-        loop {
-            self.string(quote, &mut text)?;
-            match self.quote_at(self.at) {
-                Some(next) if self.dialect.adjacent_strings_join => quote = next,
-                _ => break,
-            }
-        }
-        if self.dialect.compound_values && self.text[start] == b'\'' && text.parse::<char>().is_ok()
-        {
-            self.emit_constant(Value::Characters(text.into()));
-            return Ok(());
-        }
+        self.string(quote, &mut text)?;
         self.emit_text(text, start)
     }
 
@@ -168,8 +158,8 @@ impl Parser<'_> {
     }
 
     pub fn emit_constant(&mut self, value: Value) {
-        self.emit(Op::Constant(self.context.code.constants.len() as u32));
-        self.context.code.constants.push(value);
+        self.emit(Op::Constant(self.reader.code.constants.len() as u32));
+        self.reader.code.constants.push(value);
     }
 
     /// Reads the name of a file or a CPU: a string without escapes, or all up to a blank or comma.

@@ -31,6 +31,6 @@ impl Unclosed {
         let message = || {
             format!("{message}: searching for their ends passes the limit of {MOST_BYTES} bytes")
         };
-        self.1.get().map(|mark| Fault::new(mark, message()))
+        self.1.get().map(|mark| Fault::fatal(mark, message()))
     }
 }

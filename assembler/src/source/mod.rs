@@ -12,6 +12,6 @@ pub(crate) use encoding::raw_byte;
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use loader::{Inputs, LoadError, Loader};
 pub use preprocessed::Origin;
-pub(crate) use scan::Window;
+pub(crate) use scan::TextWindow;
 pub(crate) use text::Place;
 pub use text::{Location, Source, SourceId, Sources, Span};

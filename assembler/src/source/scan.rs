@@ -5,9 +5,9 @@ const ONES: u64 = u64::from_ne_bytes([1; 8]);
 
 /// A stretch of text as three words, each with its first byte lowest.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Window(pub u64, pub u64, pub u64);
+pub(crate) struct TextWindow(pub u64, pub u64, pub u64);
 
-impl Window {
+impl TextWindow {
     pub const BYTES: usize = 24;
 
     /// The bytes from `at` on. Past the end of the text they are line feeds.

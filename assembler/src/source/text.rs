@@ -206,6 +206,24 @@ impl Sources {
         self.get(span.source).text.get(span.range()).unwrap_or_default()
     }
 
+    /// The name or number that starts at offset `at` within a span, or else one mark.
+    pub(crate) fn token(&self, within: Span, at: u32) -> Span {
+        if !(within.start..within.end).contains(&at) {
+            return within;
+        }
+        let text = self.text(Span { start: at, ..within });
+        let length = match text.find(|it: char| !it.is_alphanumeric() && !"_?.@$".contains(it)) {
+            Some(0) => text.chars().next().map_or(0, char::len_utf8),
+            end => end.unwrap_or(text.len()),
+        };
+        Span { start: at, end: at + length as u32, ..within }
+    }
+
+    /// All of a text.
+    pub(crate) fn whole(&self, source: SourceId) -> Span {
+        Span { source, start: 0, end: self.get(source).text.len() as u32 }
+    }
+
     /// The file that a text is, or was made from.
     pub fn file(&self, mut id: SourceId) -> SourceId {
         while let Some(origin) = self.get(id).origin {

@@ -3,10 +3,10 @@
 use std::ops::{Index, IndexMut};
 
 use super::definition::Kind;
-use crate::expr::{Name, Names};
+use crate::expr::{Interner, Name};
 
 pub(super) struct Vocabulary {
-    names: Names,
+    names: Interner,
     meanings: Vec<Meaning>,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Spelling {
 
 impl Vocabulary {
     pub fn new() -> Self {
-        Self { names: Names::new(), meanings: vec![Meaning::default()] }
+        Self { names: Interner::new(), meanings: vec![Meaning::default()] }
     }
 
     pub fn add(&mut self, text: &str) -> Name {

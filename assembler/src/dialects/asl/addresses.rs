@@ -1,9 +1,9 @@
 //! `ORG`, `PHASE` and `SEGMENT`. A label on any of them is the address before the change.
 
-use super::{state, tools};
+use super::{change, reading, tools};
 use crate::extension::{
-    Action, Binary, Context, Directive, Expr, Fault, Host, Move, Name, Op, Origin, Result, Span,
-    System, Value,
+    Action, Binary, Directive, Expr, Fault, Host, Move, Name, Origin, Reader, Result, Space, Span,
+    Value,
 };
 
 /// Each with AS's number for it, and its first address.
@@ -27,38 +27,36 @@ pub const ORG: Directive = Directive::new(|parser| {
 });
 
 /// Whether addresses here are not those of the image.
-pub fn is_apart(context: &mut Context) -> bool {
-    let state = state(context);
+pub fn is_apart(reader: &mut Reader) -> bool {
+    let state = reading(reader);
     state.addresses.segment != 0 || state.structures.is_open()
 }
 
 /// Starts to count the offsets of a structure, or without an offset goes back to addresses.
 pub fn count_from(host: &mut dyn Host, address: Option<Value>, span: Span) -> Result<()> {
-    let address = address.map(|it| host.context().constant(it, span));
-    host.relocate(if address.is_some() { Move::EnterOffsets } else { Move::Leave }, address, span)
-}
-
-fn load_address(host: &mut dyn Host, span: Span) -> Result<Value> {
-    let op = Op::System { which: System::LoadAddress, at: span.start };
-    let expr = host.context().single(op, span);
-    host.evaluate(expr)
+    let address = address.map(|it| host.reader().constant(it, span));
+    host.relocate(
+        if address.is_some() { Move::EnterOffsets } else { Move::Leave },
+        [address, None],
+        span,
+    )
 }
 
 fn set_origin(host: &mut dyn Host, kind: Origin, address: Value, span: Span) -> Result<()> {
-    let address = host.context().constant(address, span);
+    let address = host.reader().constant(address, span);
     host.run(Action::Origin { address, kind, bank: None }, None, span)
 }
 
 /// Sets the load address. Inside a `PHASE`, the run address keeps its distance from it.
 pub fn move_to(host: &mut dyn Host, address: Value, span: Span) -> Result<()> {
-    if state(host.context()).structures.is_open() {
+    if reading(host.reader()).structures.is_open() {
         count_from(host, None, span)?;
         return count_from(host, Some(address), span);
     }
-    if state(host.context()).addresses.phases == 0 {
+    if reading(host.reader()).addresses.phases == 0 {
         return set_origin(host, Origin::Absolute, address, span);
     }
-    let (run, load) = (host.here(), load_address(host, span)?);
+    let (run, load) = (host.here(), host.load_address());
     let distance = host.apply(Binary::Subtract, &run, &load, span)?;
     let run = host.apply(Binary::Add, &address, &distance, span)?;
     host.run(Action::Dephase, None, span)?;
@@ -67,7 +65,7 @@ pub fn move_to(host: &mut dyn Host, address: Value, span: Span) -> Result<()> {
 }
 
 pub fn relative_origin(host: &mut dyn Host, values: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (load, distance) = (load_address(host, text)?, host.evaluate(values[0])?);
+    let (load, distance) = (host.load_address(), host.evaluate(values[0])?);
     let address = host.apply(Binary::Add, &load, &distance, text)?;
     move_to(host, address, text)
 }
@@ -75,13 +73,13 @@ pub fn relative_origin(host: &mut dyn Host, values: &[Expr], text: Span, _: Span
 pub fn phase(host: &mut dyn Host, values: &[Expr], text: Span, _: Span) -> Result<()> {
     let address = host.evaluate(values[0])?;
     set_origin(host, Origin::Phase, address, text)?;
-    state(host.context()).addresses.phases += 1;
+    change(host.reader()).addresses.phases += 1;
     Ok(())
 }
 
 /// Without a `PHASE` it does nothing, and programs rely on that.
 pub fn dephase(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let phases = &mut state(host.context()).addresses.phases;
+    let phases = &mut change(host.reader()).addresses.phases;
     if *phases == 0 {
         return Ok(());
     }
@@ -90,7 +88,7 @@ pub fn dephase(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<(
 }
 
 pub fn segment(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let name = host.context().sources.text(text);
+    let name = host.reader().sources.text(text);
     let Some(index) = SEGMENTS.iter().position(|it| it.0.eq_ignore_ascii_case(name)) else {
         return Err(Fault::new(text, "expected `CODE`, `IDATA`, `XDATA` or `IO`"));
     };
@@ -98,12 +96,12 @@ pub fn segment(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<(
 }
 
 pub fn select(host: &mut dyn Host, segment: usize, span: Span) -> Result<()> {
-    if state(host.context()).addresses.segment == segment {
+    if reading(host.reader()).addresses.segment == segment {
         return Ok(());
     }
-    host.use_counter(Name(segment as u32), segment == 0)?;
-    host.context().epoch += 1;
-    let addresses = &mut state(host.context()).addresses;
+    let space = if segment == 0 { Space::Image } else { Space::Apart };
+    host.relocate(Move::Counter(Name(segment as u32), space), [None; 2], span)?;
+    let addresses = &mut change(host.reader()).addresses;
     addresses.segment = segment;
     if segment == 0 || std::mem::replace(&mut addresses.was_used[segment], true) {
         return Ok(());

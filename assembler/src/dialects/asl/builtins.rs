@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::{charsets, conditions, directives, operand, predefined, state, targets};
+use super::{charsets, conditions, directives, operand, predefined, reading, state, targets};
 use crate::extension::{
     Binary, Builtin, Fault, Host, Op, Parser, Result, Span, Value, raw_byte, real_function as real,
 };
@@ -28,8 +28,8 @@ pub const BUILTINS: &[Builtin] = &[
     of(0, "", predefined::value),
     of(0, "", conditions::matches),
     of(0, "", |h, a, s| Ok(Value::fixed(directives::find_file(h, &a[0], s)?.is_some().into()))),
-    of(0, "", |h, a, s| Ok(Value::fixed(predefined::facts_of(h, &a[0], s)?.is_used.into()))),
-    of(0, "", |h, a, s| Ok(Value::fixed(predefined::facts_of(h, &a[0], s)?.segment.map_or(-1, i64::from)))),
+    of(0, "", predefined::is_used),
+    of(0, "", predefined::segment_of),
     of(0, "", targets::assumed),
 
     of(1, "strlen", |h, a, s| Ok(Value::fixed(characters(h, &a[0], s)?.len() as i64))),
@@ -108,7 +108,7 @@ fn converted(
     span: Span,
     convert: fn(&str) -> String,
 ) -> Result<Value> {
-    let converted = convert(host.string(&arguments[0], span)?);
+    let converted = convert(arguments[0].as_str(span)?);
     text(host, converted, span)
 }
 
@@ -125,11 +125,7 @@ fn integer(
 
 /// A string as AS holds it: the bytes that its file has for it, before any `CHARSET`.
 pub fn characters(host: &mut dyn Host, value: &Value, span: Span) -> Result<Vec<u8>> {
-    let text = host.string(value, span)?;
-    let translation = host.context().translation.take();
-    let bytes = host.bytes(text, span);
-    host.context().translation = translation;
-    bytes
+    host.reader().in_charset(value.as_str(span)?, span)
 }
 
 fn substring(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
@@ -155,17 +151,15 @@ fn position(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 /// The value of the expression in a string.
 fn evaluate(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     const DEEPEST: u32 = 8;
-    let text = host.string(&arguments[0], span)?.trim().replace(['\n', '\r'], " ");
-    host.charge(64 + text.len())?;
-    if state(host.context()).evaluations == DEEPEST {
+    let text = arguments[0].as_str(span)?.trim().replace(['\n', '\r'], " ");
+    if state(host).evaluations == DEEPEST {
         return Err(Fault::new(span, format!("`VAL` nests deeper than the limit of {DEEPEST}")));
     }
-    let end = text.len() as u32;
-    let source = host.context().sources.add_substituted(text, span);
-    let expr = super::tools::parse(host, Span { source, start: 0, end }, |it| it.expression())?;
-    state(host.context()).evaluations += 1;
+    let text = host.reader().substituted(text, span)?;
+    let expr = super::tools::parse(host, text, |it| it.expression())?;
+    state(host).evaluations += 1;
     let value = host.evaluate(expr);
-    state(host.context()).evaluations -= 1;
+    state(host).evaluations -= 1;
     value
 }
 
@@ -178,7 +172,7 @@ fn join(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Value> {
             Value::Real(real) if real.abs() < 1e21 => out.push_str(&real.to_string()),
             Value::Real(real) => out.push_str(&format!("{real:E}")),
             _ => {
-                let radix = state(host.context()).numbers.out_radix;
+                let radix = reading(host.reader()).numbers.out_radix;
                 let (mut rest, end) = (host.integer(value, span)?.unwrap_or(0) as u64, out.len());
                 while rest > 0 || out.len() == end {
                     let digit = char::from_digit((rest % u64::from(radix)) as u32, radix);
@@ -198,22 +192,25 @@ fn join(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Value> {
 pub fn text_operator(
     host: &mut dyn Host,
     op: Binary,
-    left: &str,
+    left: &Value,
     right: &Value,
     span: Span,
 ) -> Result<Option<Value>> {
     use Binary::*;
+    let (left, right) =
+        if let (Add, Value::Number(_)) = (op, left) { (right, left) } else { (left, right) };
+    let (Value::Text(left) | Value::Characters(left)) = left else { return Ok(None) };
     let sum = match (op, text_of(right)) {
         (Add, Some(right)) => format!("{left}{right}"),
         (Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, Some(right)) => {
             return host
-                .apply(op, &Value::fixed(left.cmp(right) as i64), &Value::fixed(0), span)
+                .apply(op, &Value::fixed(left.as_str().cmp(right) as i64), &Value::fixed(0), span)
                 .map(Some);
         }
         (Add, None) => {
-            let left = host.integer(&Value::Text(String::from(left).into()), span)?;
+            let left = host.integer(&Value::Text(left.clone()), span)?;
             let sum = left.unwrap_or(0).wrapping_add(host.integer(right, span)?.unwrap_or(0));
-            let Some(spelt) = charsets::spell(host.context(), sum) else {
+            let Some(spelt) = charsets::spell(host.reader(), sum) else {
                 return Ok(Some(Value::fixed(sum)));
             };
             spelt
@@ -221,7 +218,7 @@ pub fn text_operator(
         _ => return Ok(None),
     };
     // AS takes an expression that starts and ends with `'` for one that is in single quotes.
-    let written = host.context().sources.text(span).trim_start_matches('(').trim_end_matches(')');
+    let written = host.reader().sources.text(span).trim_start_matches('(').trim_end_matches(')');
     if written.starts_with('\'') && written.ends_with('\'') && operand::is_short(&sum) {
         return Ok(Some(Value::Characters(sum.into())));
     }

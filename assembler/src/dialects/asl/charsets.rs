@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{builtins, state, tools};
+use super::{builtins, change, reading, tools};
 use crate::extension::{
-    Context, Expr, Fault, Host, Name, Result, Span, Translation, Value, quoted, raw_byte,
+    Expr, Fault, Host, Name, Reader, Result, Span, Translation, Value, quoted, raw_byte,
 };
 
 #[derive(Default)]
@@ -14,14 +14,17 @@ pub struct Charsets {
     others: HashMap<Name, Option<Box<Translation>>>,
 }
 
-fn table(context: &mut Context) -> &mut Translation {
-    context.translation.get_or_insert_with(|| Box::new(std::array::from_fn(|it| Some(it as u8))))
+fn table(reader: &mut Reader) -> &mut Translation {
+    reader
+        .change()
+        .translation
+        .get_or_insert_with(|| Box::new(std::array::from_fn(|it| Some(it as u8))))
 }
 
 /// The string that has this value as a number, if there is one.
-pub fn spell(context: &Context, value: i64) -> Option<String> {
+pub fn spell(reader: &Reader, value: i64) -> Option<String> {
     let bytes = u32::try_from(value).ok().filter(|&it| it > 0)?.to_be_bytes();
-    let character = |&code: &u8| match &context.translation {
+    let character = |&code: &u8| match &reader.rules().translation {
         Some(table) => table.iter().position(|&it| it == Some(code)).map(|it| raw_byte(it as u8)),
         None => Some(raw_byte(code)),
     };
@@ -37,7 +40,7 @@ fn byte(host: &mut dyn Host, value: &Value, span: Span) -> Result<usize> {
 
 pub fn code_of(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let code = byte(host, &arguments[0], span)?;
-    let mapped = host.context().translation.as_ref().map_or(Some(code as u8), |it| it[code]);
+    let mapped = host.reader().rules().translation.as_ref().map_or(Some(code as u8), |it| it[code]);
     Ok(Value::fixed(mapped.map_or(-1, i64::from)))
 }
 
@@ -56,11 +59,11 @@ pub fn charset(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<(
     let values = values.collect::<Result<Vec<_>>>()?;
     let (first, codes): (usize, Vec<Option<usize>>) = match &values[..] {
         [] => {
-            host.context().translation = None;
+            host.reader().change().translation = None;
             return Ok(());
         }
         [Some(file)] => {
-            let bytes = host.read_file(host.string(file, text)?, text)?;
+            let bytes = host.read_file(file.as_str(text)?, text)?;
             let codes = bytes
                 .get(..256)
                 .ok_or_else(|| Fault::new(text, "the file has fewer than 256 bytes"))?;
@@ -80,7 +83,7 @@ pub fn charset(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<(
         }
         _ => return Err(Fault::new(text, "`CHARSET` takes at most 3 arguments")),
     };
-    let Some(entries) = table(host.context()).get_mut(first..first + codes.len()) else {
+    let Some(entries) = table(host.reader()).get_mut(first..first + codes.len()) else {
         return Err(Fault::new(text, "this goes past character 255"));
     };
     entries.iter_mut().zip(codes).for_each(|(entry, code)| *entry = code.map(|it| it as u8));
@@ -88,31 +91,31 @@ pub fn charset(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<(
 }
 
 /// Switches to a table, which if it is new starts as a copy of the current one.
-pub fn select(context: &mut Context, name: Name) {
-    let current = context.translation.take();
-    let charsets = &mut state(context).charsets;
+pub fn select(reader: &mut Reader, name: Name) {
+    let current = reader.change().translation.take();
+    let charsets = &mut change(reader).charsets;
     charsets.others.insert(std::mem::replace(&mut charsets.current, name), current.clone());
-    context.translation = charsets.others.remove(&name).unwrap_or(current);
+    reader.change().translation = charsets.others.remove(&name).unwrap_or(current);
 }
 
 pub fn code_page(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
     host.charge(256)?;
     let read = |parser: &mut crate::extension::Parser| match parser.eat_token("standard") {
-        true => Ok(Name(0)),
+        true => Ok(Name::EMPTY),
         false => parser.expect_word("the name of a code page").map(|it| it.folded),
     };
     let (name, model) = tools::parse(host, text, |parser| {
         Ok((read(parser)?, tools::next_argument(parser).then(|| read(parser)).transpose()?))
     })?;
-    let context = host.context();
+    let reader = host.reader();
     if let Some(model) = model {
-        let Charsets { current, others } = &state(context).charsets;
+        let Charsets { current, others } = &reading(reader).charsets;
         if model != *current && !others.contains_key(&model) {
-            let model = quoted(context.names.text(model));
+            let model = quoted(reader.names.text(model));
             return Err(Fault::new(text, format!("there is no code page {model}")));
         }
-        select(context, model);
+        select(reader, model);
     }
-    select(context, name);
+    select(reader, name);
     Ok(())
 }

@@ -22,9 +22,9 @@ pub fn condition(parser: &mut Parser, test: Test, is_wanted: bool) -> Result<Act
 
 /// Emits whether all the symbols of the expression that `read` emits are defined above.
 pub fn emit_defined(parser: &mut Parser, read: Test) -> Result<()> {
-    let first = parser.context.code.ops.len();
+    let first = parser.reader.code.ops.len();
     read(parser)?;
-    let ops = &mut parser.context.code.ops;
+    let ops = &mut parser.reader.code.ops;
     if let Some(Op::Name { usage, .. }) = ops.last_mut() {
         *usage = Usage::DefinedAbove;
         return Ok(());
@@ -56,10 +56,10 @@ pub const EXISTS: Test = |parser| {
 /// What stands before the first `CASE` is always assembled.
 pub fn switch(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
     let value = host.evaluate(arguments[0]);
-    let always = host.context().single(Op::Number(1), text);
+    let always = host.reader().single(Op::Number(1), text);
     host.run(Action::If(always), None, text)?;
     let depth = host.open_conditions();
-    let switches = &mut state(host.context()).switches;
+    let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth < depth));
     switches.push(Switch {
         depth,
@@ -85,7 +85,7 @@ pub fn parse_case(parser: &mut Parser) -> Result<Action> {
 /// A `CASE` with its condition, or an `ELSECASE` without.
 pub fn case(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -> Result<()> {
     let depth = host.open_conditions();
-    let switches = &mut state(host.context()).switches;
+    let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth <= depth));
     let Some(switch) = switches.last_mut().filter(|it| it.depth == depth) else {
         return Err(Fault::new(statement, "there is no `SWITCH` for this case"));
@@ -104,7 +104,7 @@ pub fn case(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -
 
 /// Whether one of the values is that of the innermost `SWITCH`. Types are not converted.
 pub fn matches(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Value> {
-    let Some(wanted) = state(host.context()).switches.last().map(|it| it.value.clone()) else {
+    let Some(wanted) = state(host).switches.last().map(|it| it.value.clone()) else {
         return Ok(Value::fixed(0));
     };
     let (mut found, is_text) = (Value::fixed(0), builtins::text_of(&wanted).is_some());

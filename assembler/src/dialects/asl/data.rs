@@ -1,10 +1,10 @@
 //! The data directives of all targets.
 
 use super::targets::Family;
-use super::{addresses, floats, state, structures, tools};
+use super::{addresses, floats, reading, structures, tools};
 use crate::extension::{
     Action, Binary, ByteOrder, DataSize, Encoder, Expr, Fault, Hook, Host, List, Op, Parser,
-    Result, Span, Strings, Value, as_real,
+    Result, Span, Strings, Value, as_real, repeated_data,
 };
 
 /// The forms of items. These are integers or real numbers as each value is, in the target's order.
@@ -21,9 +21,9 @@ pub fn data<const BITS: u8, const FORM: u8>(parser: &mut Parser) -> Result<Actio
 
 fn read(parser: &mut Parser, bits: u8, run: Hook) -> Result<Action> {
     let start = parser.at;
-    match parser.repeated_data(bits, Strings::Bytes, |it| it.emit_expression())? {
+    match repeated_data(parser, bits, Strings::Bytes, |it| it.emit_expression())? {
         Action::Space { count, .. } => reserve(parser, count, bits),
-        _ if addresses::is_apart(parser.context) => Err(not_here(parser.span_from(start))),
+        _ if addresses::is_apart(parser.reader) => Err(not_here(parser.span_from(start))),
         Action::Data { items, .. } if bits != 8 => {
             Ok(Action::Custom { run, arguments: items, text: parser.span_from(start) })
         }
@@ -38,22 +38,22 @@ fn not_here(span: Span) -> Fault {
 
 /// `DC`, which is bytes on Motorola's targets and words on the IM6100.
 pub fn constants(parser: &mut Parser) -> Result<Action> {
-    let family = state(parser.context).target.family;
+    let family = reading(parser.reader).target.family;
     match family {
         Family::Motorola => return data::<8, PLAIN>(parser),
-        Family::Intersil if !addresses::is_apart(parser.context) => {}
+        Family::Intersil if !addresses::is_apart(parser.reader) => {}
         Family::Intersil => return Err(not_here(parser.operation_span())),
         _ => {
             let message = "`DC` is a directive only of the 68xx and the IM6100";
             return Err(Fault::new(parser.operation_span(), message).help("use `DB`"));
         }
     }
-    let first = parser.context.code.exprs.len();
-    while first == parser.context.code.exprs.len() || tools::next_argument(parser) {
+    let first = parser.reader.code.exprs.len();
+    while first == parser.reader.code.exprs.len() || tools::next_argument(parser) {
         let item = tools::value(parser)?;
-        parser.context.code.exprs.push(item);
+        parser.reader.code.exprs.push(item);
     }
-    let items = List::new(first, parser.context.code.exprs.len());
+    let items = List::new(first, parser.reader.code.exprs.len());
     Ok(Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes })
 }
 
@@ -68,8 +68,8 @@ fn reserve(parser: &mut Parser, count: Expr, bits: u8) -> Result<Action> {
         parser.emit(Op::Number(number));
         parser.emit_binary(op);
     }
-    let count = Expr { end: parser.context.code.ops.len() as u32, ..count };
-    if !state(parser.context).structures.is_open() {
+    let count = Expr { end: parser.reader.code.ops.len() as u32, ..count };
+    if !reading(parser.reader).structures.is_open() {
         return Ok(Action::Space { bits: 8, count, value: None });
     }
     tools::finished(parser, |host, counts, _, _| structures::reserve(host, counts[0]), &[count])
@@ -84,7 +84,7 @@ pub fn space<const BITS: u8>(parser: &mut Parser) -> Result<Action> {
     let run: Hook = |host, counts, _, statement| {
         let (count, size) = (host.evaluate_integer(counts[0])?, i64::from(BITS / 8));
         let bytes = if count == Some(0) { size } else { count.unwrap_or(0).saturating_mul(size) };
-        let bytes = host.context().constant(Value::fixed(bytes), counts[0].span);
+        let bytes = host.reader().constant(Value::fixed(bytes), counts[0].span);
         match count {
             Some(0) => host.run(Action::Align { to: bytes, value: None }, None, statement),
             _ => structures::reserve(host, bytes),
@@ -100,9 +100,9 @@ fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> 
         let value = host.evaluate(item)?;
         flatten(host, value, bits, item.span, &mut values)?;
     }
-    let context = host.context();
-    let cpu_is_big = context.description().byte_order == ByteOrder::Big;
-    let target = &state(context).target;
+    let reader = host.reader();
+    let cpu_is_big = reader.description().byte_order == ByteOrder::Big;
+    let target = &reading(reader).target;
     let is_big = matches!(form, BIG | APPLE)
         || if target.family == Family::Signetics { target.is_big_endian } else { cpu_is_big };
     if bits == 4 {
@@ -153,7 +153,10 @@ fn flatten(
         Value::Text(text) | Value::Characters(text) => {
             host.charge(text.len() * 8)?;
             out.extend(
-                host.bytes(text, span)?.into_iter().map(|it| (Value::fixed(it.into()), span)),
+                host.reader()
+                    .encode(text, span)?
+                    .into_iter()
+                    .map(|it| (Value::fixed(it.into()), span)),
             );
         }
         _ => out.push((value, span)),

@@ -122,7 +122,7 @@ fn only_off(parser: &mut Parser) -> Result<Action> {
 
 /// The name under which a file exists. One without an extension is first tried with `.inc`.
 pub fn find_file(host: &mut dyn Host, name: &Value, span: Span) -> Result<Option<String>> {
-    let name = host.string(name, span)?;
+    let name = name.as_str(span)?;
     let mut names = with_extension(name).into_iter().chain([name.into()]);
     Ok(names.find(|it| host.read_file(it, span).is_ok()))
 }
@@ -134,9 +134,9 @@ fn with_extension(name: &str) -> Option<String> {
 
 fn completed(host: &mut dyn Host, name: Expr) -> Result<Expr> {
     let value = host.evaluate(name)?;
-    let Some(longer) = with_extension(host.string(&value, name.span)?) else { return Ok(name) };
+    let Some(longer) = with_extension(value.as_str(name.span)?) else { return Ok(name) };
     let found = find_file(host, &value, name.span)?.unwrap_or(longer);
-    Ok(host.context().constant(Value::Text(found.into()), name.span))
+    Ok(host.reader().constant(Value::Text(found.into()), name.span))
 }
 
 fn include(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {

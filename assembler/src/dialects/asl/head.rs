@@ -1,12 +1,12 @@
 //! The start of a line: anything in column 1 is a label, and so is a word with a colon.
 
-use super::{addresses, instructions, macros, names, operand, state, structures, symbols, tools};
+use super::{addresses, instructions, macros, names, operand, reading, structures, symbols, tools};
 use crate::extension::{
     Classes, Directive, Expr, Fault, Head, Hook, Operation, Parser, Result, Word,
 };
 
 pub fn head(parser: &mut Parser) -> Result<Head> {
-    parser.dialect = parser.context.dialect;
+    parser.dialect = parser.reader.dialect;
     let start = parser.at;
     if !parser.in_column_one(start) {
         // Most lines have only an operation, whose word is then read just once.
@@ -46,7 +46,7 @@ fn operation_after(parser: &mut Parser, mut label: Option<Expr>) -> Result<Head>
         }
     } else if parser.eat(b'!') {
         let word = parser.expect_word("an instruction")?;
-        match parser.context.unhidden_operation(word.folded) {
+        match parser.reader.unhidden_operation(word.folded) {
             Operation::Mnemonic(name) => instructions::refine(parser, name, label.is_some()),
             other => other,
         }
@@ -58,7 +58,7 @@ fn operation_after(parser: &mut Parser, mut label: Option<Expr>) -> Result<Head>
         return Err(parser.expected("an instruction or a directive"));
     };
     if let (Operation::Macro(index), Some(_)) = (operation, label)
-        && macros::takes_label(parser.context, index)
+        && macros::takes_label(parser.reader, index)
     {
         label = None;
     }
@@ -70,9 +70,10 @@ const COMPOSED: Directive = Directive::new(|parser| {
     let name = parser.expr_of(|it| operand::emit_name(it, names::VALUE).map(drop))?;
     let run: Hook = |host, names, operands, _| {
         let name = host.name_of(names[0])?;
-        let context = host.context();
-        let line = format!(" {} {}", context.names.text(name), context.sources.text(operands));
-        host.expand(line, names[0].span)
+        let reader = host.reader();
+        let line = format!(" {} {}", reader.names.text(name), reader.sources.text(operands));
+        let line = reader.substituted(line, names[0].span)?;
+        host.include(line)
     };
     tools::custom(parser, run, &[name])
 });
@@ -120,18 +121,18 @@ fn read_label(parser: &mut Parser) -> Result<Expr> {
 /// What a word is in the light of the rest of its line, and of the structures defined so far.
 #[inline]
 fn meaning(parser: &mut Parser, word: Word, has_label: bool) -> Operation {
-    let operation = parser.context.operation(word.name, word.folded);
+    let operation = parser.reader.operation(word.name, word.folded);
     match operation {
         Operation::Mnemonic(name) => instructions::refine(parser, name, has_label),
-        Operation::None if state(parser.context).structures.defines(word.folded) => {
+        Operation::None if reading(parser.reader).structures.defines(word.folded) => {
             Operation::Directive(&structures::INSTANCE)
         }
         // A macro may be called with an attribute, as in `store.w`.
         Operation::None => {
             let written = parser.slice(parser.span_from(word.at));
             let Some((stem, _)) = written.split_once('.') else { return operation };
-            let stem = parser.context.names.intern(&stem.to_ascii_lowercase());
-            match parser.context.operation(stem, stem) {
+            let stem = parser.reader.names.intern(&stem.to_ascii_lowercase());
+            match parser.reader.operation(stem, stem) {
                 found @ Operation::Macro(_) => found,
                 _ => operation,
             }

@@ -1,13 +1,13 @@
 //! The instructions that AS writes in a way that no row of a CPU's table can describe.
 
 use super::targets::Family;
-use super::{WITHOUT_DOTS, state, symbols, tools};
+use super::{WITHOUT_DOTS, names, reading, symbols, tools};
 use crate::extension::{Action, Directive, Fault, List, Name, Op, Operation, Parser, Part, Result};
 
 /// What a mnemonic that has just been read means.
 #[inline]
 pub fn refine(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
-    let is_special = state(parser.context).names.facts(mnemonic).is_special;
+    let is_special = names::word(parser.reader, mnemonic).is_special;
     if is_special {
         refine_special(parser, mnemonic, has_label)
     } else {
@@ -19,9 +19,9 @@ pub fn refine(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation
 pub const SPECIAL: &str = "set jp cp rp orcc andcc cwai band biand bor bior beor bieor ldbt stbt";
 
 fn refine_special(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
-    let target = &state(parser.context).target;
+    let target = &reading(parser.reader).target;
     let (is_motorola, is_old_8008) = (target.family == Family::Motorola, target.name == "8008");
-    match parser.context.names.text(mnemonic) {
+    match parser.reader.names.text(mnemonic) {
         // The Z80's instruction has several operands.
         "set" if has_label => {
             let before = (parser.at, parser.token_end);
@@ -34,7 +34,7 @@ fn refine_special(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Opera
         // In the first mnemonics, `p` is parity and not plus.
         name @ ("jp" | "cp" | "rp") if is_old_8008 => {
             let name = format!("{}tp", &name[..1]);
-            return Operation::Mnemonic(parser.context.names.intern(&name));
+            return Operation::Mnemonic(parser.reader.names.intern(&name));
         }
         _ if !is_motorola => {}
         "orcc" | "andcc" | "cwai" if parser.sees_word() => return Operation::Directive(&ON_FLAGS),
@@ -55,21 +55,16 @@ const ON_FLAGS: Directive = Directive::new(|parser| {
     }
     let text = parser.span_from(start);
     let mask = Op::Number(if name == "orcc" { flags } else { flags ^ 0xFF });
-    let mask = parser.context.single(mask, text);
-    let parts = &mut parser.context.code.parts;
+    let mask = parser.reader.single(mask, text);
+    let parts = &mut parser.reader.code.parts;
     parts.extend([Part::Fixed(b'#'.into()), Part::Value(mask)]);
     let parts = List::new(parts.len() - 2, parts.len());
-    Ok(Action::Instruction {
-        mnemonic: parser.context.names.intern(&name),
-        parts,
-        choices: 0,
-        text,
-    })
+    Ok(Action::Instruction { mnemonic: parser.reader.names.intern(&name), parts, choices: 0, text })
 });
 
 fn flag(parser: &mut Parser) -> Result<i64> {
     let word = parser.expect_word("a flag")?;
-    let name = parser.context.names.text(word.folded);
+    let name = parser.reader.names.text(word.folded);
     let bit = ["c", "v", "z", "n", "i", "h", "f", "e"].iter().position(|&it| it == name);
     let unknown = || {
         Fault::new(parser.span_from(word.at), "this is no flag").help("a mask is written with `#`")
@@ -80,10 +75,10 @@ fn flag(parser: &mut Parser) -> Result<i64> {
 /// Emits `S/U`, the 6809's name for the other stack pointer, if it is next.
 pub fn emit_other_stack(parser: &mut Parser) -> bool {
     let found = parser.peek_at(1) == b'/'
-        && state(parser.context).target.family == Family::Motorola
+        && reading(parser.reader).target.family == Family::Motorola
         && parser.eat_token("s/u");
     if found {
-        let word = parser.context.names.intern("su");
+        let word = parser.reader.names.intern("su");
         parser.emit(Op::Word(word));
     }
     found

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::expansions::{begin, forget_labels};
-use super::{state, tools};
+use super::{change, reading, tools};
 use crate::extension::{
-    Action, Classes, Context, Expr, Fault, Fragment, Host, Joining, List, Macro, MacroCall, Name,
-    Parser, Result, Span, TextArgument, TextRules, Token, expand_text, quoted, split_span,
+    Action, Classes, Expr, Fault, Fragment, Holds, Host, Joining, List, Macro, MacroCall, Parser,
+    Reader, Result, Span, TextArgument, TextRules, Token, expand_text, quoted, split_span,
 };
 
 #[derive(Default)]
@@ -26,9 +25,16 @@ struct Signature {
 /// What the arguments in braces ask for.
 #[derive(Clone, Copy, Default)]
 pub struct Options {
-    pub global_symbols: bool,
+    global_symbols: bool,
     takes_label: bool,
     is_public: bool,
+}
+
+impl Options {
+    /// The names that are private to each expansion.
+    pub fn holds(self) -> Option<Holds> {
+        (!self.global_symbols).then_some(Holds::Labels)
+    }
 }
 
 /// Names are replaced wherever no letter or digit adjoins them, even in strings and other names.
@@ -88,13 +94,13 @@ fn read_signature(parser: &mut Parser) -> Result<Signature> {
     })
 }
 
-fn signature(context: &mut Context, header: Span) -> Rc<Signature> {
-    if let Some(known) = state(context).macros.signatures.get(&header) {
+fn signature(reader: &mut Reader, header: Span) -> Rc<Signature> {
+    if let Some(known) = reading(reader).macros.signatures.get(&header) {
         return known.clone();
     }
-    let source = context.sources.get(header.source).clone();
-    let read = read_signature(&mut Parser::new(context, &source, header)).unwrap_or_default();
-    state(context).macros.signatures.entry(header).or_insert(Rc::new(read)).clone()
+    let source = reader.sources.get(header.source).clone();
+    let read = read_signature(&mut Parser::new(reader, &source, header)).unwrap_or_default();
+    change(reader).macros.signatures.entry(header).or_insert(Rc::new(read)).clone()
 }
 
 pub fn define(parser: &mut Parser) -> Result<Action> {
@@ -104,36 +110,31 @@ pub fn define(parser: &mut Parser) -> Result<Action> {
     Ok(Action::Macro { parameters: List::default(), header: parser.span_from(start) })
 }
 
-pub fn takes_label(context: &mut Context, index: u32) -> bool {
-    signature(context, context.macros[index as usize].header).options.takes_label
+pub fn takes_label(reader: &mut Reader, index: u32) -> bool {
+    signature(reader, reader.macro_at(index).header).options.takes_label
 }
 
-/// Hides the macros from this index on, unless they are public.
-pub fn hide_from(host: &mut dyn Host, first: usize) -> Result<()> {
-    let context = host.context();
-    let count = context.macros.len();
-    for index in first..count {
-        if !signature(context, context.macros[index].header).options.is_public {
-            let hidden = Macro { name: Name(0), parameters: Vec::new(), ..*context.macros[index] };
-            context.macros[index] = Rc::new(hidden);
+/// Forgets the macros from this index on, unless they are public.
+pub fn forget_from(reader: &mut Reader, first: u32) {
+    reader.budget.charge(8 * (reader.macro_count() - first) as usize);
+    for index in first..reader.macro_count() {
+        if !signature(reader, reader.macro_at(index).header).options.is_public {
+            reader.forget_macro(index);
         }
     }
-    if first >= count {
-        return Ok(());
-    }
-    context.switch_core(context.core);
-    host.charge(1_000 + count * 8)
 }
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
-    let signature = signature(host.context(), definition.header);
+pub fn expand(
+    host: &mut dyn Host,
+    definition: &Macro,
+    text: Span,
+) -> Result<(MacroCall, Option<String>)> {
+    let signature = signature(host.reader(), definition.header);
     let body = definition.body.unwrap_or(definition.header);
-    let rules = tools::argument_rules(host.context());
+    let rules = tools::argument_rules(host.reader());
     let given = split_span(host, &rules, text)?;
-    let call = host.context().parse(text, |parser| bind(parser, &signature, given, body))?;
-    let expanded = text_of(host, &call)?;
-    begin(host, signature.options, &[&expanded]);
-    Ok((call, expanded))
+    let call = host.reader().parse(text, |parser| bind(parser, &signature, given, body))?;
+    text_of(host, &call).map(|text| (call, Some(text)))
 }
 
 fn bind(
@@ -145,7 +146,7 @@ fn bind(
     let before = parser.source.text()[..parser.at].rsplit(['\n', '\r']).next().unwrap_or_default();
     let mut words = before.split([' ', '\t', ':']).filter(|it| !it.is_empty()).rev();
     let attribute = words.next().and_then(|it| it.split_once('.')).map(|it| it.1);
-    let has_attributes = state(parser.context).target.family.has_attributes();
+    let has_attributes = reading(parser.reader).target.family.has_attributes();
     let label = words.next().unwrap_or_default();
 
     let (parameters, mut has_keyword) = (&signature.parameters, false);
@@ -187,7 +188,11 @@ fn bind(
     let implicit =
         implicit.into_iter().filter_map(|(name, text)| Some((name.into(), text?))).collect();
     let names = parameters.iter().map(|it| it.0.clone()).collect();
-    Ok(MacroCall { implicit, ..MacroCall::new(body, names, arguments.collect()) })
+    Ok(MacroCall {
+        implicit,
+        holds: signature.options.holds(),
+        ..MacroCall::new(body, names, arguments.collect())
+    })
 }
 
 pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
@@ -204,8 +209,7 @@ pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
 
 /// Drops the first argument, for the lines of the macro that remain.
 pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Result<()> {
-    let depth = host.depth() - 1;
-    let (Some(0), Some(call)) = (host.repeats_in_call(), host.context().calls.last_mut()) else {
+    let (Some(0), Some(call)) = (host.nesting().repeats_in_call, host.calls().last_mut()) else {
         return Err(Fault::new(statement, "`SHIFT` belongs in a macro, outside any repeat"));
     };
     call.shift();
@@ -213,6 +217,5 @@ pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Resul
     call.implicit[1].1 = call.arguments.len().to_string();
     let call = call.clone();
     let text = text_of(host, &call)?;
-    forget_labels(host.context(), depth);
     host.replace_call_text(text)
 }

@@ -6,7 +6,6 @@ mod charsets;
 mod conditions;
 mod data;
 mod directives;
-mod expansions;
 mod floats;
 mod head;
 mod instructions;
@@ -23,7 +22,8 @@ mod targets;
 mod tools;
 
 use crate::extension::{
-    Binary::*, Characters, Classes, Context, Dialect, Labels, Macros, Overlap, Quote, Reals, Unary,
+    Binary::*, Characters, Classes, Dialect, Host, Labels, Macros, Overlap, Quote, Reader, Reals,
+    Unary,
 };
 
 pub static AS: Dialect = TABLES;
@@ -53,7 +53,7 @@ const TABLES: Dialect = Dialect {
         ("-", Unary::Negate, 5), ("+", Unary::Plus, 5), ("~~", Unary::Not, 13), ("~", Unary::Complement, 13),
     ],
     short_circuits: true,
-    text_operator: builtins::text_operator,
+    operator: builtins::text_operator,
     builtins: builtins::BUILTINS,
     operand: operand::operand,
     operand_first: &[true; 256],
@@ -62,35 +62,49 @@ const TABLES: Dialect = Dialect {
     dotted_directives: true,
     labels: Labels::Hook(head::head),
     macros: Macros::Text(macros::expand),
-    survey: targets::start,
+    before_source: targets::start,
     reals: Reals::Apart,
     characters: Characters::FirstHighest(4),
     overlap: Overlap::Overwrite,
     ..Dialect::COMMON
 };
 
-/// All that directives have set up in this walk.
+/// What directives have set up that decides how a line is read.
 #[derive(Default)]
-struct State {
+struct Reading {
     target: targets::Target,
-    /// What `SAVE` has put aside.
-    saved: Vec<targets::Saved>,
     numbers: numbers::Numbers,
-    names: names::Names,
-    sections: Vec<sections::Section>,
+    /// By the name.
+    words: Vec<names::Word>,
     macros: macros::Macros,
-    /// By the depth of its frame, the expansion that was last started there.
-    expansions: Vec<expansions::Expansion>,
     structures: structures::Structures,
     addresses: addresses::Addresses,
-    switches: Vec<conditions::Switch>,
     charsets: charsets::Charsets,
+}
+
+/// All else that statements have set up in this walk.
+#[derive(Default)]
+struct State {
+    /// What `SAVE` has put aside.
+    saved: Vec<targets::Saved>,
+    names: names::Names,
+    sections: Vec<sections::Section>,
+    switches: Vec<conditions::Switch>,
     symbols: symbols::Symbols,
     /// How many calls of `VAL` are running.
     evaluations: u32,
 }
 
 #[inline(always)]
-fn state(context: &mut Context) -> &mut State {
-    context.state()
+fn reading(reader: &Reader) -> &Reading {
+    reader.own()
+}
+
+fn change(reader: &mut Reader) -> &mut Reading {
+    reader.change_own()
+}
+
+#[inline(always)]
+fn state(host: &mut dyn Host) -> &mut State {
+    host.state()
 }

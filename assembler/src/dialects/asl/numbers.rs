@@ -1,9 +1,7 @@
 //! Integer notations, which the target, `RELAXED`, `INTSYNTAX` and `RADIX` choose.
 
-use super::{state, tools};
-use crate::extension::{
-    Classes, Context, Expr, Fault, Host, NumberRules, Parser, Result, Span, quoted,
-};
+use super::{change, reading, tools};
+use crate::extension::{Classes, Expr, Fault, Host, Parser, Reader, Result, Span, quoted};
 
 /// Each with its name in `INTSYNTAX`, what stands before and after the digits, and the radix.
 #[rustfmt::skip]
@@ -54,8 +52,8 @@ pub fn read(parser: &mut Parser) -> Option<i64> {
     {
         return None;
     }
-    let (token, radix) = (parser.rest().get(..end)?, parser.context.numbers.radix);
-    let numbers = &state(parser.context).numbers;
+    let (token, radix) = (parser.rest().get(..end)?, parser.reader.rules().numbers.radix);
+    let numbers = &reading(parser.reader).numbers;
     let mut notations = numbers.notations & !ASCII | if numbers.is_relaxed { RELAXED } else { 0 };
     let value = loop {
         if notations == 0 {
@@ -79,7 +77,7 @@ pub fn read(parser: &mut Parser) -> Option<i64> {
 /// Whether the notation `a'text'` is next.
 pub fn sees_characters(parser: &mut Parser) -> bool {
     parser.peek() | 0x20 == b'a' && parser.peek_at(1) == b'\'' && {
-        let numbers = &state(parser.context).numbers;
+        let numbers = &reading(parser.reader).numbers;
         numbers.is_relaxed || numbers.notations & ASCII != 0
     }
 }
@@ -100,23 +98,23 @@ fn in_notation(token: &str, before: &str, after: &str, own: u32, radix: u32) -> 
 }
 
 /// Takes note of a change. The shared rules only word the error for a wrong number.
-pub fn refresh(context: &mut Context) {
-    let has_suffix = state(context).numbers.notations & 1 != 0 && context.numbers.radix < 18;
+pub fn refresh(reader: &mut Reader) {
+    let has_suffix =
+        reading(reader).numbers.notations & 1 != 0 && reader.rules().numbers.radix < 18;
     let suffixes: &[_] = if has_suffix { &[(b'h', 16)] } else { &[] };
-    context.numbers = NumberRules { suffixes, ..context.numbers };
-    context.epoch += 1;
+    reader.change().numbers.suffixes = suffixes;
 }
 
 pub fn relaxed(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    state(host.context()).numbers.is_relaxed = tools::switch(host, text)?;
-    refresh(host.context());
+    change(host.reader()).numbers.is_relaxed = tools::switch(host, text)?;
+    refresh(host.reader());
     Ok(())
 }
 
 pub fn int_syntax(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let context = host.context();
-    let mut notations = state(context).numbers.notations;
-    for change in context.sources.text(text).split(',').map(str::trim) {
+    let reader = host.reader();
+    let mut notations = reading(reader).numbers.notations;
+    for change in reader.sources.text(text).split(',').map(str::trim) {
         let (sign, name) = change.split_at_checked(1).unwrap_or_default();
         match (sign, NOTATIONS.iter().position(|it| it.0.eq_ignore_ascii_case(name))) {
             ("+", Some(index)) => notations |= 1 << index,
@@ -132,19 +130,19 @@ pub fn int_syntax(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Resul
     if notations & BOTH_ZEROS == BOTH_ZEROS {
         return Err(Fault::new(text, "a leading zero cannot mean both octal and hexadecimal"));
     }
-    state(context).numbers.notations = notations;
-    refresh(context);
+    change(reader).numbers.notations = notations;
+    refresh(reader);
     Ok(())
 }
 
 fn read_radix(host: &mut dyn Host, text: Span) -> Result<u32> {
-    let radix = host.context().sources.text(text).parse().ok().filter(|it| (2..=36).contains(it));
+    let radix = host.reader().sources.text(text).parse().ok().filter(|it| (2..=36).contains(it));
     radix.ok_or_else(|| Fault::new(text, "a radix is a decimal number from 2 to 36"))
 }
 
 pub fn set_radix(host: &mut dyn Host, radix: u32) -> Result<()> {
-    host.context().numbers.radix = radix;
-    refresh(host.context());
+    host.reader().change().numbers.radix = radix;
+    refresh(host.reader());
     Ok(())
 }
 
@@ -154,6 +152,6 @@ pub fn radix(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()>
 }
 
 pub fn out_radix(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    state(host.context()).numbers.out_radix = read_radix(host, text)?;
+    change(host.reader()).numbers.out_radix = read_radix(host, text)?;
     Ok(())
 }

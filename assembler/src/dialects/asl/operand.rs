@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{builtins, conditions, instructions, names, numbers, predefined, state};
+use super::{builtins, conditions, instructions, names, numbers, predefined, reading};
 use crate::extension::{
     Classes, Name, NameKind, Op, Parser, Reference, Result, System, Unary, Usage, Value,
     control_character, leading_digits, raw_byte,
@@ -43,7 +43,7 @@ pub fn operand(parser: &mut Parser) -> Result<bool> {
 pub fn eat_address(parser: &mut Parser) -> bool {
     let (mark, next) = (parser.peek(), parser.peek_at(1));
     matches!(mark, b'$' | b'*' | b'.')
-        && mark == state(parser.context).target.family.address_mark()
+        && mark == reading(parser.reader).target.family.address_mark()
         && (mark == b'*' || !parser.is(next, Classes::NAME_PART) && !matches!(next, b'$' | b'{'))
         && parser.eat(mark)
 }
@@ -56,7 +56,7 @@ fn emit_reference(parser: &mut Parser, name: Name, kind: u8, at: usize, joined: 
 /// Emits a nameless label, which is so many marks.
 pub fn emit_marks(parser: &mut Parser, count: usize, kind: u8) {
     let (start, marks) = (parser.at, &parser.rest()[..count]);
-    let name = parser.context.names.intern(marks);
+    let name = parser.reader.names.intern(marks);
     parser.advance(count);
     emit_reference(parser, name, kind, start, false);
 }
@@ -69,14 +69,14 @@ pub fn emit_name(parser: &mut Parser, kind: u8) -> Result<bool> {
     } else if !parser.sees_word() && parser.peek() != b'{' {
         return Ok(false);
     }
-    let name = if parser.peek() == b'{' { Name(0) } else { parser.word().folded };
+    let name = if parser.peek() == b'{' { Name::EMPTY } else { parser.word().folded };
     let mut count = 0;
     while parser.at == start || parser.at == parser.token_end {
         if parser.peek() == b'{' {
             parser.emit_bracketed(b'}')?;
         } else if parser.is(parser.peek(), Classes::NAME_PART) {
             let part = parser.word();
-            parser.emit_text(parser.context.names.text(part.name).into(), part.at)?;
+            parser.emit_text(parser.reader.names.text(part.name).into(), part.at)?;
         } else {
             break;
         }
@@ -95,21 +95,21 @@ fn emit_symbol(parser: &mut Parser) -> Result<bool> {
     if !emit_name(parser, names::VALUE)? {
         return Ok(false);
     }
-    let Some(&Op::Name { reference, joined: false, .. }) = parser.context.code.ops.last() else {
+    let Some(&Op::Name { reference, joined: false, .. }) = parser.reader.code.ops.last() else {
         return Ok(true);
     };
     let (name, is_adjacent) = (reference.name, parser.at == parser.token_end);
     match parser.peek() {
-        b'(' if is_adjacent || !parser.context.notation.blanks_separate => {
-            parser.context.code.ops.pop();
+        b'(' if is_adjacent || !parser.reader.notation().blanks_separate => {
+            parser.reader.code.ops.pop();
             emit_call(parser, name, start)?;
         }
         b'[' if is_adjacent => {
-            parser.context.code.ops.pop();
+            parser.reader.code.ops.pop();
             parser.advance(1);
-            let section = if parser.sees_word() { parser.word().folded } else { Name(0) };
+            let section = if parser.sees_word() { parser.word().folded } else { Name::EMPTY };
             parser.expect(b']')?;
-            let all = &mut parser.context.names;
+            let all = &mut parser.reader.names;
             let name = all.intern(&format!("{}[{}", all.text(name), all.text(section)));
             emit_reference(parser, name, names::QUALIFIED, start, false);
         }
@@ -118,35 +118,29 @@ fn emit_symbol(parser: &mut Parser) -> Result<bool> {
     Ok(true)
 }
 
-/// Replaces the name that was just emitted if it is predefined, or can only be the global symbol,
-/// which the evaluator finds much faster by itself.
+/// Replaces the name that was just emitted if it is predefined, or needs nothing but the scopes,
+/// in which the engine finds it much faster by itself.
 fn simplify(parser: &mut Parser, reference: Reference) {
-    let is_temporary = matches!(parser.text[reference.at as usize], b'.' | b'$');
-    let state = state(parser.context);
-    let has_scopes = state.names.any_may_be_private || !state.sections.is_empty();
-    let facts = state.names.facts(reference.name);
-    if let Some(index) = facts.predefined {
-        facts.is_used = true;
-        parser.context.code.ops.pop();
+    if let Some(index) = names::word(parser.reader, reference.name).predefined {
+        parser.reader.code.ops.pop();
         parser.emit(Op::Number(index.into()));
         builtins::emit_hidden(parser, builtins::PREDEFINED, 1, reference.at as usize);
-    } else if !(is_temporary || has_scopes || facts.may_be_private) {
-        facts.is_used = true;
-        if let Some(Op::Name { reference, .. }) = parser.context.code.ops.last_mut() {
-            reference.kind = NameKind::Plain;
-        }
+    } else if !matches!(parser.text[reference.at as usize], b'.' | b'$')
+        && let Some(Op::Name { reference, .. }) = parser.reader.code.ops.last_mut()
+    {
+        reference.kind = NameKind::Plain;
     }
 }
 
 /// The symbol that holds a function, which a constant of the same name does not disturb.
 pub fn function_name(parser: &mut Parser, name: Name) -> Name {
-    let names = &mut parser.context.names;
+    let names = &mut parser.reader.names;
     names.intern(&format!("{}()", names.text(name)))
 }
 
 fn emit_call(parser: &mut Parser, name: Name, start: usize) -> Result<()> {
-    if !state(parser.context).names.facts(name).is_function {
-        let text = parser.context.names.text(name).to_owned();
+    if !names::word(parser.reader, name).is_function {
+        let text = parser.reader.names.text(name).to_owned();
         if predefined::emit_inquiry(parser, &text, start)? || parser.emit_builtin(&text, start)? {
             return Ok(());
         }

@@ -1,8 +1,8 @@
 //! The symbols that AS defines, and the functions that ask about a name. A program's own definition
 //! of such a symbol hides it from then on.
 
-use super::{addresses, builtins, names, operand, state, tools};
-use crate::extension::{Host, Parser, Result, Span, Value};
+use super::{addresses, builtins, names, operand, reading, state, tools};
+use crate::extension::{Access, Host, LastUse, Name, Parser, Result, Span, Value, entry};
 
 type Getter = fn(&mut dyn Host, Span) -> Value;
 
@@ -25,27 +25,27 @@ const SYMBOLS: &[(&str, Getter)] = &[
     ("liston", |_, _| Value::fixed(1)),
     ("macexp", |_, _| Value::fixed(1)),
     ("nestmax", |_, _| Value::fixed(256)),
-    ("relaxed", |host, _| Value::fixed(state(host.context()).numbers.is_relaxed.into())),
-    ("bigendian", |host, _| Value::fixed(state(host.context()).target.is_big_endian.into())),
-    ("momcpuname", |host, _| text(&state(host.context()).target.name)),
-    ("momcpu", |host, _| Value::fixed(state(host.context()).target.number())),
+    ("relaxed", |host, _| Value::fixed(reading(host.reader()).numbers.is_relaxed.into())),
+    ("bigendian", |host, _| Value::fixed(reading(host.reader()).target.is_big_endian.into())),
+    ("momcpuname", |host, _| text(&reading(host.reader()).target.name)),
+    ("momcpu", |host, _| Value::fixed(reading(host.reader()).target.number())),
     ("mompass", |host, _| Value::fixed(if host.is_first_pass() { 1 } else { 2 })),
-    ("momsegment", |host, _| text(addresses::SEGMENTS[state(host.context()).addresses.segment].0)),
+    ("momsegment", |host, _| text(addresses::SEGMENTS[reading(host.reader()).addresses.segment].0)),
     ("momsection", |host, _| {
-        let name = state(host.context()).sections.last().map(|it| it.name);
-        text(host.context().names.text(name.unwrap_or_default()).to_ascii_uppercase())
+        let name = state(host).sections.last().map(|it| it.name);
+        text(host.reader().names.text(name.unwrap_or_default()).to_ascii_uppercase())
     }),
-    ("momline", |host, span| Value::fixed(host.context().sources.file_line(span).1 as i64)),
+    ("momline", |host, span| Value::fixed(host.reader().sources.file_line(span).1 as i64)),
     ("momfile", |host, span| {
-        let sources = &host.context().sources;
+        let sources = &host.reader().sources;
         text(sources.get(sources.file(span.source)).path().file_name().unwrap_or_default().to_string_lossy())
     }),
     ("date", |host, _| {
-        let date = host.context().date();
+        let date = host.reader().date();
         text(format!("{:02}/{:02}/{:02}", date.month, date.day, date.year.rem_euclid(100)))
     }),
     ("time", |host, _| {
-        let date = host.context().date();
+        let date = host.reader().date();
         text(format!("{:02}:{:02}:{:02}", date.hour, date.minute, date.second))
     }),
 ];
@@ -57,11 +57,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn value(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let index = host.integer(&arguments[0], span)?.unwrap_or(0);
     let (name, get) = SYMBOLS[index as usize];
+    state(host).names.predefined_uses |= 1 << index;
     if !host.options().defines.iter().any(|it| it.0.eq_ignore_ascii_case(name)) {
         return Ok(get(host, span));
     }
-    let name = host.context().names.intern(name);
-    let setting = tools::named(host.context(), name, names::VALUE, span);
+    let name = host.reader().names.intern(name);
+    let setting = tools::named(host.reader(), name, names::VALUE, span);
     host.evaluate(setting)
 }
 
@@ -85,11 +86,20 @@ pub fn emit_about_name(parser: &mut Parser, builtin: u16, start: usize) -> Resul
     Ok(())
 }
 
-/// What is known of the symbol that [`emit_about_name`] has named.
-pub fn facts_of(host: &mut dyn Host, argument: &Value, span: Span) -> Result<names::Facts> {
-    let Value::Word(name) = *argument else { return Ok(Default::default()) };
-    let full = names::find(host, name, span)?;
-    Ok(*state(host.context()).names.facts(full))
+/// The symbol that [`emit_about_name`] has named.
+fn named(host: &mut dyn Host, argument: &Value, span: Span) -> Result<Name> {
+    let &Value::Word(name) = argument else { return Ok(Name::EMPTY) };
+    names::resolve(host, name, names::VALUE, Access::Ask, span)
+}
+
+pub fn is_used(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let name = named(host, &arguments[0], span)?;
+    Ok(Value::fixed((host.last_use(name) == LastUse::ThisWalk).into()))
+}
+
+pub fn segment_of(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let name = named(host, &arguments[0], span)?;
+    Ok(Value::fixed(entry(&mut state(host).names.segments, name).map_or(-1, i64::from)))
 }
 
 /// Reads the name that a directive defines among its arguments.

@@ -1,15 +1,14 @@
 //! `REPT`, `WHILE`, `IRP` and `IRPC`.
 
-use super::expansions::begin;
 use super::macros::{Options, parameter_name, split_options, text_of};
 use super::tools;
 use crate::extension::{
-    Action, Expr, Fault, Host, MacroCall, Parser, Result, Span, TextArgument, Value, texts,
+    Expr, Fault, Host, MacroCall, Parser, Result, Rounds, Span, TextArgument, texts,
 };
 
-/// Reads the one expression of a `REPT` or a `WHILE`, and takes note of the repeat.
-fn begin_repeat(host: &mut dyn Host, text: Span, body: Span) -> Result<Expr> {
-    let (expr, options) = tools::parse(host, text, |parser| {
+/// Reads the one expression of a `REPT` or a `WHILE`.
+fn read_repeat(host: &mut dyn Host, text: Span) -> Result<(Expr, Options)> {
+    tools::parse(host, text, |parser| {
         let (given, options) = split_options(parser)?;
         let ([TextArgument { span, .. }], end) = (&given[..], parser.at) else {
             return Err(Fault::new(text, "expected one expression"));
@@ -21,22 +20,18 @@ fn begin_repeat(host: &mut dyn Host, text: Span, body: Span) -> Result<Expr> {
         }
         parser.at = end;
         Ok((expr, options))
-    })?;
-    let source = host.context().sources.get(body.source).clone();
-    begin(host, options, &[&source.text()[body.range()]]);
-    host.charge(body.range().len() / 8).map(|()| expr)
+    })
 }
 
 pub fn repeat(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let count = begin_repeat(host, text, body)?;
-    let rounds = Value::fixed(host.evaluate_integer(count)?.unwrap_or(0).max(0));
-    let rounds = host.context().constant(rounds, count.span);
-    host.run(Action::Repeat(rounds), None, body)
+    let (count, options) = read_repeat(host, text)?;
+    let count = host.evaluate_integer(count)?.unwrap_or(0).max(0);
+    host.repeat(Rounds::Count(count as u64), body, options.holds())
 }
 
 pub fn repeat_while(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let condition = begin_repeat(host, text, body)?;
-    host.run(Action::While(condition), None, body)
+    let (condition, options) = read_repeat(host, text)?;
+    host.repeat(Rounds::While(condition), body, options.holds())
 }
 
 /// Reads the parameter of an `IRP` or an `IRPC`, and passes over the other arguments.
@@ -58,8 +53,7 @@ fn repeat_over(
 ) -> Result<()> {
     let round = |it| text_of(host, &MacroCall::new(body, vec![name.into()], vec![it]));
     let texts: Vec<_> = items.into_iter().map(round).collect::<Result<_>>()?;
-    begin(host, options, &texts.iter().map(String::as_str).collect::<Vec<_>>());
-    host.repeat_texts(texts, body)
+    host.repeat_texts(texts, body, options.holds())
 }
 
 pub fn over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
@@ -69,20 +63,20 @@ pub fn over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -
 
 pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
     let (name, given, options) = tools::parse(host, text, read_loop)?;
-    let expr = host.context().parse(given[0].span, |parser| parser.expression())?;
+    let expr = host.reader().parse(given[0].span, |parser| parser.expression())?;
     if expr.span.end < given[given.len() - 1].span.end {
         return Err(Fault::new(text, "`IRPC` takes a parameter and one string"));
     }
     let value = host.evaluate(expr)?;
-    if value.is_unknown() {
-        return host.integer(&value, text).map(drop);
+    if value.is_unknown(host.tape()) {
+        return Ok(());
     }
     // The character will stand between quotes, where it must not end the string or the line.
     let spelt = |c: char| match c {
         '\\' | '\'' | '"' | '\0'..='\x1F' => format!("\\x{:02x}", c as u8),
         _ => c.into(),
     };
-    let characters = host.string(&value, expr.span)?;
+    let characters = value.as_str(expr.span)?;
     host.charge(characters.len() * 32)?;
     repeat_over(host, &name, characters.chars().map(spelt).collect(), options, body)
 }

@@ -1,11 +1,9 @@
 //! `SECTION`: nested scopes for symbols and macros. The symbol `x` of section `s` is `s::x`.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use super::{macros, names, state, tools};
 use crate::extension::{
-    Context, Definition, Expr, Fault, Host, Name, Parser, Result, Span, quoted,
+    Access, Definition, Expr, Fault, Host, Name, Parser, Result, ScopeId, Sought, Span, Usage,
+    quoted,
 };
 
 /// How deep sections may nest.
@@ -13,61 +11,42 @@ const DEEPEST: usize = 64;
 
 pub struct Section {
     pub name: Name,
-    prefix: Rc<str>,
+    scope: ScopeId,
     /// How many macros there were before it.
-    macros: usize,
-    /// For the names that `PUBLIC` hands to an outer section, the level of that: 0 is global.
-    public: HashMap<Name, usize>,
+    macros: u32,
     /// The names that `GLOBAL` also gives to an outer section.
-    global: Vec<(Name, usize, Span)>,
+    global: Vec<Declared>,
 }
 
-/// The full name of a symbol of the section at a level.
-fn at_level(context: &mut Context, level: usize, name: Name) -> Name {
-    match level.checked_sub(1).map(|index| state(context).sections[index].prefix.clone()) {
-        Some(prefix) => names::prefixed(context, prefix, name),
-        None => name,
-    }
+/// A name, and the level of the section that it is declared for: 0 is outside all.
+struct Declared {
+    name: Name,
+    level: usize,
+    span: Span,
 }
 
-/// The full name that a definition here has.
-pub fn place(context: &mut Context, name: Name) -> Name {
-    let sections = &state(context).sections;
-    let Some(section) = sections.last() else { return name };
-    let level = section.public.get(&name).copied().unwrap_or(sections.len());
-    at_level(context, level, name)
-}
-
-/// Adds the symbols that a name may mean here, the nearest first.
-pub fn add_candidates(context: &mut Context, name: Name, candidates: &mut Vec<Name>) {
-    let mut level = state(context).sections.len();
-    while level > 0 {
-        let public = state(context).sections[level - 1].public.get(&name).copied();
-        if public.is_none_or(|it| it == level) {
-            candidates.push(at_level(context, level, name));
-        }
-        level -= 1;
-    }
-    candidates.push(name);
+fn scope_at(host: &mut dyn Host, level: usize) -> ScopeId {
+    state(host).sections[..level].last().map_or(ScopeId::GLOBAL, |it| it.scope)
 }
 
 /// The level of the open section with this name, which may also be empty or `PARENTn`.
-fn level_of(context: &mut Context, name: &str, span: Span) -> Result<usize> {
-    let (interned, sections) = (context.names.intern(name), &state(context).sections);
-    let level = match name.strip_prefix("parent").map(str::as_bytes) {
+fn level_of(host: &mut dyn Host, name: Name, span: Span) -> Result<usize> {
+    let (text, sections) = (host.reader().names.text(name).to_owned(), &state(host).sections);
+    let level = match text.strip_prefix("parent").map(str::as_bytes) {
         Some([]) => sections.len().checked_sub(1),
         Some([digit @ b'0'..=b'9']) => sections.len().checked_sub((digit - b'0').into()),
-        _ if name.is_empty() => Some(0),
-        _ => sections.iter().rposition(|it| it.name == interned).map(|index| index + 1),
+        _ if text.is_empty() => Some(0),
+        _ => sections.iter().rposition(|it| it.name == name).map(|index| index + 1),
     };
-    level.ok_or_else(|| Fault::new(span, format!("no section {} is open here", quoted(name))))
+    level.ok_or_else(|| Fault::new(span, format!("no section {} is open here", quoted(&text))))
 }
 
-pub fn qualified(context: &mut Context, written: Name, span: Span) -> Result<Name> {
-    let written = context.names.text(written).to_owned();
+pub fn qualified(host: &mut dyn Host, written: Name, span: Span) -> Result<Name> {
+    let written = host.reader().names.text(written).to_owned();
     let (name, section) = written.split_once('[').unwrap_or_default();
-    let (level, name) = (level_of(context, section, span)?, context.names.intern(name));
-    Ok(at_level(context, level, name))
+    let [name, section] = [name, section].map(|it| host.reader().names.intern(it));
+    let scope = level_of(host, section, span).map(|it| scope_at(host, it))?;
+    Ok(host.find(Sought::Member(scope, name), Access::Read))
 }
 
 fn section_name(parser: &mut Parser) -> Result<Name> {
@@ -75,85 +54,87 @@ fn section_name(parser: &mut Parser) -> Result<Name> {
 }
 
 pub fn begin(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let name = tools::parse(host, text, section_name)?;
-    let context = host.context();
-    let (own, macros) = (context.names.text(name).to_owned(), context.macros.len());
-    let sections = &mut state(context).sections;
-    if sections.len() == DEEPEST {
+    let (name, level) = (tools::parse(host, text, section_name)?, state(host).sections.len());
+    if level == DEEPEST {
         return Err(Fault::new(text, format!("sections nest deeper than the limit of {DEEPEST}")));
     }
-    let prefix = format!("{}{own}::", sections.last().map_or("", |it| &it.prefix)).into();
-    sections.push(Section { name, prefix, macros, public: HashMap::new(), global: Vec::new() });
-    context.epoch += 1;
+    let (outer, prefix) =
+        (scope_at(host, level), host.reader().names.join(name, "::", Name::EMPTY));
+    let prefix = host.find(Sought::Member(outer, prefix), Access::Define);
+    let (scope, macros) = (host.scopes().add_module(outer, prefix), host.reader().macro_count());
+    host.scopes().enter_module(scope);
+    state(host).sections.push(Section { name, scope, macros, global: Vec::new() });
     Ok(())
 }
 
 pub fn end(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
     let given = tools::parse(host, text, |parser| {
-        if parser.at_end() { Ok(None) } else { section_name(parser).map(Some) }
+        (!parser.at_end()).then(|| section_name(parser)).transpose()
     })?;
-    let Some(section) = state(host.context()).sections.last_mut() else {
+    let Some(section) = state(host).sections.last_mut() else {
         return Err(Fault::new(statement, "`ENDSECTION` has no `SECTION` before it"));
     };
-    let (name, first_macro) = (section.name, section.macros);
-    let global = std::mem::take(&mut section.global);
+    let (name, first_macro, global) =
+        (section.name, section.macros, std::mem::take(&mut section.global));
     let exported = global.into_iter().try_for_each(|it| export(host, it));
-    state(host.context()).sections.pop();
-    macros::hide_from(host, first_macro)?;
+    let level = state(host).sections.len() - 1;
+    let outer = scope_at(host, level);
+    state(host).sections.pop();
+    host.scopes().enter_module(outer);
+    macros::forget_from(host.reader(), first_macro);
     if given.is_some_and(|it| it != name) {
-        let open = quoted(host.context().names.text(name));
+        let open = quoted(host.reader().names.text(name));
         return Err(Fault::new(text, format!("the section that is open here is {open}")));
     }
     exported
 }
 
 /// Defines `section_name` at an outer level, as a copy of `name`.
-fn export(host: &mut dyn Host, (name, level, span): (Name, usize, Span)) -> Result<()> {
-    let symbol = tools::named(host.context(), name, names::VALUE, span);
-    let value = host.evaluate(symbol)?;
-    let context = host.context();
-    let inner = state(context).sections.split_off(level);
-    let path: String = inner.iter().flat_map(|it| [context.names.text(it.name), "_"]).collect();
-    let name = names::prefixed(context, path, name);
-    let copy = tools::named(context, name, names::VALUE, span);
-    let defined = host.define(copy, Definition::Constant, value);
-    state(host.context()).sections.extend(inner);
-    defined
+fn export(host: &mut dyn Host, Declared { name, level, span }: Declared) -> Result<()> {
+    let symbol = tools::named(host.reader(), name, names::VALUE, span);
+    let (value, scope) = (host.evaluate(symbol)?, scope_at(host, level));
+    let path: Vec<Name> = state(host).sections[level..].iter().map(|it| it.name).collect();
+    let name =
+        path.into_iter().rfold(name, |rest, section| host.reader().names.join(section, "_", rest));
+    let name = host.find(Sought::Member(scope, name), Access::Define);
+    let copy = host.reader().symbol(name, Usage::Value, span);
+    host.define(copy, Definition::Constant, value)
 }
 
-/// Reads a list of `name` or `name:section`, and gives each to `declare` with its section's level.
-fn declare(
-    host: &mut dyn Host,
-    text: Span,
-    declare: fn(&mut Section, Name, usize, Span),
-) -> Result<()> {
-    tools::parse(host, text, |parser| {
-        loop {
+/// Reads a list of `name` or `name:section`.
+fn declared(host: &mut dyn Host, text: Span) -> Result<Vec<Declared>> {
+    let written = tools::parse(host, text, |parser| {
+        let mut written = Vec::new();
+        while written.is_empty() || tools::next_argument(parser) {
             let word = parser.expect_word("a name")?;
-            let outer = if parser.eat(b':') { section_name(parser)? } else { Name(0) };
-            let (outer, span) =
-                (parser.context.names.text(outer).to_owned(), parser.span_from(word.at));
-            let level = level_of(parser.context, &outer, span)?;
-            let Some(section) = state(parser.context).sections.last_mut() else {
-                return Err(Fault::new(span, "a name can be declared only inside a `SECTION`"));
-            };
-            declare(section, word.folded, level, span);
-            if !tools::next_argument(parser) {
-                return Ok(());
-            }
+            let outer = if parser.eat(b':') { section_name(parser)? } else { Name::EMPTY };
+            written.push((word.folded, outer, parser.span_from(word.at)));
         }
-    })
+        Ok(written)
+    })?;
+    let declare =
+        |(name, outer, span)| match (level_of(host, outer, span)?, state(host).sections.len()) {
+            (_, 0) => Err(Fault::new(span, "a name can be declared only inside a `SECTION`")),
+            (level, _) => Ok(Declared { name, level, span }),
+        };
+    written.into_iter().map(declare).collect()
 }
 
 pub fn public(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    declare(host, text, |section, name, level, _| _ = section.public.insert(name, level))
+    for Declared { name, level, .. } in declared(host, text)? {
+        let scope = scope_at(host, level);
+        host.scopes().hand_over(name, scope);
+    }
+    Ok(())
 }
 
 pub fn global(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    declare(host, text, |section, name, level, span| section.global.push((name, level, span)))
+    let mut names = declared(host, text)?;
+    state(host).sections.last_mut().into_iter().for_each(|it| it.global.append(&mut names));
+    Ok(())
 }
 
 /// A section's own symbol is always preferred, so `FORWARD` has nothing to change.
 pub fn forward(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    declare(host, text, |_, _, _, _| {})
+    declared(host, text).map(drop)
 }

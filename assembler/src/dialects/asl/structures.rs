@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{addresses, names, state, tools};
+use super::{addresses, change, names, reading, tools};
 use crate::extension::{
     Action, Binary, Definition, Directive, Expr, Fault, Host, Name, Parser, Result, Span,
     TextArgument, Value,
@@ -47,25 +47,25 @@ impl Structures {
 }
 
 pub fn dotted(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    state(host.context()).structures.are_dotted = tools::switch(host, text)?;
+    change(host.reader()).structures.are_dotted = tools::switch(host, text)?;
     Ok(())
 }
 
 /// Enters a member in the open structures, if there are any, and gives its full name.
 pub fn add_member(host: &mut dyn Host, name: Name, offset: i64) -> Result<Name> {
-    let context = host.context();
-    let own = context.names.text(name).to_owned();
-    let open = &mut state(context).structures.open;
+    let reader = host.reader();
+    let own = reader.names.text(name).to_owned();
+    let open = &mut change(reader).structures.open;
     let full = format!("{}{own}", open.last().map_or("", |it| &it.prefix));
     for outer in open.iter_mut().filter(|it| it.name.is_some()) {
         outer.structure.members.push((full[outer.prefix.len()..].into(), offset - outer.start));
     }
-    let (steps, name) = ((open.len() + 1) * (32 + full.len()), context.names.intern(&full));
+    let (steps, name) = ((open.len() + 1) * (32 + full.len()), reader.names.intern(&full));
     host.charge(steps).map(|()| name)
 }
 
 fn define(host: &mut dyn Host, name: Name, value: Value, span: Span) -> Result<()> {
-    let target = tools::named(host.context(), name, names::MEMBER, span);
+    let target = tools::named(host.reader(), name, names::MEMBER, span);
     host.define(target, Definition::Constant, value)
 }
 
@@ -81,9 +81,9 @@ pub fn begin<const IS_UNION: bool>(
     text: Span,
     statement: Span,
 ) -> Result<()> {
-    let (mut has_prefix, mut is_dotted) = (true, state(host.context()).structures.are_dotted);
-    for TextArgument { span: option, .. } in host.context().parse(text, tools::arguments) {
-        match host.context().sources.text(option).to_ascii_lowercase().as_str() {
+    let (mut has_prefix, mut is_dotted) = (true, reading(host.reader()).structures.are_dotted);
+    for TextArgument { span: option, .. } in host.reader().parse(text, tools::arguments) {
+        match host.reader().sources.text(option).to_ascii_lowercase().as_str() {
             it @ ("extnames" | "noextnames") => has_prefix = it == "extnames",
             it @ ("dots" | "nodots") => is_dotted = it == "dots",
             _ => {
@@ -96,7 +96,7 @@ pub fn begin<const IS_UNION: bool>(
     }
     let separator = if is_dotted { '.' } else { '_' };
     let mut name = label.first().map(|&it| host.name_of(it)).transpose()?;
-    let open = &state(host.context()).structures.open;
+    let open = &reading(host.reader()).structures.open;
     if open.len() == DEEPEST {
         let message = format!("structures nest deeper than the limit of {DEEPEST}");
         return Err(Fault::new(statement, message));
@@ -109,46 +109,44 @@ pub fn begin<const IS_UNION: bool>(
         None => addresses::count_from(host, Some(Value::fixed(0)), statement)
             .map(|()| Default::default())?,
     };
-    if let Some(name) = name.as_mut().filter(|_| state(host.context()).structures.is_open()) {
+    if let Some(name) = name.as_mut().filter(|_| reading(host.reader()).structures.is_open()) {
         *name = add_member(host, *name, start)?;
         define(host, *name, Value::fixed(start), statement)?;
     }
-    let context = host.context();
+    let reader = host.reader();
     if let Some(name) = name.filter(|_| has_prefix) {
-        prefix = format!("{}{separator}", context.names.text(name));
+        prefix = format!("{}{separator}", reader.names.text(name));
     }
     let structure = Structure { separator, ..Default::default() };
-    state(context).structures.open.push(Open {
+    change(reader).structures.open.push(Open {
         name,
         prefix,
         is_union: IS_UNION,
         start,
         structure,
     });
-    context.epoch += 1;
     Ok(())
 }
 
 /// The argument, if there is one, is the name for the size.
 pub fn end(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
     let here = tools::address(host, statement)?;
-    let Some(Open { name, start, mut structure, .. }) = state(host.context()).structures.open.pop()
+    let Some(Open { name, start, mut structure, .. }) = change(host.reader()).structures.open.pop()
     else {
         return Err(Fault::new(statement, "there is no structure here to end"));
     };
-    host.context().epoch += 1;
     structure.size = structure.size.max(here - start);
     let (size, separator) = (structure.size, structure.separator);
-    if state(host.context()).structures.is_open() {
+    if reading(host.reader()).structures.is_open() {
         addresses::move_to(host, Value::fixed(start + size), statement)?;
         end_member(host, statement)?;
     } else {
         addresses::count_from(host, None, statement)?;
     }
     let Some(name) = name else { return Ok(()) };
-    state(host.context()).structures.defined.insert(name, Rc::new(structure));
+    change(host.reader()).structures.defined.insert(name, Rc::new(structure));
     let length = tools::parse(host, text, |parser| {
-        let names = &mut parser.context.names;
+        let names = &mut parser.reader.names;
         let usual = names.intern(&format!("{}{separator}len", names.text(name)));
         Ok(if parser.sees_word() { parser.word().folded } else { usual })
     })?;
@@ -157,11 +155,11 @@ pub fn end(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Resu
 
 /// In a union, goes back to its start.
 fn end_member(host: &mut dyn Host, span: Span) -> Result<()> {
-    if !state(host.context()).structures.open.last().is_some_and(|it| it.is_union) {
+    if !reading(host.reader()).structures.open.last().is_some_and(|it| it.is_union) {
         return Ok(());
     }
     let here = tools::address(host, span)?;
-    let Some(union) = state(host.context()).structures.open.last_mut() else { return Ok(()) };
+    let Some(union) = change(host.reader()).structures.open.last_mut() else { return Ok(()) };
     union.structure.size = union.structure.size.max(here - union.start);
     let start = Value::fixed(union.start);
     addresses::move_to(host, start, span)
@@ -176,10 +174,10 @@ pub fn reserve(host: &mut dyn Host, count: Expr) -> Result<()> {
 pub const INSTANCE: Directive = Directive::new(|parser| {
     parser.need_label()?;
     let word = parser.operation_span();
-    let name = parser.context.names.intern(&parser.slice(word).to_ascii_lowercase());
+    let name = parser.reader.names.intern(&parser.slice(word).to_ascii_lowercase());
     let mut exprs = vec![
         parser.label.unwrap_or_default(),
-        tools::named(parser.context, name, names::VALUE, word),
+        tools::named(parser.reader, name, names::VALUE, word),
     ];
     while parser.peek() == b'[' && exprs.len() < 5 {
         exprs.push(parser.expr_of(|it| it.emit_bracketed(b']'))?);
@@ -191,10 +189,10 @@ pub const INSTANCE: Directive = Directive::new(|parser| {
 fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -> Result<()> {
     let (label, name) = (host.name_of(arguments[0])?, host.name_of(arguments[1])?);
     let structure =
-        state(host.context()).structures.defined.get(&name).cloned().unwrap_or_default();
+        reading(host.reader()).structures.defined.get(&name).cloned().unwrap_or_default();
     let (separator, base) = (structure.separator, host.here());
     // The names of the elements, in the order of their addresses, and their members.
-    let mut elements = vec![host.context().names.text(label).to_owned()];
+    let mut elements = vec![host.reader().names.text(label).to_owned()];
     for &dimension in &arguments[2..] {
         let count = host.evaluate_integer(dimension)?.unwrap_or(1);
         if !(1..=1 << 16).contains(&count) {
@@ -208,7 +206,7 @@ fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -
             |outer: &String| (0..count).map(|index| format!("{outer}_{index}")).collect::<Vec<_>>();
         elements = elements.iter().flat_map(inner).collect();
     }
-    let start = if state(host.context()).structures.is_open() {
+    let start = if reading(host.reader()).structures.is_open() {
         tools::address(host, statement)?
     } else {
         0
@@ -219,13 +217,13 @@ fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -
             structure.members.iter().map(|it| (format!("{element}{separator}{}", it.0), it.1));
         for (name, offset) in own.into_iter().chain(members) {
             let offset = offset.saturating_add(structure.size.saturating_mul(index as i64));
-            let name = host.context().names.intern(&name);
+            let name = host.reader().names.intern(&name);
             let name = add_member(host, name, start.saturating_add(offset))?;
             let address = host.apply(Binary::Add, &base, &Value::fixed(offset), statement)?;
             define(host, name, address, arguments[0].span)?;
         }
     }
     let size = Value::fixed(structure.size.saturating_mul(elements.len() as i64));
-    let size = host.context().constant(size, statement);
+    let size = host.reader().constant(size, statement);
     reserve(host, size)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::targets::Family;
-use super::{names, operand, predefined, state, tools};
+use super::{names, operand, predefined, reading, state, tools};
 use crate::extension::{
     Action, Binary, Definition, Directive, Expr, Fault, Host, List, Name, NameKind, Naming, Op,
     Parser, Reference, Result, Span, Value, WordKind,
@@ -45,7 +45,7 @@ fn definition(parser: &mut Parser, kind: Definition) -> Result<Action> {
 }
 
 fn set_kind(parser: &mut Parser, change: impl FnOnce(Reference) -> Reference) {
-    let last = parser.label.map(|it| &mut parser.context.code.ops[it.end as usize - 1]);
+    let last = parser.label.map(|it| &mut parser.reader.code.ops[it.end as usize - 1]);
     if let Some(Op::Name { reference, .. }) = last {
         *reference = change(*reference);
     }
@@ -54,18 +54,18 @@ fn set_kind(parser: &mut Parser, change: impl FnOnce(Reference) -> Reference) {
 /// Reads a register that is the whole value, on the targets that have register symbols.
 fn register(parser: &mut Parser) -> Option<Expr> {
     let (word, before) = (parser.peek_word()?, (parser.at, parser.token_end));
-    if !parser.context.is_register(word.folded)
-        || state(parser.context).target.family != Family::Intel
+    if !parser.reader.is_register(word.folded)
+        || reading(parser.reader).target.family != Family::Intel
     {
         return None;
     }
-    let (cpu, name) = (parser.context.description(), parser.context.names.text(word.folded));
+    let (cpu, name) = (parser.reader.description(), parser.reader.names.text(word.folded));
     let has_symbols = !matches!(cpu.name.as_str(), "8080" | "8085" | "8008" | "1802");
     let is_register = cpu.words.iter().any(|it| it.kind == WordKind::Register && it.name == name);
     parser.word();
     if has_symbols && is_register && parser.at_end() {
         let span = parser.span_from(word.at);
-        return Some(parser.context.single(Op::Word(word.folded), span));
+        return Some(parser.reader.single(Op::Word(word.folded), span));
     }
     (parser.at, parser.token_end) = before;
     None
@@ -74,35 +74,34 @@ fn register(parser: &mut Parser) -> Option<Expr> {
 /// `name FUNCTION parameter, ..., expression`.
 pub fn function(parser: &mut Parser) -> Result<Action> {
     parser.need_label()?;
-    let (first, start) = (parser.context.code.names.len(), parser.at);
+    let (first, start) = (parser.reader.code.names.len(), parser.at);
     let count = tools::arguments(parser).len();
     parser.at = start;
     for _ in 1..count.max(2) {
         let name = parser.expect_word("a parameter")?.folded;
-        names::take_over(parser.context, name);
-        parser.context.code.names.push(name);
+        names::take_over(parser.reader, name);
+        parser.reader.code.names.push(name);
         if !tools::next_argument(parser) {
             return Err(parser.expected("`,` and the function's expression"));
         }
     }
-    let parameters = List::new(first, parser.context.code.names.len());
+    let parameters = List::new(first, parser.reader.code.names.len());
     let expression = Some(parser.expression()?.span);
     let label = parser.label.unwrap_or_default();
-    let Op::Name { reference, joined: false, .. } = parser.context.code.ops[label.end as usize - 1]
+    let Op::Name { reference, joined: false, .. } = parser.reader.code.ops[label.end as usize - 1]
     else {
         return Err(Fault::new(label.span, "the name of a function cannot be composed"));
     };
-    if !std::mem::replace(&mut state(parser.context).names.facts(reference.name).is_function, true)
-    {
-        parser.context.epoch += 1;
+    if !names::word(parser.reader, reference.name).is_function {
+        names::change_word(parser.reader, reference.name).is_function = true;
     }
     let name = operand::function_name(parser, reference.name);
     set_kind(parser, |it| Reference { kind: NameKind::Global, name, ..it });
-    Ok(Action::Function { parameters, expression })
+    Ok(Action::Function { parameters, expression, may_be_in_expansion: true })
 }
 
 pub fn enumerate(host: &mut dyn Host, exprs: &[Expr], text: Span, body: Span) -> Result<()> {
-    state(host.context()).symbols.next_item = None;
+    state(host).symbols.next_item = None;
     next_items(host, exprs, text, body)
 }
 
@@ -116,25 +115,25 @@ pub fn next_items(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Resul
         Ok(items)
     })?;
     for (name, given) in items {
-        let Symbols { next_item, step, .. } = &state(host.context()).symbols;
+        let Symbols { next_item, step, .. } = &state(host).symbols;
         let (next, step) = (next_item.clone(), step.clone().unwrap_or(Value::fixed(1)));
         let value = given.map_or(Ok(next.unwrap_or(Value::fixed(0))), |it| host.evaluate(it))?;
         let value = host.apply(Binary::Or, &value, &Value::fixed(0), name.span)?;
         let next = host.apply(Binary::Add, &value, &step, name.span)?;
-        state(host.context()).symbols.next_item = Some(next);
+        state(host).symbols.next_item = Some(next);
         host.define(name, Definition::Constant, value)?;
     }
     Ok(())
 }
 
 pub fn configure_enum(host: &mut dyn Host, values: &[Expr], _: Span, _: Span) -> Result<()> {
-    state(host.context()).symbols.step = Some(host.evaluate(values[0])?);
+    state(host).symbols.step = Some(host.evaluate(values[0])?);
     Ok(())
 }
 
 /// Reads the name of a stack, which may be empty, and symbols.
 fn stack_and_symbols(parser: &mut Parser) -> Result<(Name, Vec<Expr>)> {
-    let stack = if parser.sees_word() { parser.word().folded } else { Name(0) };
+    let stack = if parser.sees_word() { parser.word().folded } else { Name::EMPTY };
     let mut symbols = Vec::new();
     while tools::next_argument(parser) {
         symbols.push(parser.expr_of(predefined::emit_defined_name)?);
@@ -146,7 +145,7 @@ pub fn push(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> 
     let (stack, symbols) = tools::parse(host, text, stack_and_symbols)?;
     for symbol in symbols {
         let value = host.evaluate(symbol)?;
-        state(host.context()).symbols.stacks.entry(stack).or_default().push(value);
+        state(host).symbols.stacks.entry(stack).or_default().push(value);
     }
     Ok(())
 }
@@ -154,7 +153,7 @@ pub fn push(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> 
 pub fn pop(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
     let (stack, symbols) = tools::parse(host, text, stack_and_symbols)?;
     for symbol in symbols {
-        let value = state(host.context()).symbols.stacks.get_mut(&stack).and_then(Vec::pop);
+        let value = state(host).symbols.stacks.get_mut(&stack).and_then(Vec::pop);
         let value = value.ok_or_else(|| Fault::new(symbol.span, "the stack is empty"))?;
         host.define(symbol, Definition::Set, value)?;
     }

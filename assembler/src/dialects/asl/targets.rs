@@ -1,8 +1,8 @@
 //! `CPU`, with the notation that each family has in AS, and what is said about its registers.
 
-use super::{addresses, charsets, names, numbers, state, tools};
+use super::{Reading, addresses, change, charsets, names, numbers, reading, state, tools};
 use crate::extension::{
-    Action, Context, Expr, Fault, Host, List, Name, Part, Result, Span, Value, quoted,
+    Action, Expr, Fault, Host, List, Name, Part, Reader, Result, Span, Value, quoted,
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -57,70 +57,67 @@ pub struct Saved {
 
 /// Sets things up before the first line.
 pub fn start(host: &mut dyn Host, _: Span) -> Result<()> {
-    let context = host.context();
-    if !std::mem::replace(&mut state(context).target.is_started, true) {
-        names::predefine(context);
-        adopt(context, context.cores[context.core].requested_as.clone());
+    let reader = host.reader();
+    if !std::mem::replace(&mut change(reader).target.is_started, true) {
+        names::predefine(reader);
+        adopt(reader, reader.cpu().requested_as.clone());
     }
     Ok(())
 }
 
-fn adopt(context: &mut Context, name: String) {
-    let (family, notations) = match context.description().name.as_str() {
+fn adopt(reader: &mut Reader, name: String) {
+    let (family, notations) = match reader.description().name.as_str() {
         "6502" | "6502x" | "65sc02" | "65c02" | "65816" => (Family::Mos, numbers::MOTOROLA),
         "6800" | "6801" | "6809" | "6309" => (Family::Motorola, numbers::MOTOROLA),
         "2650" => (Family::Signetics, numbers::MOTOROLA),
         "im6100" | "hd6120" => (Family::Intersil, numbers::C),
         _ => (Family::Intel, numbers::INTEL),
     };
-    let state = state(context);
+    let state = change(reader);
     (state.target.family, state.target.name) = (family, name.to_ascii_uppercase());
     state.numbers.notations = notations;
-    numbers::refresh(context);
+    numbers::refresh(reader);
 }
 
 fn switch_to(host: &mut dyn Host, name: String, span: Span) -> Result<()> {
-    let expr = host.context().constant(Value::Text(name.clone().into()), span);
-    host.run(Action::Cpu(expr), None, span)?;
-    adopt(host.context(), name);
+    let expr = host.reader().constant(Value::Text(name.clone().into()), span);
+    host.run(Action::Cpu { name: expr, yields: false }, None, span)?;
+    adopt(host.reader(), name);
     Ok(())
 }
 
 pub fn cpu(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
     let name = tools::parse(host, text, |it| it.plain_text("the name of a CPU"))?;
     let name = host.evaluate(name)?;
-    let name = host.string(&name, text)?.into();
+    let name = name.as_str(text)?.into();
     switch_to(host, name, text)?;
     addresses::select(host, 0, text)
 }
 
 pub fn big_endian(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
-    if state(host.context()).target.family != Family::Signetics {
+    if reading(host.reader()).target.family != Family::Signetics {
         return Err(Fault::new(statement, "only the 2650 has a choice of byte order"));
     }
-    state(host.context()).target.is_big_endian = tools::switch(host, text)?;
+    change(host.reader()).target.is_big_endian = tools::switch(host, text)?;
     Ok(())
 }
 
 pub fn save(host: &mut dyn Host, _: &[Expr], _: Span, _: Span) -> Result<()> {
-    let context = host.context();
-    let (requested, state) = (context.cores[context.core].requested_as.clone(), state(context));
-    let is_same = requested.eq_ignore_ascii_case(&state.target.name);
-    let cpu = if is_same { requested } else { state.target.name.clone() };
-    state.saved.push(Saved {
-        cpu,
-        segment: state.addresses.segment,
-        code_page: state.charsets.current,
-    });
+    let reader = host.reader();
+    let (requested, Reading { target, addresses, charsets, .. }) =
+        (&reader.cpu().requested_as, reading(reader));
+    let cpu = if requested.eq_ignore_ascii_case(&target.name) { requested } else { &target.name };
+    let saved = Saved { cpu: cpu.clone(), segment: addresses.segment, code_page: charsets.current };
+    state(host).saved.push(saved);
     host.charge(32)
 }
 
 pub fn restore(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Result<()> {
-    let Some(Saved { cpu, segment, code_page }) = state(host.context()).saved.pop() else {
+    let Some(Saved { cpu, segment, code_page }) = state(host).saved.pop() else {
         return Err(Fault::new(statement, "`RESTORE` has no `SAVE` before it"));
     };
-    charsets::select(host.context(), code_page);
-    if !cpu.is_empty() && !cpu.eq_ignore_ascii_case(&state(host.context()).target.name) {
+    charsets::select(host.reader(), code_page);
+    if !cpu.is_empty() && !cpu.eq_ignore_ascii_case(&reading(host.reader()).target.name) {
         switch_to(host, cpu, statement)?;
     }
     addresses::select(host, segment, statement)
@@ -152,17 +149,17 @@ pub fn assume(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
     })?;
     for (register, expr) in pairs {
         let value = expr.map(|it| host.evaluate(it)).transpose()?;
-        let context = host.context();
-        let (core, name) = (&context.cores[context.core], context.names.text(register));
-        let Some((_, mnemonic)) = REGISTERS.iter().find(|it| it.0 == name && core.cpu.knows(it.1))
+        let reader = host.reader();
+        let (cpu, name) = (&reader.cpu(), reader.names.text(register));
+        let Some((_, mnemonic)) = REGISTERS.iter().find(|it| it.0 == name && cpu.core.knows(it.1))
         else {
-            let (cpu, name) = (&core.description.name, quoted(name));
+            let (cpu, name) = (&cpu.description.name, quoted(name));
             return Err(Fault::new(text, format!("nothing can be assumed of {name} on the {cpu}")));
         };
-        let (mnemonic, first) = (context.names.intern(mnemonic), context.code.parts.len());
-        context.code.parts.extend(expr.map(Part::Value));
-        let parts = List::new(first, context.code.parts.len());
-        let assumed = &mut state(context).target.assumed;
+        let (mnemonic, first) = (reader.names.intern(mnemonic), reader.code.parts.len());
+        reader.code.parts.extend(expr.map(Part::Value));
+        let parts = List::new(first, reader.code.parts.len());
+        let assumed = &mut change(reader).target.assumed;
         assumed.retain(|it| it.0 != register);
         assumed.extend(value.map(|it| (register, it)));
         host.run(Action::Instruction { mnemonic, parts, choices: 0, text }, None, text)?;
@@ -171,7 +168,7 @@ pub fn assume(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
 }
 
 pub fn assumed(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
-    let assumed = &state(host.context()).target.assumed;
+    let assumed = &reading(host.reader()).target.assumed;
     let found = assumed.iter().find(|it| matches!(arguments[0], Value::Word(name) if name == it.0));
     found
         .map(|it| it.1.clone())

@@ -1,9 +1,9 @@
 //! What the directives have in common: cutting arguments apart, and acting when they are run.
 
-use super::state;
+use super::reading;
 use super::targets::Family;
 use crate::extension::{
-    Action, ArgumentRules, Context, Expr, Fault, Hook, Host, List, Name, NameKind, Op, Parser,
+    Action, ArgumentRules, Expr, Fault, Hook, Host, List, Name, NameKind, Op, Parser, Reader,
     Reference, Result, Span, TextArgument, Usage, argument_end, split_parsed,
 };
 
@@ -15,7 +15,7 @@ pub fn custom(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> 
 
 /// An action that gives `run` the arguments, which are from `least` to `most` expressions.
 pub fn with_values(parser: &mut Parser, run: Hook, least: usize, most: usize) -> Result<Action> {
-    let (first, start) = (parser.context.code.exprs.len(), parser.at);
+    let (first, start) = (parser.reader.code.exprs.len(), parser.at);
     for count in 0..most {
         if count >= least && parser.at_end() {
             break;
@@ -24,14 +24,14 @@ pub fn with_values(parser: &mut Parser, run: Hook, least: usize, most: usize) ->
             return Err(parser.expected("`,`"));
         }
         let expr = value(parser)?;
-        parser.context.code.exprs.push(expr);
+        parser.reader.code.exprs.push(expr);
     }
-    let arguments = List::new(first, parser.context.code.exprs.len());
+    let arguments = List::new(first, parser.reader.code.exprs.len());
     Ok(Action::Custom { run, arguments, text: parser.span_from(start) })
 }
 
 fn blanks_separate(parser: &mut Parser) -> bool {
-    argument_rules(parser.context).blanks_separate
+    argument_rules(parser.reader).blanks_separate
 }
 
 /// Steps to the next argument, if there is one.
@@ -43,7 +43,7 @@ pub fn next_argument(parser: &mut Parser) -> bool {
 pub fn value(parser: &mut Parser) -> Result<Expr> {
     let end = parser.end;
     if blanks_separate(parser) {
-        let rules = argument_rules(parser.context);
+        let rules = argument_rules(parser.reader);
         parser.end = argument_end(parser, &rules);
     }
     let expr = parser.expression();
@@ -52,11 +52,11 @@ pub fn value(parser: &mut Parser) -> Result<Expr> {
 }
 
 /// An argument is inserted on one line, and in capitals outside its strings.
-pub fn argument_rules(context: &mut Context) -> ArgumentRules {
+pub fn argument_rules(reader: &mut Reader) -> ArgumentRules {
     ArgumentRules {
         brackets: "()[]",
         upper_case: true,
-        blanks_separate: state(context).target.family == Family::Intersil,
+        blanks_separate: reading(reader).target.family == Family::Intersil,
         ends: &[';', '\n', '\r'],
         ..ArgumentRules::COMMAS
     }
@@ -64,7 +64,7 @@ pub fn argument_rules(context: &mut Context) -> ArgumentRules {
 
 /// Passes over all arguments, which may be empty.
 pub fn arguments(parser: &mut Parser) -> Vec<TextArgument> {
-    let (rules, text) = (argument_rules(parser.context), parser.rest_of_statement());
+    let (rules, text) = (argument_rules(parser.reader), parser.rest_of_statement());
     split_parsed(parser, &rules, text)
 }
 
@@ -75,7 +75,7 @@ pub fn parse<T>(
     read: impl FnOnce(&mut Parser) -> Result<T>,
 ) -> Result<T> {
     host.charge(16 + text.range().len())?;
-    host.context().parse(text, |parser| {
+    host.reader().parse(text, |parser| {
         let result = read(parser)?;
         if parser.at_end() { Ok(result) } else { Err(parser.expected("the end of the statement")) }
     })
@@ -83,7 +83,7 @@ pub fn parse<T>(
 
 /// Reads `ON` or `OFF`, or an expression for either.
 pub fn switch(host: &mut dyn Host, text: Span) -> Result<bool> {
-    match host.context().sources.text(text).to_ascii_lowercase().as_str() {
+    match host.reader().sources.text(text).to_ascii_lowercase().as_str() {
         "on" | "true" => Ok(true),
         "off" | "false" => Ok(false),
         _ => Err(Fault::new(text, "expected `ON` or `OFF`")),
@@ -97,9 +97,9 @@ pub fn address(host: &mut dyn Host, span: Span) -> Result<i64> {
 }
 
 /// An expression that is a name of one of the kinds in [`names`](super::names).
-pub fn named(context: &mut Context, name: Name, kind: u8, span: Span) -> Expr {
+pub fn named(reader: &mut Reader, name: Name, kind: u8, span: Span) -> Expr {
     let reference = Reference { kind: NameKind::Own(kind), name, at: span.start };
-    context.single(Op::Name { reference, usage: Usage::Value, joined: false }, span)
+    reader.single(Op::Name { reference, usage: Usage::Value, joined: false }, span)
 }
 
 /// An action that gives `run` these expressions, which must have ended the statement.

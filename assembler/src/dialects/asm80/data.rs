@@ -3,7 +3,7 @@
 use super::expression::whole;
 use crate::extension::{
     Action, Binary, DataSize, Directive, Expr, Fault, Hook, Host, List, Parser, Result, Span,
-    Strings, Value, as_real,
+    Strings, Value, as_real, repeated_data,
 };
 
 pub const BYTES: Directive = Directive::new(|p| integers(p, 8, Strings::Bytes));
@@ -46,7 +46,7 @@ pub const FILL: Directive = Directive::new(|p| {
 });
 
 fn integers(parser: &mut Parser, bits: u8, strings: Strings) -> Result<Action> {
-    parser.repeated_data(bits, strings, |parser| parser.emit_expression())
+    repeated_data(parser, bits, strings, |parser| parser.emit_expression())
 }
 
 fn bytes(items: List) -> Action {
@@ -66,7 +66,7 @@ fn byte_values(host: &mut dyn Host, items: &[Expr]) -> Result<Vec<Value>> {
         match host.evaluate(item)? {
             Value::Text(text) => {
                 host.charge(text.len() * 4)?;
-                let bytes = host.bytes(&text, item.span)?;
+                let bytes = host.reader().encode(&text, item.span)?;
                 values.extend(bytes.into_iter().map(|it| Value::fixed(it.into())));
             }
             other => values.push(other),

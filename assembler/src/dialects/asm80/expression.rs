@@ -54,7 +54,7 @@ pub fn operand(parser: &mut Parser) -> Result<bool> {
     }
     let word = parser.word();
     if parser.peek() == b'(' {
-        let name = parser.context.names.text(word.folded).to_owned();
+        let name = parser.reader.names.text(word.folded).to_owned();
         let byte = match &*name {
             "lsb" | "low" => Some(Unary::Low),
             "msb" | "high" => Some(Unary::High),
@@ -78,7 +78,7 @@ pub fn whole(parser: &mut Parser) -> Result<Expr> {
     let may_be_real = |op: &Op| {
         matches!(op, Op::Constant(_) | Op::Builtin { .. } | Op::Binary { op: Binary::Quotient, .. })
     };
-    if !parser.context.code.ops[expr.start as usize..].iter().any(may_be_real) {
+    if !parser.reader.code.ops[expr.start as usize..].iter().any(may_be_real) {
         return Ok(expr);
     }
     parser.emit(Op::Builtin { index: 0, count: 1, at: expr.span.start });
@@ -87,7 +87,7 @@ pub fn whole(parser: &mut Parser) -> Result<Expr> {
 
 fn cut(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     match &arguments[0] {
-        real @ Value::Real(_) if !host.context().state::<State>().keeps_fractions => {
+        real @ Value::Real(_) if !host.state::<State>().keeps_fractions => {
             Ok(host.integer(real, span)?.map_or(Value::UNKNOWN, Value::fixed))
         }
         other => Ok(other.clone()),
@@ -103,10 +103,11 @@ fn is_near(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value
 pub fn text_operator(
     host: &mut dyn Host,
     op: Binary,
-    left: &str,
+    left: &Value,
     right: &Value,
     span: Span,
 ) -> Result<Option<Value>> {
+    let (Value::Text(left) | Value::Characters(left)) = left else { return Ok(None) };
     let text = match (op, right) {
         (Binary::Join, Value::Text(right)) => format!("{left}{right}"),
         (Binary::Join, _) => format!("{left}{}", as_real(host, right, span)?),

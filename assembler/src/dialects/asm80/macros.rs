@@ -11,10 +11,10 @@ use crate::extension::{
 pub const MACRO: Directive = Directive {
     parse: |parser| {
         let action = (directives::MACRO.parse)(parser)?;
-        let name = parser.label.map(|label| parser.context.code.ops[label.start as usize]);
+        let name = parser.label.map(|label| parser.reader.code.ops[label.start as usize]);
         if let Some(Op::Name { reference, .. }) = name
-            && let folded = parser.context.names.folded(reference.name)
-            && let Operation::Mnemonic(_) = parser.context.operation(reference.name, folded)
+            && let folded = parser.reader.names.folded(reference.name)
+            && let Operation::Mnemonic(_) = parser.reader.operation(reference.name, folded)
         {
             parser.label = None;
             return Ok(Action::None);
@@ -34,13 +34,17 @@ const TEXT: TextRules = TextRules {
 };
 const ARGUMENTS: ArgumentRules = ArgumentRules { brackets: "{}", ..ArgumentRules::COMMAS };
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
+pub fn expand(
+    host: &mut dyn Host,
+    definition: &Macro,
+    text: Span,
+) -> Result<(MacroCall, Option<String>)> {
     // As they are spelt: only these names keep their case.
     let parameters = texts(split_span(host, &ArgumentRules::COMMAS, definition.header)?);
     let mut arguments = texts(split_span(host, &ARGUMENTS, text)?);
-    let context = host.context();
+    let reader = host.reader();
     if arguments.len() < parameters.len() {
-        let name = quoted(context.names.text(definition.name));
+        let name = quoted(reader.names.text(definition.name));
         let (wanted, given) = (counted(parameters.len(), "argument"), arguments.len());
         let message = format!("the macro {name} takes {wanted}, but is given {given}");
         return Err(Fault::new(text, message).related(definition.definition, "it is defined here"));
@@ -50,14 +54,14 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(Ma
             *argument = inner.into();
         }
     }
-    let calls = &mut context.state::<State>().macro_calls;
+    let calls = &mut host.state::<State>().macro_calls;
     *calls += 1;
     let mut call =
         MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
     call.implicit.push(("%%M".into(), format!("M_{calls}")));
     let count = call.arguments.len();
     expand_text(host, &TEXT, &call, &mut |token| percent_form(token, count))
-        .map(|text| (call, text))
+        .map(|text| (call, Some(text)))
 }
 
 /// What `%%1` or `%%M` stands for in a call with so many arguments, and its length.

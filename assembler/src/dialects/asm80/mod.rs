@@ -10,9 +10,9 @@ use std::collections::HashSet;
 use crate::extension::directives::*;
 use crate::extension::{
     Action, Alone, BSZ, Binary::*, Block, Characters, Classes, Definition, Dialect, Directive,
-    ENDM, Encoding, Expr, Fault, Host, Labels, List, Macros, Name, NameKind, Naming, NumberRules,
-    Origin, Overlap, Parser, Quote, Reals, Reference, Result, Role, Severity, SourceId, Span,
-    Unary,
+    ENDM, Encoding, Expr, Fault, Host, Labels, List, Macros, Move, Name, NameKind, Naming,
+    NumberRules, Origin, Overlap, Parser, Quote, Reals, Reference, Result, Role, Severity,
+    SourceId, Space, Span, Unary,
 };
 
 #[rustfmt::skip]
@@ -36,7 +36,7 @@ pub static ASM80: Dialect = Dialect {
         ("?<=", LessOrEqual, 1), ("?<", Less, 1), ("?>=", GreaterOrEqual, 1), ("?>", Greater, 1),
     ],
     prefix: &[("-", Unary::Negate, 4), ("+", Unary::Plus, 4), ("<", Unary::Low, 8), (">", Unary::High, 8)],
-    text_operator: expression::text_operator,
+    operator: expression::text_operator,
     builtins: expression::BUILTINS,
     operand: expression::operand,
     prefixed_name,
@@ -70,7 +70,7 @@ pub static ASM80: Dialect = Dialect {
     labels: Labels::ByPosition { alone: Alone::Nowhere },
     loose_parentheses: true,
     macros: Macros::Text(macros::expand),
-    survey: survey::survey,
+    before_source: survey::survey,
     reals: Reals::Cut,
     characters: Characters::FirstHighest(4),
     charset: Some(Encoding::ISO_8859_1),
@@ -94,7 +94,7 @@ struct State {
 
 /// `@name` is `name` outside all blocks.
 fn prefixed_name(parser: &mut Parser, reference: Reference) -> Reference {
-    let names = &mut parser.context.names;
+    let names = &mut parser.reader.names;
     match names.text(reference.name).strip_prefix('@').map(String::from) {
         Some(name) => Reference { kind: NameKind::Global, name: names.intern(&name), ..reference },
         None => reference,
@@ -118,7 +118,7 @@ fn with_expression(parser: &mut Parser, run: crate::extension::Hook) -> Result<A
 }
 
 fn change_address(host: &mut dyn Host, kind: Origin, address: Expr, directive: Span) -> Result<()> {
-    let state = host.context().state::<State>();
+    let state = host.state::<State>();
     if state.is_in_phase {
         let fault = Fault::new(directive, "the address cannot be set inside a `.phase`");
         return Err(fault.help("put `.dephase` before it"));
@@ -136,16 +136,17 @@ fn phase(host: &mut dyn Host, address: &[Expr], directive: Span, _: Span) -> Res
 }
 
 fn dephase(host: &mut dyn Host, _: &[Expr], directive: Span, _: Span) -> Result<()> {
-    host.context().state::<State>().is_in_phase = false;
+    host.state::<State>().is_in_phase = false;
     host.run(Action::Dephase, None, directive)
 }
 
 fn segment(text: Span) -> Action {
     let run = |host: &mut dyn Host, _: &[Expr], text, _| {
-        let context = host.context();
-        let name = context.sources.text(text).trim_matches(['.', '"', '\'']).to_ascii_lowercase();
-        let counter = if name == "cseg" { Name(0) } else { context.names.intern(&name) };
-        host.use_counter(counter, name != "bsseg")
+        let reader = host.reader();
+        let name = reader.sources.text(text).trim_matches(['.', '"', '\'']).to_ascii_lowercase();
+        let counter = if name == "cseg" { Name::EMPTY } else { reader.names.intern(&name) };
+        let space = if name == "bsseg" { Space::Apart } else { Space::Image };
+        host.relocate(Move::Counter(counter, space), [None; 2], text)
     };
     Action::Custom { run, arguments: List::default(), text }
 }
@@ -153,5 +154,9 @@ fn segment(text: Span) -> Action {
 /// The `cpu` setting wins, as the file's extension does in ASM80.
 fn cpu(parser: &mut Parser) -> Result<Action> {
     let name = parser.plain_text("the name of a CPU")?;
-    Ok(if parser.context.description().name.is_empty() { Action::Cpu(name) } else { Action::None })
+    Ok(if parser.reader.description().name.is_empty() {
+        Action::Cpu { name, yields: false }
+    } else {
+        Action::None
+    })
 }

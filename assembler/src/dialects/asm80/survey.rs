@@ -3,8 +3,8 @@
 
 use super::State;
 use crate::extension::{
-    Action, Block, Directive, Expr, Fault, Host, List, Parser, Result, Span, Statement, Value,
-    quoted,
+    Action, Block, Directive, Expr, Fault, Host, List, Parser, Reals, Result, Span, Statement,
+    Value, quoted,
 };
 
 /// `.include file` or `.include file:block`.
@@ -22,11 +22,11 @@ pub const PRAGMA: Directive = Directive::new(|p| {
     let run = match &*p.slice(name).to_ascii_lowercase() {
         "module" | "jpopt" | "segment" => return Err(p.refusal()),
         "float" => |host: &mut dyn Host, _: &[Expr], _, _| {
-            host.context().state::<State>().keeps_fractions = true;
+            host.state::<State>().keeps_fractions = true;
             Ok(())
         },
         "roundfloat" => |host: &mut dyn Host, _: &[Expr], _, _| {
-            host.context().rounds_reals = true;
+            host.reader().change().reals = Reals::Rounded;
             Ok(())
         },
         _ => {
@@ -39,7 +39,7 @@ pub const PRAGMA: Directive = Directive::new(|p| {
 
 /// The next statement of `rest` whose line mentions one of the directives. It leaves `rest`.
 fn next_with(host: &mut dyn Host, rest: &mut Span, directives: &[&str]) -> Option<Statement> {
-    let source = host.context().sources.get(rest.source).clone();
+    let source = host.reader().sources.get(rest.source).clone();
     let text = source.text().as_bytes();
     while rest.start < rest.end {
         let dot = rest.start as usize + memchr::memchr(b'.', &text[rest.range()])?;
@@ -53,7 +53,7 @@ fn next_with(host: &mut dyn Host, rest: &mut Span, directives: &[&str]) -> Optio
         }
         let line = source.line_range(source.line_index(dot));
         let span = Span { start: line.start as u32, ..*rest };
-        let mut parser = Parser::new(host.context(), &source, span);
+        let mut parser = Parser::new(host.reader(), &source, span);
         parser.skip_blanks();
         let statement = (!parser.at_end()).then(|| parser.statement());
         rest.start = statement.map_or(0, |it| it.next).max(line.end as u32);
@@ -79,14 +79,14 @@ pub fn survey(host: &mut dyn Host, file: Span) -> Result<()> {
         match action {
             Action::Macro { .. } => _ = host.run(action, label, body),
             Action::Custom { text, .. }
-                if host.context().sources.text(text).eq_ignore_ascii_case(".pragma") =>
+                if host.reader().sources.text(text).eq_ignore_ascii_case(".pragma") =>
             {
                 host.run(action, label, body)?
             }
             Action::Include(name) => {
                 let value = host.evaluate(name)?;
-                let file = host.read_source(host.string(&value, name.span)?, name.span).ok();
-                let surveyed = &mut host.context().state::<State>().surveyed;
+                let file = host.read_source(value.as_str(name.span)?, name.span).ok();
+                let surveyed = &mut host.state::<State>().surveyed;
                 pending.extend(file.filter(|it| surveyed.insert(it.source)));
             }
             _ => {}
@@ -101,13 +101,12 @@ fn include_block(host: &mut dyn Host, name: &[Expr], _: Span, _: Span) -> Result
     // `file::block` includes it even if that has been done before.
     let (is_forced, block) = block.strip_prefix(':').map_or((false, block), |it| (true, it));
     let file = if file.eq_ignore_ascii_case("this") {
-        let sources = &host.context().sources;
-        let source = sources.file(span.source);
-        Span { source, start: 0, end: sources.get(source).text().len() as u32 }
+        let sources = &host.reader().sources;
+        sources.whole(sources.file(span.source))
     } else {
         host.read_source(file, span)?
     };
-    let is_new = host.context().state::<State>().blocks.insert((file.source, block.to_lowercase()));
+    let is_new = host.state::<State>().blocks.insert((file.source, block.to_lowercase()));
     if !is_new && !is_forced {
         return Ok(());
     }
@@ -118,8 +117,9 @@ fn include_block(host: &mut dyn Host, name: &[Expr], _: Span, _: Span) -> Result
             format!("the file has no whole block called {}", quoted(block)),
         ));
     };
-    let text = host.context().sources.text(found).to_owned();
-    host.expand(text, found)
+    let text = host.reader().sources.text(found).to_owned();
+    let text = host.reader().substituted(text, found)?;
+    host.include(text)
 }
 
 /// The text from the `.block` of this name to its `.endblock`.
@@ -127,7 +127,7 @@ fn find_block(host: &mut dyn Host, mut rest: Span, name: &str) -> Option<Span> {
     let (mut start, mut depth) = (None, 0u32);
     loop {
         let Statement { action, span, .. } = next_with(host, &mut rest, &[".block", ".endblock"])?;
-        let last_word = host.context().sources.text(span).split_whitespace().next_back()?;
+        let last_word = host.reader().sources.text(span).split_whitespace().next_back()?;
         match (action, start) {
             (Action::Begin(Block::Private), None) if last_word.eq_ignore_ascii_case(name) => {
                 start = Some(span.start)

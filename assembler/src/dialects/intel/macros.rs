@@ -53,15 +53,19 @@ fn iteration(parser: &mut Parser, run: Hook) -> Result<Action> {
     Ok(Action::Custom { run, arguments: List::default(), text: parser.span_from(start) })
 }
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
+pub fn expand(
+    host: &mut dyn Host,
+    definition: &Macro,
+    text: Span,
+) -> Result<(MacroCall, Option<String>)> {
     let arguments = arguments_in(host, text)?;
-    let names = &host.context().names;
+    let names = &host.reader().names;
     let parameters =
         definition.parameters.iter().map(|&it| names.text(it).to_uppercase()).collect();
     let mut call =
         MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
     let locals = local_names(host, call.body)?;
-    text_of(host, &mut call, &locals).map(|text| (call, text))
+    text_of(host, &mut call, &locals).map(|text| (call, Some(text)))
 }
 
 fn repeat(host: &mut dyn Host, count: &[Expr], _: Span, body: Span) -> Result<()> {
@@ -104,19 +108,19 @@ fn repeat_over(
     let (locals, parameter) = (local_names(host, body)?, vec![parameter.replace('$', "")]);
     let round = |it| text_of(host, &mut MacroCall::new(body, parameter.clone(), vec![it]), &locals);
     let rounds = items.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(rounds, body)
+    host.repeat_texts(rounds, body, None)
 }
 
 /// The arguments of a call, with each `%expression` replaced by its value.
 fn arguments_in(host: &mut dyn Host, span: Span) -> Result<Vec<String>> {
-    let source = host.context().sources.get(span.source).clone();
+    let source = host.reader().sources.get(span.source).clone();
     let text = &source.text()[span.range()];
     split_text(host, &ARGUMENTS, text, span, |host, at, is_first| {
         if !(is_first && text[at..].starts_with('%')) {
             return Ok(string_at(text, at));
         }
         let rest = Span { start: span.start + at as u32, ..span };
-        let mut parser = Parser::new(host.context(), &source, rest);
+        let mut parser = Parser::new(host.reader(), &source, rest);
         parser.advance(1);
         let expr = parser.expression()?;
         let value = host.evaluate_integer(expr)?.unwrap_or(0);
@@ -142,13 +146,13 @@ fn string_at(text: &str, start: usize) -> Literal<'_> {
 /// The names that the body declares `LOCAL`, outside the bodies that it holds.
 fn local_names(host: &mut dyn Host, body: Span) -> Result<Vec<String>> {
     host.charge(body.range().len())?;
-    let source = host.context().sources.get(body.source).clone();
+    let source = host.reader().sources.get(body.source).clone();
     let (mut names, mut depth) = (Vec::new(), 0u32);
     let mut words = source.text().as_bytes()[body.range()].windows(5);
     if !words.any(|it| it[0] | 0x20 == b'l' && it.eq_ignore_ascii_case(b"local")) {
         return Ok(names);
     }
-    let mut parser = Parser::new(host.context(), &source, body);
+    let mut parser = Parser::new(host.reader(), &source, body);
     while parser.find_statement() {
         if let Ok(Head { operation: Operation::Directive(directive), at, .. }) = parser.head() {
             match directive.role {
@@ -158,9 +162,9 @@ fn local_names(host: &mut dyn Host, body: Span) -> Result<Vec<String>> {
                     && parser.slice(parser.span_from(at)).eq_ignore_ascii_case("local") =>
                 {
                     let listed = parser.names("a name").unwrap_or_default();
-                    let context = &parser.context;
-                    let listed = context.code.names[listed.range()].iter();
-                    names.extend(listed.map(|&it| context.names.text(it).to_uppercase()));
+                    let reader = &parser.reader;
+                    let listed = reader.code.names[listed.range()].iter();
+                    names.extend(listed.map(|&it| reader.names.text(it).to_uppercase()));
                 }
                 _ => {}
             }
@@ -172,7 +176,7 @@ fn local_names(host: &mut dyn Host, body: Span) -> Result<Vec<String>> {
 
 /// Makes the text of one expansion, in which each local name stands for a new one.
 fn text_of(host: &mut dyn Host, call: &mut MacroCall, locals: &[String]) -> Result<String> {
-    let Locals(count) = host.context().state();
+    let Locals(count) = host.state();
     for name in locals {
         *count += 1;
         call.implicit.push((name.clone(), format!("??{count:04}")));

@@ -4,19 +4,18 @@ mod macros;
 
 use crate::extension::directives::*;
 use crate::extension::{
-    Action, Alone, Arithmetic, Binary::*, Characters, Classes, Context, DataSize, Dialect,
-    Directive, ENDM, EXITM, Encoder, Expr, Host, Labels, Macros, Name, NumberRules, Op, Operand,
-    Operation, PUBLIC, Parser, Piece, Quote, Result, Role, Span, Strings, System, Unary, Usage,
-    Width,
+    Action, Alone, Arithmetic, Binary::*, Characters, Classes, DataSize, Dialect, Directive, ENDM,
+    EXITM, Encoder, Expr, Host, Labels, Macros, Name, NumberRules, Op, Operand, Operation, PUBLIC,
+    Parser, Piece, Quote, Reader, Result, Role, Span, Strings, System, Unary, Usage, Width,
 };
 
 #[rustfmt::skip]
 pub static INTEL: Dialect = Dialect {
     name: "intel",
     cpu_tags: &["intel"],
-    classes: Classes::new("_?@", ".", "", ";!").with("$", Classes::NAME_FILLER).with("0123456789;*", Classes::LEAD),
+    classes: Classes::new("_?@", ".", "", ";!").with("$", Classes::NAME_FILLER).with("0123456789;*", Classes::MARGIN),
     separator: Some(b'!'),
-    lead,
+    skip_margin: lead,
     numbers: NumberRules {
         suffixes: &[(b'h', 16), (b'b', 2), (b'o', 8), (b'q', 8), (b'd', 10)],
         fillers: b"$",
@@ -108,7 +107,7 @@ fn starts_statement(parser: &mut Parser, at: usize) -> bool {
         parser.sees_word() && {
             let word = parser.word();
             parser.peek() == b':'
-                || !matches!(parser.context.operation(word.name, word.folded), Operation::None)
+                || !matches!(parser.reader.operation(word.name, word.folded), Operation::None)
         }
     })
 }
@@ -131,7 +130,7 @@ fn operand(parser: &mut Parser) -> Result<bool> {
     {
         parser.nested(Parser::emit_expression)?;
         parser.emit(Op::Unary(if is_high { Unary::High } else { Unary::Low }));
-    } else if let Some(value) = value_of_word(parser.context, word.folded) {
+    } else if let Some(value) = value_of_word(parser.reader, word.folded) {
         // A symbol of the same name wins, wherever it is defined.
         parser.emit_name(word, Usage::HasValue)?;
         parser.emit_choice(&mut |parser| parser.emit_name(word, Usage::Value), &mut |parser| {
@@ -145,22 +144,23 @@ fn operand(parser: &mut Parser) -> Result<bool> {
 }
 
 /// The number of a register, or the opcode of a mnemonic whose operands are all 0.
-fn value_of_word(context: &mut Context, folded: Name) -> Option<i64> {
-    if context.is_register(folded) {
-        let number = match context.names.text(folded) {
+fn value_of_word(reader: &mut Reader, folded: Name) -> Option<i64> {
+    if reader.is_register(folded) {
+        let number = match reader.names.text(folded) {
             "sp" | "psw" => 6,
             name => ["b", "c", "d", "e", "h", "l", "m", "a"].iter().position(|it| *it == name)?,
         };
-        return context.cores[context.core].cpu.knows("mvi").then_some(number as i64);
+        return reader.cpu().core.knows("mvi").then_some(number as i64);
     }
-    let Operation::Mnemonic(_) = context.operation(folded, folded) else { return None };
-    let (core, mnemonic) = (&mut context.cores[context.core], context.names.text(folded));
+    let Operation::Mnemonic(_) = reader.operation(folded, folded) else { return None };
+    let (cpu, names) = reader.cpu_and_names();
+    let mnemonic = names.text(folded);
     let pieces = [Piece::Value, Piece::Mark(','), Piece::Value];
-    let form = [0, 1, 3].iter().find_map(|&it| core.cpu.select(mnemonic, &pieces[..it]).ok());
-    let form = form.filter(|_| !core.description.stateful)?;
+    let form = [0, 1, 3].iter().find_map(|&it| cpu.core.select(mnemonic, &pieces[..it]).ok());
+    let form = form.filter(|_| !cpu.description.stateful)?;
     let zero = Operand { value: Some(0), looks_ahead: false };
-    let mut encoder = Encoder::new(&core.description, 0, vec![zero; 2]);
-    core.cpu.encode(form, &mut encoder);
+    let mut encoder = Encoder::new(&cpu.description, 0, vec![zero; 2]);
+    cpu.core.encode(form, &mut encoder);
     encoder.finish().0.first().map(|&opcode| opcode.into())
 }
 
@@ -178,7 +178,7 @@ fn condition(parser: &mut Parser) -> Result<Action> {
 /// In a list, `$` is the address of its own item.
 fn data(parser: &mut Parser, bits: u8, strings: Strings) -> Result<Action> {
     let items = parser.list(Parser::expression)?;
-    let code = &parser.context.code;
+    let code = &parser.reader.code;
     let first = code.exprs[items.start as usize];
     let is_address = |op: &Op| matches!(op, Op::System { which: System::Address, .. });
     if !code.ops[first.end as usize..].iter().any(is_address) {

@@ -26,7 +26,7 @@ fn length(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value>
     match &arguments[0] {
         Value::Array(array) => Ok(Value::fixed(array.items.len() as i64)),
         Value::Text(text) | Value::Characters(text) => {
-            Ok(Value::fixed(host.bytes(text, span)?.len() as i64))
+            Ok(Value::fixed(host.reader().encode(text, span)?.len() as i64))
         }
         other => Err(not_a_sequence(other, span)),
     }
@@ -60,7 +60,7 @@ fn to_text(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value
             let sign = if number < 0 { "-" } else { "" };
             format!("{number}({sign}{:#x})", number.unsigned_abs())
         }
-        word @ (Value::Word(_) | Value::Indirect(_)) => word.show(&host.context().names),
+        word @ (Value::Word(_) | Value::Indirect(_)) => host.show(word),
         other => return Err(Fault::new(span, format!("{} has no text", other.kind()))),
     };
     host.charge(text.len() / 8)?;

@@ -1,9 +1,10 @@
 //! The directives of the native syntax.
 
+use super::charmaps;
 use crate::extension::directives::*;
 use crate::extension::{
     Action, Block, Body, DataSize, Definition, Directive, Expr, Fault, Host, List, Naming, Origin,
-    Parser, Result, Role, Strings, Usage,
+    Parser, Result, Role, Stop, Strings, Usage,
 };
 
 #[rustfmt::skip]
@@ -26,9 +27,9 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("phase", PHASE),
     ("dephase", DEPHASE),
     ("section", Directive::new(section)),
-    ("endsection", Directive::new(|_| Ok(Action::EndSection))),
-    ("cpu .setcpu", CPU),
-    ("end", END),
+    ("endsection", Directive::new(|_| Ok(Action::End(Block::Section)))),
+    ("cpu .setcpu", Directive::new(|p| Ok(Action::Cpu { name: p.plain_text("the name of a CPU")?, yields: true }))),
+    ("end", Directive::new(|p| Ok(Action::Entry { address: p.optional_expression()?, stop: Stop::AtTopLevel }))),
     ("entry", ENTRY),
     ("if", IF), ("ifdef", IFDEF), ("ifndef", IFNDEF), ("elif elseif", ELIF), ("else", ELSE), ("endif", ENDIF),
     // Unknown words would be skipped with a false branch, and the code after them too.
@@ -148,7 +149,11 @@ fn exit(parser: &mut Parser) -> Result<Action> {
 
 fn function(parser: &mut Parser) -> Result<Action> {
     parser.need_label()?;
-    Ok(Action::Function { parameters: parser.names("a parameter")?, expression: None })
+    Ok(Action::Function {
+        parameters: parser.names("a parameter")?,
+        expression: None,
+        may_be_in_expansion: false,
+    })
 }
 
 fn short_function(parser: &mut Parser) -> Result<Action> {
@@ -156,7 +161,11 @@ fn short_function(parser: &mut Parser) -> Result<Action> {
     parser.expect(b'(')?;
     let parameters = parser.names("a parameter")?;
     parser.expect(b')')?;
-    Ok(Action::Function { parameters, expression: Some(parser.expression()?.span) })
+    Ok(Action::Function {
+        parameters,
+        expression: Some(parser.expression()?.span),
+        may_be_in_expansion: false,
+    })
 }
 
 fn structure(parser: &mut Parser) -> Result<Action> {
@@ -169,7 +178,13 @@ fn structure(parser: &mut Parser) -> Result<Action> {
 fn charmap(parser: &mut Parser) -> Result<Action> {
     take_name(parser)?;
     parser.expect(b',')?;
-    Ok(Action::Charmap { source: parser.expression()?, missing: parser.next_expression()? })
+    let mut arguments = vec![parser.label.take().unwrap_or_default(), parser.expression()?];
+    arguments.extend(parser.next_expression()?);
+    Ok(Action::Custom {
+        run: charmaps::define,
+        arguments: parser.list_of(&arguments),
+        text: arguments[1].span,
+    })
 }
 
 fn set_map(parser: &mut Parser) -> Result<Action> {
@@ -177,5 +192,6 @@ fn set_map(parser: &mut Parser) -> Result<Action> {
     parser.expect(b',')?;
     let character = parser.expression()?;
     parser.expect(b',')?;
-    Ok(Action::SetMap { map, character, bytes: parser.expression()? })
+    let arguments = [map, character, parser.expression()?];
+    Ok(Action::Custom { run: charmaps::set, arguments: parser.list_of(&arguments), text: map.span })
 }

@@ -10,7 +10,7 @@ struct Layout<'a> {
 }
 
 pub fn format(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
-    let mut rest = host.string(&arguments[0], span)?;
+    let mut rest = arguments[0].as_str(span)?;
     if arguments.len() == 1 {
         return Ok(arguments[0].clone());
     }
@@ -38,9 +38,7 @@ pub fn format(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Va
                 None => return Ok(Value::UNKNOWN),
             },
             Value::Text(text) | Value::Characters(text) => layout.text(verb, text),
-            Value::Word(_) | Value::Indirect(_) => {
-                layout.text(verb, &value.show(&host.context().names))
-            }
+            Value::Word(_) | Value::Indirect(_) => layout.text(verb, &host.show(value)),
             _ => None,
         };
         let text = text.ok_or_else(|| {

@@ -17,15 +17,15 @@ pub fn judge_unused(parser: &mut Parser) -> Option<Fault> {
         return None;
     }
     let span = parser.span(start, end);
-    let (written, context) = (parser.slice(span), &mut *parser.context);
+    let (written, reader) = (parser.slice(span), &mut *parser.reader);
     if matches!(written.as_bytes(), [b'@', b'@' | b'0'..=b'9']) {
         return None;
     }
     let word = written.to_ascii_lowercase();
-    let operation = context.names.find(&word).map(|name| context.operation(name, name));
+    let operation = reader.names.find(&word).map(|name| reader.operation(name, name));
     let is_macro = matches!(operation, Some(Operation::Macro(_)));
     let (looks, other_cure) = if has_colon {
-        let is_mnemonic = context.cores.iter().any(|core| core.cpu.knows(&word));
+        let is_mnemonic = reader.cpus().iter().any(|cpu| cpu.core.knows(&word));
         (is_mnemonic || is_macro).then_some(())?;
         ("it is named like an instruction".into(), "; a `\\` separates statements")
     } else if is_macro {
@@ -36,14 +36,14 @@ pub fn judge_unused(parser: &mut Parser) -> Option<Fault> {
     } else if is_indented {
         ("it is indented and has no colon".into(), "")
     } else {
-        if context.state::<Mnemonics>().0.is_empty() {
-            let all = context.cores.iter().flat_map(|core| core.cpu.mnemonics()).collect();
-            context.state::<Mnemonics>().0 = all;
+        if reader.own::<Mnemonics>().0.is_empty() {
+            let all = reader.cpus().iter().flat_map(|cpu| cpu.core.mnemonics()).collect();
+            reader.change_own::<Mnemonics>().0 = all;
         }
         let is_near = |it: &&String| {
             it.len().abs_diff(word.len()) < 2 && strsim::osa_distance(it, &word) == 1
         };
-        let near = context.state::<Mnemonics>().0.iter().find(is_near)?;
+        let near = reader.own::<Mnemonics>().0.iter().find(is_near)?;
         (format!("it is one letter from `{near}`"), "")
     };
     let message = format!("{} is read as a label that nothing uses, but {looks}", quoted(written));

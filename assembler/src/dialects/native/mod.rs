@@ -1,14 +1,16 @@
 //! romsmith's own syntax, which is that of yas80.
 
 mod builtins;
+mod charmaps;
 mod directives;
 mod format;
 mod labels;
+mod values;
 
 use crate::extension::{
-    Binary::*, Classes, Dialect, Direction, Encoding, Fault, LocalOwner, NameKind, NumberRules, Op,
-    Parser, Query, Quote, Reference, Result, System, Unary, Usage, control_character,
-    leading_digits, nearest, raw_byte,
+    Binary::*, Classes, Dialect, Direction, Encoding, Fault, NameKind, NumberRules, Op, Parser,
+    Query, Quote, Reference, Result, System, Unary, Usage, byte_set, control_character,
+    leading_digits, nearest, quoted, raw_byte,
 };
 
 #[rustfmt::skip]
@@ -28,7 +30,6 @@ pub static NATIVE: Dialect = Dialect {
         Quote { mark: b'\'', escape: Some(escape), doubles: true },
         Quote { mark: b'`', escape: None, doubles: false },
     ],
-    adjacent_strings_join: true,
     binary: &[
         ("+", Add, 4), ("-", Subtract, 4), ("*", Multiply, 5), ("&&", Both, 2), ("&", And, 5),
         ("/", Divide, 5), ("%", Remainder, 5), ("<<", ShiftLeft, 5), (">>", ShiftRight, 5),
@@ -41,9 +42,16 @@ pub static NATIVE: Dialect = Dialect {
         ("<", Unary::Low, 6), (">", Unary::High, 6),
     ],
     warns_of_precedence: true,
-    compound_values: true,
+    indexes_arrays: true,
+    calls_values: true,
+    joiner: Some("##"),
+    builtin_for: |name| system_names().any(|it| it[1..] == *name).then(|| format!("${name}")),
     builtins: builtins::BUILTINS,
     operand,
+    operand_first: &byte_set("[\"'`"),
+    operand_takes_names: false,
+    operator: values::operator,
+    is_true: values::is_true,
     prefixed_name,
     directives: directives::DIRECTIVES,
     dotted_directives: true,
@@ -51,10 +59,9 @@ pub static NATIVE: Dialect = Dialect {
     reserves_words: true,
     charset: Some(Encoding::SHIFT_JIS),
     space_is_written: true,
-    local_owner: LocalOwner::Procedure,
+    needs_charset: values::western_character,
     unused_label: Some(labels::judge_unused),
-    visible_passes: true,
-    recursion: false,
+    self_includes: 0,
     ..Dialect::COMMON
 };
 
@@ -102,8 +109,10 @@ fn escape(text: &str, out: &mut String) -> Option<usize> {
 }
 
 fn operand(parser: &mut Parser) -> Result<bool> {
-    if parser.peek() != b'$' {
-        return Ok(parser.address_if(b'*'));
+    match parser.peek() {
+        b'$' => {}
+        b'[' | b'"' | b'\'' | b'`' => return values::emit_literal(parser).map(|()| true),
+        _ => return Ok(parser.address_if(b'*')),
     }
     let (start, at) = (parser.at, parser.at as u32);
     if parser.eat_token("$$") {
@@ -126,7 +135,7 @@ fn operand(parser: &mut Parser) -> Result<bool> {
     let op = match meaning {
         SystemName::Constant(value) => Op::Number(value),
         SystemName::Value(which) => Op::System { which, at },
-        SystemName::IsR800 => Op::Number((parser.context.description().name == "r800").into()),
+        SystemName::IsR800 => Op::Number((parser.reader.description().name == "r800").into()),
         SystemName::Operator(op) => parser.emit_call(start, (1, 1)).map(|_| Op::Unary(op))?,
         SystemName::Query(query) => {
             let arity = query.arity() as u8;
@@ -142,19 +151,21 @@ fn operand(parser: &mut Parser) -> Result<bool> {
     Ok(true)
 }
 
+fn system_names() -> impl Iterator<Item = &'static str> {
+    let builtins = builtins::BUILTINS.iter().map(|it| it.names);
+    SYSTEM_NAMES.iter().map(|it| it.0).chain(builtins).flat_map(|names| names.split(' '))
+}
+
 fn unknown(parser: &Parser, start: usize) -> Fault {
     let span = parser.span_from(start);
     let name = parser.slice(span);
-    let known =
-        SYSTEM_NAMES.iter().map(|it| it.0).chain(builtins::BUILTINS.iter().map(|it| it.names));
-    let quoted = crate::diagnostic::quoted(name);
-    let near = nearest(name, known.flat_map(|names| names.split(' ')));
+    let (quoted, near) = (quoted(name), nearest(name, system_names().map(|it| it as &str)));
     Fault::new(span, format!("{quoted} is neither a hexadecimal number nor a system name"))
         .suggest(near.filter(|_| !name[1..].starts_with(|c: char| c.is_ascii_digit())))
 }
 
 fn prefixed_name(parser: &mut Parser, reference: Reference) -> Reference {
-    let written = parser.context.names.text(parser.context.names.folded(reference.name));
+    let written = parser.reader.names.text(parser.reader.names.folded(reference.name));
     let direction = |way| Some(if way == b'f' { Direction::Forward } else { Direction::Backward });
     let (label, direction) = match *written.as_bytes() {
         [b'.', ..] => return Reference { kind: NameKind::Local, ..reference },
@@ -163,6 +174,6 @@ fn prefixed_name(parser: &mut Parser, reference: Reference) -> Reference {
         [b'@', way @ (b'f' | b'b')] => (b'@', direction(way)),
         _ => return Reference { kind: NameKind::Private, ..reference },
     };
-    let name = parser.context.names.intern(&format!("@{}", label as char));
-    Reference { kind: NameKind::Anonymous(direction), name, ..reference }
+    let name = parser.reader.names.intern(&format!("@{}", label as char));
+    Reference { kind: NameKind::Anonymous { direction, is_local: true }, name, ..reference }
 }

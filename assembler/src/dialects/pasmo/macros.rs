@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use crate::extension::{
-    Action, ArgumentRules, Body, Classes, Context, Definition, Directive, Expr, Fault, Fragment,
-    Host, Joining, List, Macro, MacroCall, Op, Result, Role, Span, TextRules, Token, Usage, Value,
-    expand_text, split_span, texts,
+    Action, ArgumentRules, Body, Classes, Definition, Directive, Expr, Fault, Fragment, Host,
+    Joining, List, Macro, MacroCall, Op, Reader, Result, Role, Rounds, Span, TextRules, Token,
+    Usage, Value, expand_text, split_span, texts,
 };
 
 const TEXT: TextRules = TextRules {
@@ -47,12 +47,16 @@ pub const SHIFT: Directive = Directive::new(|p| {
     Ok(Action::Custom { run: shift, arguments: List::default(), text: p.operation_span() })
 });
 
-pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<(MacroCall, String)> {
+pub fn expand(
+    host: &mut dyn Host,
+    definition: &Macro,
+    text: Span,
+) -> Result<(MacroCall, Option<String>)> {
     let arguments = texts(split_span(host, &ArgumentRules::COMMAS, text)?);
-    let names = &host.context().names;
+    let names = &host.reader().names;
     let parameters = definition.parameters.iter().map(|&it| names.text(it).into()).collect();
     let call = MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
-    text_of(host, &call).map(|text| (call, text))
+    text_of(host, &call).map(|text| (call, Some(text)))
 }
 
 fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span) -> Result<()> {
@@ -61,7 +65,7 @@ fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span)
         *number = host.evaluate_integer(expr)?.unwrap_or(0);
     }
     let ([count, first, step], counter) = (numbers, exprs[3]);
-    let code = &mut host.context().code;
+    let code = &mut host.reader().code;
     let start = code.names.len();
     if let Op::Name { reference, .. } = code.ops[counter.start as usize] {
         code.names.push(reference.name);
@@ -72,7 +76,7 @@ fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span)
         host.run(Action::Local(names), None, body)?;
         host.define(counter, Definition::Set, Value::fixed((first + step * round as i64) & 0xFFFF))
     };
-    host.repeat_with(count as u64, body, Rc::new(each))
+    host.repeat(Rounds::Hooked(count as u64, Rc::new(each)), body, None)
 }
 
 fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
@@ -80,11 +84,11 @@ fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span
     let parameter = vec![arguments.remove(0).replace('$', "")];
     let round = |it| text_of(host, &MacroCall::new(body, parameter.clone(), vec![it]));
     let rounds = arguments.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(rounds, body)
+    host.repeat_texts(rounds, body, None)
 }
 
 fn shift(host: &mut dyn Host, _: &[Expr], directive: Span, _: Span) -> Result<()> {
-    let Some(call) = host.repeats_in_call().and(host.context().calls.last_mut()) else {
+    let Some(call) = host.nesting().repeats_in_call.and(host.calls().last_mut()) else {
         return Err(Fault::new(directive, "`.SHIFT` can stand only in a macro"));
     };
     call.shift();
@@ -116,10 +120,10 @@ impl Nesting {
 }
 
 fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
-    let numbers = host.context().numbers;
+    let numbers = host.reader().rules().numbers;
     // The reader of numbers needs something after the last digit.
     let is_terminated =
-        host.context().sources.text(call.body).ends_with([' ', '\t', '\n', '\r', ':']);
+        host.reader().sources.text(call.body).ends_with([' ', '\t', '\n', '\r', ':']);
     let (mut nesting, mut heads_macro) = (Nesting::default(), false);
     let as_written = |text: &str| Some((Fragment::Text(text.into()), text.len()));
     expand_text(host, &TEXT, call, &mut |token| match token {
@@ -149,7 +153,7 @@ fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
 }
 
 /// How pasmo spells a token that is joined to a name, if it is a number.
-fn in_hexadecimal(context: &Context, token: &str) -> Option<String> {
-    let (value, length) = context.numbers.read(format!("{token}\n").as_bytes())?;
+fn in_hexadecimal(reader: &Reader, token: &str) -> Option<String> {
+    let (value, length) = reader.rules().numbers.read(format!("{token}\n").as_bytes())?;
     value.ok().filter(|_| length == token.len()).map(|number| format!("{number:04X}"))
 }

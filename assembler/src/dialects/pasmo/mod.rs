@@ -13,8 +13,8 @@ use crate::extension::{
 pub static PASMO: Dialect = Dialect {
     name: "pasmo",
     cpu_tags: &["pasmo"],
-    classes: Classes::new("_?@.", "", "", ";").with("$", Classes::NAME_FILLER).with("0123456789", Classes::LEAD),
-    lead: |parser| parser.skip_line_number(),
+    classes: Classes::new("_?@.", "", "", ";").with("$", Classes::NAME_FILLER).with("0123456789", Classes::MARGIN),
+    skip_margin: |parser| parser.skip_line_number(),
     case_sensitive: true,
     numbers: NumberRules {
         prefixes: &[("0x", 16), ("$", 16), ("#", 16), ("&h", 16), ("&x", 2), ("&o", 8), ("&", 16), ("%", 2)],

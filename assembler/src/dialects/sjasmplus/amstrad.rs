@@ -51,7 +51,7 @@ pub fn save_tape(parser: &mut Parser) -> Result<Action> {
         };
     }
     let word = parser.expect_word("`EMPTY`, `BASIC`, `CODE` or `HEADLESS`")?;
-    match parser.context.names.text(word.folded) {
+    match parser.reader.names.text(word.folded) {
         "empty" => {
             kind!(|machine, request| machine.save(request, b"ZXTape!\x1A\x01\x0A".into()), "f")
         }

@@ -16,7 +16,7 @@ pub fn item(parser: &mut Parser) -> Result<Expr> {
     if matches!(parser.peek(), b'"' | b'\'') {
         let (text, mark) = operands::string(parser)?;
         if (parser.at_operand_end() || parser.peek() == b'}') && (mark == b'"' || text.len() != 1) {
-            let first = parser.context.code.ops.len();
+            let first = parser.reader.code.ops.len();
             parser.emit_text(text, start)?;
             return Ok(parser.finish_expr(first, start));
         }
@@ -38,7 +38,7 @@ pub fn text(parser: &mut Parser, has_offset: bool, run: Hook) -> Result<Action> 
     custom(parser, run, |parser| {
         keep(parser, |it| match has_offset {
             true => it.expression(),
-            false => Ok(it.context.single(Op::Number(0), Span::default())),
+            false => Ok(it.reader.single(Op::Number(0), Span::default())),
         })?;
         keep_items(parser)
     })
@@ -55,7 +55,7 @@ pub fn item_bytes(
     for &item in items {
         match host.evaluate(item)? {
             Value::Text(text) => {
-                let mut bytes = host.bytes(&text, item.span)?;
+                let mut bytes = host.reader().encode(&text, item.span)?;
                 host.charge(bytes.len() * 4)?;
                 bytes.iter_mut().for_each(|byte| *byte = byte.wrapping_add(offset as u8));
                 bytes.last_mut().into_iter().for_each(|last| *last |= mark);
@@ -106,7 +106,7 @@ pub fn block(parser: &mut Parser) -> Result<Action> {
         return Ok(Action::Space { bits: 8, count, value: None });
     }
     let items = parser.list(item)?;
-    let code = &mut parser.context.code;
+    let code = &mut parser.reader.code;
     let first = code.exprs[items.start as usize];
     if items.len() == 1 && !matches!(code.ops[first.end as usize - 1], Op::Constant(_)) {
         return Ok(Action::Space { bits: 8, count, value: Some(first) });
@@ -145,10 +145,10 @@ pub fn alignment(host: &mut dyn Host, given: Option<Expr>) -> Result<i64> {
 
 pub fn align(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
     let multiple = alignment(host, arguments.first().copied())?;
-    let to = host.context().single(Op::Number(multiple), text);
+    let to = host.reader().single(Op::Number(multiple), text);
     match arguments.get(1).copied() {
         None if device::keeps_memory(host) => {
-            host.relocate(Move::Align { is_written: false }, Some(to), text)
+            host.relocate(Move::Align { is_written: false }, [Some(to), None], text)
         }
         value => host.run(Action::Align { to, value }, None, text),
     }
@@ -156,7 +156,7 @@ pub fn align(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Re
 
 /// `DG`: a character for each bit, of which `-`, `.` and `_` are 0.
 pub fn graphics(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let written = host.context().sources.text(text);
+    let written = host.reader().sources.text(text);
     let unquoted = ['"', '\''].iter().find_map(|&it| written.strip_prefix(it)?.strip_suffix(it));
     let bits: Vec<u8> =
         unquoted.unwrap_or(written).bytes().filter(|it| !it.is_ascii_whitespace()).collect();
@@ -170,7 +170,7 @@ pub fn graphics(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<
 
 /// `DH`: two hexadecimal digits for each byte.
 pub fn hexadecimal(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let written = host.context().sources.text(text).as_bytes();
+    let written = host.reader().sources.text(text).as_bytes();
     let (mut bytes, mut at) = (Vec::with_capacity(written.len() / 2), 0);
     let digit = |it: u8| (it & 15) + 9 * (it >> 6);
     while at < written.len() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::filter::Filter;
 use super::{State, macros, parse, state};
-use crate::extension::{Define, Expr, Fault, Host, Parser, Result, Span, quoted};
+use crate::extension::{Define, Expr, Fault, Host, Op, Parser, Result, Span, quoted};
 
 #[derive(Clone)]
 pub enum Meaning {
@@ -49,8 +49,8 @@ pub fn begin(host: &mut dyn Host) {
         defines.insert(name, Meaning::Text((*text).into()));
     }
     let mut computed = |name, compute| defines.insert(name, Meaning::Computed(compute));
-    computed("__LINE__", |host, span| host.context().sources.file_line(span).1.to_string());
-    computed("__INCLUDE_LEVEL__", |host, _| host.calls_and_files().1.saturating_sub(1).to_string());
+    computed("__LINE__", |host, span| host.reader().sources.file_line(span).1.to_string());
+    computed("__INCLUDE_LEVEL__", |host, _| host.nesting().files.saturating_sub(1).to_string());
     computed("__COUNTER__", |host, _| {
         let counter = &mut state(host).defines.counter;
         std::mem::replace(counter, *counter + 1).to_string()
@@ -69,10 +69,11 @@ pub fn begin(host: &mut dyn Host) {
 }
 
 /// Reads the name after `IFDEF`.
-pub fn is_defined(parser: &mut Parser) -> Result<bool> {
+pub fn emit_is_defined(parser: &mut Parser) -> Result<()> {
     let word = parser.expect_word("a name")?;
     let name = parser.slice(parser.span_from(word.at));
-    Ok(parser.context.state::<State>().defines.table.contains_key(name))
+    parser.emit(Op::Number(parser.reader.own::<State>().defines.table.contains_key(name).into()));
+    Ok(())
 }
 
 /// Whether the directive has a `+`, the name after it, and the text after that.
@@ -116,7 +117,7 @@ pub fn define_array(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Res
 }
 
 pub fn undefine(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    if host.context().sources.text(text) == "*" {
+    if host.reader().sources.text(text) == "*" {
         state(host).defines.table.clear();
         return Ok(());
     }

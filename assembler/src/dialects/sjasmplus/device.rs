@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::machine;
-use super::{Lasting, State, integer_in, keep, keep_more, names, saves, state, string};
+use super::{State, integer_in, keep, keep_more, lasting, names, saves, state, string};
 use crate::extension::{
-    Action, Binary, Context, Expr, Fault, Host, Op, Origin, Parser, Result, Span, System, Value,
+    Action, Binary, Expr, Fault, Host, Move, Op, Origin, Parser, Result, Span, System, Value,
     nearest, quoted,
 };
 
@@ -100,21 +100,20 @@ pub struct Memory {
 }
 
 pub fn begin(host: &mut dyn Host, span: Span) -> Result<()> {
-    let Some(device) = host.context().lasting::<Lasting>().only_device.clone() else {
+    let Some(device) = lasting(host).only_device.clone() else {
         return Ok(());
     };
     state(host).memory.assumed = Some(device.clone());
     set_mapping(host, Some(Mapping::new(device)), span)
 }
 
-pub fn is_stale(context: &mut Context) -> bool {
-    let Memory { chosen, assumed, lacked_device, .. } =
-        std::mem::take(&mut context.state::<State>().memory);
+pub fn is_stale(host: &mut dyn Host) -> bool {
+    let Memory { chosen, assumed, lacked_device, .. } = std::mem::take(&mut state(host).memory);
     let only = match &chosen[..] {
         [only] if lacked_device || assumed.is_some() => only.clone(),
         _ => None,
     };
-    context.lasting::<Lasting>().only_device = only.clone();
+    lasting(host).only_device = only.clone();
     only != assumed
 }
 
@@ -151,7 +150,7 @@ pub fn choose(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> R
         Some(given) => Some(integer_in(host, given, "`RAMTOP`", 0x5D00, 0xFFFF)?),
         None => Some(RAM_TOP),
     };
-    let has_bytes = host.has_bytes();
+    let has_bytes = host.tape().has_bytes();
     let State { memory, outputs, .. } = state(host);
     memory.lacked_device |= has_bytes || outputs.has_requests();
     let known = memory.known.iter().find(|it| it.device.name == name).map(|it| Mapping::clone(it));
@@ -239,7 +238,7 @@ pub fn slot_range(parser: &mut Parser) -> Result<()> {
     let letter = if is_letter { parser.peek() | 0x20 } else { 0 };
     parser.advance(is_letter.into());
     let last = if is_letter || parser.peek() == b',' { first } else { parser.expression()? };
-    let guard = parser.context.single(Op::Number(letter.into()), first.span);
+    let guard = parser.reader.single(Op::Number(letter.into()), first.span);
     [first, last, guard].into_iter().try_for_each(|expr| keep(parser, |_| Ok(expr)))?;
     keep_more(parser, 1, 2)
 }
@@ -295,7 +294,7 @@ pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
         return Err(Fault::new(span, "the slot is full, and the device has no further page"));
     }
     set_mapping(host, Some(mapping), span)?;
-    let start = host.context().single(Op::Number(address - size), span);
+    let start = host.reader().single(Op::Number(address - size), span);
     origin(host, &[start], span, span)?;
     state(host).memory.last_slot = Some(slot);
     Ok(())
@@ -310,7 +309,7 @@ pub fn room_in_slot(host: &mut dyn Host, span: Span) -> Result<usize> {
 }
 
 pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
-    let has_bytes = host.has_bytes();
+    let has_bytes = host.tape().has_bytes();
     let memory = &mut state(host).memory;
     memory.last_slot = None;
     let is_displaced = memory.displacement.is_some();
@@ -322,12 +321,12 @@ pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -
     }
     if follows_on && !is_displaced {
         let here =
-            host.context().single(Op::System { which: System::Address, at: text.start }, text);
+            host.reader().single(Op::System { which: System::Address, at: text.start }, text);
         machine::defer(host, machine::append, &[here, arguments[0]], text)?;
     }
     let kind = if follows_on { Origin::Relative } else { Origin::Absolute };
-    let bank = follows_on.then(|| host.context().single(Op::Number(0), text));
-    host.run(Action::Origin { address: arguments[0], kind, bank }, None, text)?;
+    let bank = follows_on.then(|| host.reader().single(Op::Number(0), text));
+    host.relocate(Move::Origin(kind), [Some(arguments[0]), bank], host.statement())?;
     if arguments.len() > 1 { choose_page(host, &arguments[1..], text, body) } else { Ok(()) }
 }
 
@@ -340,7 +339,7 @@ pub fn displace(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) ->
         let last = mapping(host, text)?.device.pages - 1;
         integer_in(host, page, "a page", 0, last)
     });
-    let (page, run, load) = (page.transpose()?, host.here(), names::load_address(host, text)?);
+    let (page, run, load) = (page.transpose()?, host.here(), host.load_address());
     let offset = host.apply(Binary::Subtract, &run, &load, text)?;
     state(host).memory.displacement = Some(Displacement { offset, page });
     machine::note_change(host, text)?;
@@ -361,7 +360,7 @@ pub fn stored_address(host: &mut dyn Host, span: Span) -> Result<Value> {
     let Some(offset) = state(host).memory.displacement.as_ref().map(|it| it.offset.clone()) else {
         return Ok(host.here());
     };
-    let load = names::load_address(host, span)?;
+    let load = host.load_address();
     host.apply(Binary::Add, &load, &offset, span)
 }
 

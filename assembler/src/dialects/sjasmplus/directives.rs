@@ -7,8 +7,8 @@ use super::{
 };
 use crate::extension::directives::*;
 use crate::extension::{
-    Action, Body, DataSize, Definition, Directive, Expr, Fault, Host, Naming, Op, Parser, Result,
-    Role, Span, Strings, Unary,
+    Action, Body, DataSize, Definition, Directive, Expr, Fault, Host, Naming, Parser, Result, Role,
+    Span, Stop, Strings, Unary,
 };
 
 /// A directive that a hook carries out.
@@ -51,10 +51,10 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
 
     ("if", IF), ("elseif", ELIF), ("else", ELSE), ("endif", ENDIF),
     ("ifn", Directive::new(|p| p.expression().map(|it| Action::If(p.apply(Unary::Not, it)))).role(Role::If)),
-    ("ifdef", Directive::new(|p| decided(p, defines::is_defined, true)).role(Role::If)),
-    ("ifndef", Directive::new(|p| decided(p, defines::is_defined, false)).role(Role::If)),
-    ("ifused", Directive::new(|p| decided(p, names::is_used, true)).role(Role::If)),
-    ("ifnused", Directive::new(|p| decided(p, names::is_used, false)).role(Role::If)),
+    ("ifdef", Directive::new(|p| if_holds(p, defines::emit_is_defined, true)).role(Role::If)),
+    ("ifndef", Directive::new(|p| if_holds(p, defines::emit_is_defined, false)).role(Role::If)),
+    ("ifused", Directive::new(|p| if_holds(p, names::emit_is_used, true)).role(Role::If)),
+    ("ifnused", Directive::new(|p| if_holds(p, names::emit_is_used, false)).role(Role::If)),
     ("macro", MACRO),
     ("dup rept", Directive::new(macros::dup).role(Role::Open(Body::Repeat))),
     ("while", hook!(macros::repeat_while, |p| keep_some(p, 1)).role(Role::Open(Body::Repeat))),
@@ -131,7 +131,7 @@ fn debug_file(parser: &mut Parser) -> Result<Action> {
     let text = parser.operation_span();
     parser.rest_of_statement();
     let run = |host: &mut dyn Host, _: &[Expr], word, _| {
-        let message = format!("`{}` writes no file here", host.context().sources.text(word));
+        let message = format!("`{}` writes no file here", host.reader().sources.text(word));
         let help = "the outputs `sym`, `map` and `elf` hold the symbols";
         host.complain(Fault::warning(word, "unwritten-file", message).help(help));
         Ok(())
@@ -139,18 +139,13 @@ fn debug_file(parser: &mut Parser) -> Result<Action> {
     Ok(Action::Custom { run, arguments: Default::default(), text })
 }
 
-/// A conditional that the state of the source decides at once.
-fn decided(
+fn if_holds(
     parser: &mut Parser,
-    ask: fn(&mut Parser) -> Result<bool>,
+    emit: fn(&mut Parser) -> Result<()>,
     wanted: bool,
 ) -> Result<Action> {
-    let condition = parser.expr_of(|parser| {
-        let holds = ask(parser)? == wanted;
-        parser.emit(Op::Number(holds.into()));
-        Ok(())
-    });
-    condition.map(Action::If)
+    let holds = parser.expr_of(emit)?;
+    Ok(Action::If(if wanted { holds } else { parser.apply(Unary::Not, holds) }))
 }
 
 fn equ(parser: &mut Parser) -> Result<Action> {
@@ -161,7 +156,7 @@ fn equ(parser: &mut Parser) -> Result<Action> {
     };
     parser.label = None;
     custom(parser, names::define_with_page, |parser| {
-        parser.context.code.exprs.extend([label, value]);
+        parser.reader.code.exprs.extend([label, value]);
         super::keep_more(parser, 1, 1)
     })
 }
@@ -211,5 +206,5 @@ fn end(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<(
     let State { outputs, .. } = state(host);
     outputs.start = start;
     names::end_sizes(host, names::Boundary::All, text)?;
-    host.run(Action::Entry { address, stop: true }, None, text)
+    host.run(Action::Entry { address, stop: Stop::Anywhere }, None, text)
 }

@@ -18,7 +18,7 @@ pub fn at_margin(parser: &mut Parser) -> bool {
 }
 
 pub fn head(parser: &mut Parser) -> Result<Head> {
-    parser.context.state::<State>().mnemonic = Name(0);
+    parser.reader.change_own::<State>().mnemonic = Name::EMPTY;
     if !at_margin(parser) || is_directive_at_margin(parser) {
         return operation(parser, None);
     }
@@ -52,7 +52,7 @@ fn block_end(parser: &mut Parser) -> Option<&'static Directive> {
     let before = (parser.at, parser.token_end);
     let word = parser.word();
     let is_alone = parser.at_end() && (parser.peek() != b':' || parser.at > parser.token_end);
-    let directive = match parser.context.names.text(word.folded).trim_start_matches('.') {
+    let directive = match parser.reader.names.text(word.folded).trim_start_matches('.') {
         _ if parser.is_mixed_case(word) => None,
         "endm" if is_alone => parser.dialect.directive("endm"),
         "else" if is_alone => Some(&BRANCHES[0]),
@@ -68,13 +68,13 @@ fn block_end(parser: &mut Parser) -> Option<&'static Directive> {
 
 /// With `--dirbol`, a directive other than `END` may stand where a label does.
 fn is_directive_at_margin(parser: &mut Parser) -> bool {
-    parser.context.state::<State>().options.now.directives_at_margin
+    parser.reader.own::<State>().options.now.directives_at_margin
         && parser.peek_word().is_some_and(|word| {
-            let name = parser.context.names.text(word.folded);
+            let name = parser.reader.names.text(word.folded);
             parser.peek_at(name.len()) != b':'
                 && !parser.is_mixed_case(word)
                 && !matches!(name.trim_start_matches('.'), "end" | "equ" | "defl")
-                && (parser.context.directive(name).is_some() || is_repeater(name))
+                && (parser.reader.directive(name).is_some() || is_repeater(name))
         })
 }
 
@@ -101,8 +101,12 @@ fn label(parser: &mut Parser) -> Result<Expr> {
 
 /// Emits the temporary label whose digits and suffix are next.
 pub fn emit_temporary(parser: &mut Parser, digits: usize, suffix: usize, way: Option<Direction>) {
-    let name = parser.context.names.intern(parser.rest()[..digits].trim_start_matches('0'));
-    let reference = Reference { kind: NameKind::Anonymous(way), name, at: parser.at as u32 };
+    let name = parser.reader.names.intern(parser.rest()[..digits].trim_start_matches('0'));
+    let reference = Reference {
+        kind: NameKind::Anonymous { direction: way, is_local: false },
+        name,
+        at: parser.at as u32,
+    };
     parser.emit(Op::Name { reference, usage: Usage::Value, joined: false });
     parser.advance(digits + suffix);
 }
@@ -131,25 +135,25 @@ fn operation(parser: &mut Parser, label: Option<Expr>) -> Result<Head> {
 }
 
 fn named_operation(parser: &mut Parser, word: Word, is_escaped: bool) -> Operation {
-    let mut operation = parser.context.operation(word.name, word.folded);
+    let mut operation = parser.reader.operation(word.name, word.folded);
     if !matches!(operation, Operation::Macro(_))
-        && structs::is_named(parser.context, word, operation)
+        && structs::is_named(parser.reader, word, operation)
     {
         (parser.at, parser.token_end) = (word.at, word.at);
         return Operation::Directive(&structs::INSTANCE);
     }
     // `@` passes over a macro of the same name.
     if is_escaped {
-        let context = &mut *parser.context;
-        let bare = context.names.text(word.folded).trim_start_matches('@').to_owned();
-        if context.cores[context.core].cpu.knows(&bare) {
-            operation = Operation::Mnemonic(context.names.intern(&bare));
-        } else if let Some(directive) = context.directive(&bare) {
+        let reader = &mut *parser.reader;
+        let bare = reader.names.text(word.folded).trim_start_matches('@').to_owned();
+        if reader.cpu().core.knows(&bare) {
+            operation = Operation::Mnemonic(reader.names.intern(&bare));
+        } else if let Some(directive) = reader.directive(&bare) {
             operation = Operation::Directive(directive);
         }
     }
     if let Operation::Mnemonic(mnemonic) = operation {
-        parser.context.state::<State>().mnemonic = mnemonic;
+        parser.reader.change_own::<State>().mnemonic = mnemonic;
     }
     operation
 }

@@ -1,7 +1,7 @@
 //! Statements that are several instructions, and labels that point into one.
 
 use super::{fakes, macros, state};
-use crate::extension::{Binary, Expr, Fault, Host, Name, Result, Span, Usage, Value};
+use crate::extension::{Access, Binary, Expr, Fault, Host, Name, Result, Span, Usage, Value};
 
 /// How many of these operands belong to the first instruction.
 fn first_count(mnemonic: &str, operands: &[&str]) -> usize {
@@ -59,9 +59,9 @@ fn groups<'o>(
 /// Runs a statement as the several instructions that it stands for, if it does.
 pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> {
     host.charge(256 + text.range().len() * 3)?;
-    let context = host.context();
-    let mnemonic = context.names.text(mnemonic).to_owned();
-    let source = context.sources.get(text.source).clone();
+    let reader = host.reader();
+    let mnemonic = reader.names.text(mnemonic).to_owned();
+    let source = reader.sources.get(text.source).clone();
     let Ok(written) = macros::split(host, &source.text()[text.range()], text) else {
         return Ok(false);
     };
@@ -99,29 +99,28 @@ pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> 
             statements.extend([" @", part, " :"]);
         }
     }
-    host.run_now(statements).map(|()| true)
+    host.run_now(statements).map(|_| true)
 }
 
 /// Defines the label of `label+1: statement` or `label+*: instruction`, and runs the statement.
 pub fn with_offset_label(host: &mut dyn Host, label: &[Expr], text: Span, _: Span) -> Result<()> {
-    let written = host.context().sources.text(text).to_owned();
-    let Some(name) = super::names::written(host.context(), label[0]) else {
+    let written = host.reader().sources.text(text).to_owned();
+    let Some(name) = super::names::written(host.reader(), label[0]) else {
         return Err(Fault::new(label[0].span, "a temporary label cannot have an offset"));
     };
-    let name = super::names::resolve(host, name, true);
-    let (start, first) = (host.here(), host.layout().offset());
+    let name = super::names::resolve(host, name, Access::Define);
+    let start = host.here();
     let define = |host: &mut dyn Host, offset: u8| {
         let address = host.apply(Binary::Add, &start, &Value::fixed(offset.into()), text)?;
-        let target = super::names::symbol(host.context(), name, Usage::Value, label[0].span);
+        let target = host.reader().symbol(name, Usage::Value, label[0].span);
         host.define(target, crate::extension::Definition::Constant, address)
     };
     let (offset, statement) =
         (written.as_bytes()[1], format!(" {}", written[2..].trim_start_matches(':')));
     if offset != b'*' {
-        return define(host, offset - b'0').and_then(|()| host.run_now(statement));
+        return define(host, offset - b'0').and_then(|()| host.run_now(statement).map(drop));
     }
-    host.run_now(statement)?;
-    let offset = immediate_offset(&host.layout().out.bytes[first..]);
+    let offset = immediate_offset(host.run_now(statement)?);
     define(host, offset.unwrap_or(1))?;
     offset
         .map(drop)

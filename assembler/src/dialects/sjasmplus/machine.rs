@@ -267,7 +267,7 @@ pub fn defer(host: &mut dyn Host, task: Task, arguments: &[Expr], span: Span) ->
     let value =
         |&it: &Expr| if it.start == it.end { Ok(Value::Nothing) } else { host.evaluate(it) };
     let arguments = arguments.iter().map(value).collect::<Result<_>>()?;
-    host.relocate(Move::Mark, None, span)?;
+    host.relocate(Move::Mark, [None; 2], span)?;
     let state = state(host);
     let (mapping, is_displaced) =
         (state.memory.mapping.clone(), state.memory.displacement.is_some());
@@ -282,8 +282,13 @@ pub fn note_change(host: &mut dyn Host, span: Span) -> Result<()> {
 
 fn request(host: &mut dyn Host, deferred: &Deferred) -> Result<Request> {
     let argument = |value: &Value| match value {
-        Value::Text(text) => Ok(Argument::Text(text.to_string(), host.bytes(text, deferred.span)?)),
-        other => Ok(host.latest(other).map_or(Argument::Missing, Argument::Number)),
+        Value::Text(text) => {
+            Ok(Argument::Text(text.to_string(), host.reader().encode(text, deferred.span)?))
+        }
+        &Value::Number(number) => {
+            Ok(host.tape().pin(number).map_or(Argument::Missing, Argument::Number))
+        }
+        _ => Ok(Argument::Missing),
     };
     let arguments = deferred.arguments.iter().map(argument).collect::<Result<_>>()?;
     Ok(Request { arguments, span: deferred.span })
@@ -294,7 +299,7 @@ fn catch_up(host: &mut dyn Host, outputs: &mut Outputs) -> Result<()> {
     let Outputs { deferred, machine, .. } = outputs;
     loop {
         host.charge(4 + std::mem::take(&mut machine.work))?;
-        let ((done, index, skipped), layout) = (machine.played, host.layout());
+        let ((done, index, skipped), layout) = (machine.played, host.tape().watch());
         if let Some(deferred) =
             deferred.get(done).filter(|_| layout.marks.get(done) == Some(&index))
         {
@@ -327,7 +332,6 @@ fn catch_up(host: &mut dyn Host, outputs: &mut Outputs) -> Result<()> {
 /// `{address}` and `{b address}`.
 pub fn peek(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     device::mapping(host, span)?;
-    host.walk_every_pass();
     host.charge(128)?;
     let length = host.integer(&arguments[1], span)?.unwrap_or(1);
     let address = host.integer(&arguments[0], span)?.unwrap_or(0);
@@ -342,8 +346,12 @@ pub fn peek(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 
 pub fn finish(host: &mut dyn Host) -> Finished {
     let mut outputs = std::mem::take(&mut state(host).outputs);
-    let start = outputs.start.as_ref().and_then(|it| host.latest(it)).map(|it| it as u16);
-    let main = host.context().sources.get(outputs.main).path().with_extension("out");
+    let start = outputs
+        .start
+        .as_ref()
+        .and_then(|it| host.integer(it, Span::default()).ok()?)
+        .map(|it| it as u16);
+    let main = host.reader().sources.get(outputs.main).path().with_extension("out");
     let default_name = main.file_name().unwrap_or_default().to_string_lossy().into();
     outputs.machine = Machine { start, default_name, ..Machine::default() };
     let played = catch_up(host, &mut outputs);

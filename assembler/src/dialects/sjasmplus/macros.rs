@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::substitution::string_end;
 use super::{custom, integer_in, keep, names, state};
 use crate::extension::{
-    Action, Angles, ArgumentRules, Definition, Directive, Expr, Fault, Host, Macro, MacroCall, Op,
-    Parser, Result, Span, Value, counted, quoted, split_text,
+    Access, Action, Angles, ArgumentRules, Definition, Directive, Expr, Fault, Holds, Host, Macro,
+    MacroCall, Op, Parser, Result, Rounds, Span, Usage, Value, counted, quoted, split_text,
 };
 
 const ARGUMENTS: ArgumentRules = ArgumentRules {
@@ -31,21 +31,25 @@ fn named(argument: &str) -> Option<(&str, &str)> {
     (is_name && name.chars().all(is_part) && !value.starts_with('=')).then_some((name, value))
 }
 
-pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<MacroCall> {
+pub fn bind(
+    host: &mut dyn Host,
+    definition: &Macro,
+    text: Span,
+) -> Result<(MacroCall, Option<String>)> {
     host.charge(16 + definition.parameters.len().pow(2))?;
-    let context = host.context();
+    let reader = host.reader();
     let parameters: Vec<String> =
-        definition.parameters.iter().map(|&it| context.names.text(it).into()).collect();
+        definition.parameters.iter().map(|&it| reader.names.text(it).into()).collect();
     let with_definition = |fault: Fault| fault.related(definition.definition, "it is defined here");
     let wrong = |why: String| with_definition(Fault::new(text, why));
-    let source = context.sources.get(text.source).clone();
+    let source = reader.sources.get(text.source).clone();
     let written = &source.text()[text.range()];
     let mut arguments = split(host, written, text).map_err(with_definition)?;
     if arguments.is_empty() && parameters.len() == 1 {
         arguments.push(String::new());
     }
     if arguments.len() != parameters.len() {
-        let (name, given) = (quoted(host.context().names.text(definition.name)), arguments.len());
+        let (name, given) = (quoted(host.reader().names.text(definition.name)), arguments.len());
         let wanted = counted(parameters.len(), "argument");
         let help = "angle brackets make one argument of a list: `<1, 2>`";
         return Err(wrong(format!("the macro {name} takes {wanted}, but is given {given}"))
@@ -62,7 +66,8 @@ pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Macro
         arguments = parameters.iter().map(find).collect::<Result<_>>()?;
     }
     parameters.iter().for_each(|it| state(host).defines.expect(it));
-    Ok(MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments))
+    let call = MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    Ok((MacroCall { holds: Some(Holds::Private { sealed: false }), ..call }, None))
 }
 
 /// `DUP count` or `DUP count, index`.
@@ -79,14 +84,13 @@ pub fn dup(parser: &mut Parser) -> Result<Action> {
 
 fn repeat_with_index(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Span) -> Result<()> {
     let count = integer_in(host, arguments[0], "the number of rounds", 0, i32::MAX.into())?;
-    let context = host.context();
-    let written = names::written(context, arguments[1]).unwrap_or_default();
-    let name = names::candidates(context, written)[0];
-    let index = names::symbol(context, name, crate::extension::Usage::Value, arguments[1].span);
+    let written = names::written(host.reader(), arguments[1]).unwrap_or_default();
+    let name = names::find(host, written, Access::Define);
+    let index = host.reader().symbol(name, Usage::Value, arguments[1].span);
     let set_index = move |host: &mut dyn Host, round| {
         host.define(index, Definition::Set, Value::fixed(round as i64))
     };
-    host.repeat_with(count as u64, body, Rc::new(set_index))
+    host.repeat(Rounds::Hooked(count as u64, Rc::new(set_index)), body, None)
 }
 
 /// `WHILE condition` or `WHILE condition, most`.
@@ -110,7 +114,7 @@ pub fn repeat_while(host: &mut dyn Host, arguments: &[Expr], text: Span, body: S
             host.run(Action::Exit { condition: None, whole: true }, None, text).and(end.map(drop))
         }
     };
-    host.repeat_with(u64::MAX, body, Rc::new(test))
+    host.repeat(Rounds::Hooked(u64::MAX, Rc::new(test)), body, None)
 }
 
 /// `.3 statement` or `.(count) statement`.

@@ -21,8 +21,8 @@ mod substitution;
 mod trdos;
 
 use crate::extension::{
-    Action, Arithmetic, Binary::*, Characters, Classes, Comment, Dialect, Expr, Fault, Hook, Hooks,
-    Host, Labels, List, Macros, Name, NumberRules, Overlap, Parser, Quote, Result, Span, Unary,
+    Action, Arithmetic, Binary::*, Characters, Classes, Comment, Dialect, Expr, Fault, Hook, Host,
+    Labels, List, Macros, Name, NumberRules, Overlap, Parser, Quote, Result, Rewriter, Span, Unary,
     Width, byte_set,
 };
 
@@ -62,7 +62,7 @@ pub static SJASMPLUS: Dialect = Dialect {
     builtins: operands::BUILTINS,
     operand: operands::operand,
     operand_first: &byte_set("0123456789\"'"),
-    own_name: |host, name, _, defines, _| Ok(names::resolve(host, name, defines)),
+    own_name: |host, name, _, access, _| Ok(names::resolve(host, name, access)),
     directives: directives::DIRECTIVES,
     dotted_directives: true,
     labels: Labels::Hook(head::head),
@@ -70,14 +70,11 @@ pub static SJASMPLUS: Dialect = Dialect {
     loose_parentheses: true,
     words_in_one_case: true,
     searches_main_folder: true,
-    macros: Macros::TextPerStatement(macros::bind),
-    hooks: Some(&Hooks {
-        between,
-        rewrite: substitution::rewrite,
-        no_form: instructions::no_form,
-        is_stale: |context| names::is_stale(context) | device::is_stale(context),
-        finish: machine::finish,
-    }),
+    macros: Macros::Text(macros::bind),
+    rewriter: Some(Rewriter { between, rewrite: substitution::rewrite }),
+    no_form: instructions::no_form,
+    end_walk: |host| names::is_stale(host) | device::is_stale(host),
+    finish: machine::finish,
     for_cpu: Some(|cpu| match cpu.description().unit_bits {
         8 => Ok(&SJASMPLUS),
         _ => Err("the syntax `sjasmplus` is only for CPUs with 8-bit bytes".into()),
@@ -93,7 +90,7 @@ pub static SJASMPLUS: Dialect = Dialect {
 /// The level of all prefix operators.
 const TIGHTEST: u8 = 12;
 
-/// What the source has set up so far in this walk.
+/// What the source has set up so far in this walk. Nearly all of it can change how a line is read.
 #[derive(Default)]
 struct State {
     has_begun: bool,
@@ -116,7 +113,7 @@ struct Lasting {
 }
 
 fn state(host: &mut dyn Host) -> &mut State {
-    host.context().state()
+    host.reader().change_own()
 }
 
 fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
@@ -128,7 +125,7 @@ fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
         defines::begin(host);
         device::begin(host, here)?;
     }
-    if measures && (text_ends || names::has_boundary(host.context().sources.text(gap))) {
+    if measures && (text_ends || names::has_boundary(host.reader().sources.text(gap))) {
         names::end_sizes(host, names::Boundary::Main, here)?;
     }
     if wraps && !text_ends { device::wrap_slot(host, here) } else { Ok(()) }
@@ -136,7 +133,7 @@ fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
 
 /// Parses text while a statement runs.
 fn parse<T>(host: &mut dyn Host, text: Span, read: impl FnOnce(&mut Parser) -> T) -> T {
-    host.context().parse(text, |parser| {
+    host.reader().parse(text, |parser| {
         parser.skip_blanks();
         read(parser)
     })
@@ -148,10 +145,9 @@ fn custom(
     run: Hook,
     read: impl FnOnce(&mut Parser) -> Result<()>,
 ) -> Result<Action> {
-    let (word, first, start) =
-        (parser.operation_span(), parser.context.code.exprs.len(), parser.at);
+    let (word, first, start) = (parser.operation_span(), parser.reader.code.exprs.len(), parser.at);
     read(parser)?;
-    let arguments = List::new(first, parser.context.code.exprs.len());
+    let arguments = List::new(first, parser.reader.code.exprs.len());
     let text = if parser.at == start { word } else { parser.span_from(start) };
     Ok(Action::Custom { run, arguments, text })
 }
@@ -159,7 +155,7 @@ fn custom(
 /// Makes an expression the next argument of [`custom`].
 fn keep(parser: &mut Parser, read: impl FnOnce(&mut Parser) -> Result<Expr>) -> Result<()> {
     let expr = read(parser)?;
-    parser.context.code.exprs.push(expr);
+    parser.reader.code.exprs.push(expr);
     Ok(())
 }
 
@@ -197,9 +193,13 @@ fn within(value: i64, what: &str, least: i64, most: i64) -> Result<i64, String> 
 
 fn string(host: &mut dyn Host, expr: Expr) -> Result<String> {
     let value = host.evaluate(expr)?;
-    host.string(&value, expr.span).map(String::from)
+    value.as_str(expr.span).map(String::from)
 }
 
 fn unsupported(span: Span, what: &str) -> Fault {
     Fault::new(span, format!("{what} is not supported"))
+}
+
+fn lasting(host: &mut dyn Host) -> &mut Lasting {
+    host.lasting().get_mut()
 }

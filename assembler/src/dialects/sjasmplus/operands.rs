@@ -17,10 +17,11 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin { names: "$$$", arity: (0, 0), call: |host, _, at| device::stored_address(host, at) },
     Builtin { names: "$$$$", arity: (0, 0), call: |host, _, span| device::stored_page(host, span) },
     Builtin { names: "{}", arity: (2, 2), call: machine::peek },
+    Builtin { names: "ifused", arity: (1, 1), call: names::is_used },
     Builtin { names: "pair", arity: (2, 2), call: pair },
 ];
 
-fn emit_builtin(parser: &mut Parser, name: &str, at: usize) {
+pub fn emit_builtin(parser: &mut Parser, name: &str, at: usize) {
     let index = BUILTINS.iter().position(|it| it.names == name).unwrap_or_default();
     let count = BUILTINS[index].arity.0.into();
     parser.emit(Op::Builtin { index: index as u16, count, at: at as u32 });
@@ -87,8 +88,8 @@ fn temporary_label(parser: &mut Parser) -> bool {
         b'f' | b'F' => Direction::Forward,
         _ => return false,
     };
-    let mnemonic = parser.context.state::<State>().mnemonic;
-    let is_jump = matches!(parser.context.names.text(mnemonic), "jp" | "jr" | "djnz" | "call");
+    let mnemonic = parser.reader.own::<State>().mnemonic;
+    let is_jump = matches!(parser.reader.names.text(mnemonic), "jp" | "jr" | "djnz" | "call");
     let opens_operand = || {
         let before = parser.text[..parser.at].trim_ascii_end();
         before.last().is_some_and(|it| *it == b',' || it.is_ascii_alphabetic())
@@ -120,7 +121,7 @@ fn dollars(parser: &mut Parser) -> Result<()> {
 /// Emits a label's name, and perhaps its value, which makes it an error for it to be undefined.
 fn label_argument(parser: &mut Parser, with_value: bool) -> Result<()> {
     let word = parser.expect_word("a label")?;
-    parser.emit_text(parser.context.names.text(word.name).into(), word.at)?;
+    parser.emit_text(parser.reader.names.text(word.name).into(), word.at)?;
     if with_value {
         parser.emit(names::own(word.name, word.at));
     }
@@ -131,7 +132,7 @@ fn label_argument(parser: &mut Parser, with_value: bool) -> Result<()> {
 fn word_operator(parser: &mut Parser, word: Word) -> Result<bool> {
     const WORDS: [&str; 9] =
         ["low", "high", "not", "abs", "u16", "norel", "exist", "sizeof", "pair"];
-    let text = parser.context.names.text(word.folded);
+    let text = parser.reader.names.text(word.folded);
     let Some(&name) = WORDS.iter().find(|it| **it == text) else { return Ok(false) };
     let next = parser.peek();
     let has_operand =
@@ -173,11 +174,11 @@ fn half_register(parser: &mut Parser, is_high: bool) -> bool {
         ["bc", "c", "b"], ["de", "e", "d"], ["hl", "l", "h"], ["af", "f", "a"],
         ["ix", "ixl", "ixh"], ["iy", "iyl", "iyh"],
     ];
-    let in_instruction = parser.context.state::<State>().mnemonic.0 != 0;
+    let in_instruction = parser.reader.own::<State>().mnemonic.0 != 0;
     let word = parser.peek_word().filter(|it| in_instruction && !parser.is_mixed_case(*it));
-    let pair = word.map_or("", |it| parser.context.names.text(it.folded));
+    let pair = word.map_or("", |it| parser.reader.names.text(it.folded));
     let Some(halves) = HALVES.iter().find(|it| it[0] == pair) else { return false };
-    let half = parser.context.names.intern(halves[1 + usize::from(is_high)]);
+    let half = parser.reader.names.intern(halves[1 + usize::from(is_high)]);
     parser.word();
     parser.emit(Op::Word(half));
     true

@@ -25,7 +25,7 @@ pub struct Options {
 }
 
 pub fn change(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let words = host.context().sources.text(text).to_owned();
+    let words = host.reader().sources.text(text).to_owned();
     let Options { now, pushed } = &mut state(host).options;
     for word in words.split_whitespace() {
         match word.to_ascii_lowercase().as_str() {

@@ -24,7 +24,7 @@ pub fn arguments(parser: &mut Parser, shape: &str) -> Result<()> {
             'f' | 'F' => operands::file_name(parser),
             'w' | 'W' => parser.expr_of(|parser| {
                 let word = parser.expect_word("a word")?;
-                parser.emit_text(parser.context.names.text(word.folded).into(), word.at)
+                parser.emit_text(parser.reader.names.text(word.folded).into(), word.at)
             }),
             '_' if parser.peek() == b',' => Ok(Expr::default()),
             _ => parser.expression(),

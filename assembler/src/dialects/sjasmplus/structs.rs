@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{State, custom, data, device, head, integer_in, keep, keep_more, names, parse, state};
 use crate::extension::{
-    Action, Context, Definition, Directive, Expr, Fault, Host, Move, Name, Op, Operation, Parser,
+    Action, Definition, Directive, Expr, Fault, Host, Move, Name, Op, Operation, Parser, Reader,
     Result, Span, Value, Word, quoted,
 };
 
@@ -56,17 +56,17 @@ impl Structure {
     }
 }
 
-fn find(context: &mut Context, name: Name) -> Option<Rc<Structure>> {
-    let candidates = names::candidates(context, name);
-    let structs = &context.state::<State>().structs;
+fn find(reader: &mut Reader, name: Name) -> Option<Rc<Structure>> {
+    let candidates = names::structure_names(reader, name);
+    let structs = &reader.own::<State>().structs;
     candidates.iter().find_map(|it| structs.by_name.get(it)).cloned()
 }
 
 /// Whether a word, which would otherwise be this operation, names a structure.
-pub fn is_named(context: &mut Context, word: Word, operation: Operation) -> bool {
+pub fn is_named(reader: &mut Reader, word: Word, operation: Operation) -> bool {
     let may_be = matches!(operation, Operation::None)
-        || context.state::<State>().structs.hiding.contains(&word.name);
-    may_be && find(context, word.name).is_some()
+        || reader.own::<State>().structs.hiding.contains(&word.name);
+    may_be && find(reader, word.name).is_some()
 }
 
 pub fn heading(parser: &mut Parser) -> Result<()> {
@@ -92,15 +92,14 @@ pub fn define(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> R
             host.complain(fault);
         }
     }
-    let context = host.context();
-    let written = names::written(context, arguments[0]).unwrap_or_default();
-    let name = names::candidates(context, written)[0];
+    let reader = host.reader();
+    let written = names::written(reader, arguments[0]).unwrap_or_default();
+    let name = names::structure_names(reader, written)[0];
     names::define_constant(host, name, Value::fixed(structure.size), arguments[0].span)?;
     define_labels(host, &structure, name, &Value::fixed(0), arguments[0].span)?;
-    let context = host.context();
-    let hides =
-        !matches!(context.operation(written, context.names.folded(written)), Operation::None);
-    let structs = &mut context.state::<State>().structs;
+    let reader = host.reader();
+    let hides = !matches!(reader.operation(written, reader.names.folded(written)), Operation::None);
+    let structs = &mut reader.change_own::<State>().structs;
     structs.hiding.extend((hides && !structs.hiding.contains(&written)).then_some(written));
     structs.by_name.insert(name, Rc::new(structure));
     Ok(())
@@ -116,7 +115,7 @@ fn define_labels(
     names::note_structure(host, name, structure.size);
     for (label, offset) in &structure.labels {
         host.charge(16 + label.len())?;
-        let full = names::joined(host.context(), name, label);
+        let full = names::joined(host.reader(), name, label);
         let value = data::displaced(host, base, *offset, span)?;
         names::note_place(host, full);
         names::define_constant(host, full, value, span)?;
@@ -141,7 +140,7 @@ impl Cursor<'_> {
     }
 
     fn eat(&mut self, mark: u8) -> bool {
-        let text = self.host.context().sources.get(self.rest.source).text().as_bytes();
+        let text = self.host.reader().sources.get(self.rest.source).text().as_bytes();
         let next = text[self.rest.start as usize];
         (next == mark || !next.is_ascii_alphanumeric() && !b",{}".contains(&next))
             && self.read(|parser| parser.eat(mark))
@@ -266,21 +265,21 @@ fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
     let label = cursor.read(|parser| {
         let word = head::at_margin(parser).then(|| parser.expect_word("a label")).transpose()?;
         let name = word
-            .map(|it| format!(".{}", parser.context.names.text(it.name).trim_start_matches('.')));
+            .map(|it| format!(".{}", parser.reader.names.text(it.name).trim_start_matches('.')));
         head::eat_colon(parser);
         Ok(name)
     })?;
     structure.labels.extend(label.clone().map(|it| (it, structure.size)));
     let (kind, name) = cursor.read(|parser| match parser.peek() {
-        _ if parser.at_end() => Ok((String::new(), Name(0))),
+        _ if parser.at_end() => Ok((String::new(), Name::EMPTY)),
         b'#' => {
             let is_double = parser.peek_at(1) == b'#';
             parser.advance(1 + usize::from(is_double));
-            Ok((String::from(if is_double { "align" } else { "block" }), Name(0)))
+            Ok((String::from(if is_double { "align" } else { "block" }), Name::EMPTY))
         }
         _ => parser.expect_word("the type of a member").map(|word| {
             let name = if parser.is_mixed_case(word) { word.name } else { word.folded };
-            (parser.context.names.text(name).into(), word.name)
+            (parser.reader.names.text(name).into(), word.name)
         }),
     })?;
     let mut number =
@@ -306,7 +305,7 @@ fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
             Member::Text(Rc::new(data::padded(bytes, length)))
         }
         _ => {
-            let inner = find(cursor.host.context(), name);
+            let inner = find(cursor.host.reader(), name);
             let unknown = || Fault::new(line, format!("{} is no type of member", quoted(&kind)));
             add_inner(cursor, structure, &*inner.ok_or_else(unknown)?, label)?
         }
@@ -348,7 +347,7 @@ pub static INSTANCE: Directive = Directive::new(|parser| {
             parser.label = None;
             keep(parser, |it| it.expression())?;
         }
-        parser.context.code.exprs.extend(label);
+        parser.reader.code.exprs.extend(label);
         if !is_placed {
             parser.rest_of_statement();
         }
@@ -357,8 +356,8 @@ pub static INSTANCE: Directive = Directive::new(|parser| {
 });
 
 fn named(host: &mut dyn Host, name: Expr) -> Rc<Structure> {
-    let context = host.context();
-    names::written(context, name).and_then(|it| find(context, it)).unwrap_or_default()
+    let reader = host.reader();
+    names::written(reader, name).and_then(|it| find(reader, it)).unwrap_or_default()
 }
 
 fn place(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
@@ -371,8 +370,7 @@ fn place(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()
 
 fn emit(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
     let structure = named(host, arguments[0]);
-    if let Some(label) =
-        arguments.get(1).filter(|it| names::written(host.context(), **it).is_some())
+    if let Some(label) = arguments.get(1).filter(|it| names::written(host.reader(), **it).is_some())
     {
         let (name, address) = (state(host).names.last, host.here());
         define_labels(host, &structure, name, &address, label.span)?;
@@ -391,11 +389,13 @@ fn emit_member(host: &mut dyn Host, member: Member, span: Span) -> Result<()> {
             (0..size).try_for_each(|_| host.emit(std::slice::from_ref(&fill), 8, span))
         }
         Member::Block { size, fill: None } => {
-            let count = host.context().single(Op::Number(size), span);
+            let count = host.reader().single(Op::Number(size), span);
             match device::keeps_memory(host) {
-                true => {
-                    host.relocate(Move::Space { units: 1, is_written: false }, Some(count), span)
-                }
+                true => host.relocate(
+                    Move::Space { units: 1, is_written: false },
+                    [Some(count), None],
+                    span,
+                ),
                 false => host.run(Action::Space { bits: 8, count, value: None }, None, span),
             }
         }

@@ -13,8 +13,8 @@ const LONGEST_STATEMENT: usize = 1 << 20;
 const GLUE: char = '\n';
 
 pub fn rewrite(host: &mut dyn Host, rest: Span) -> Result<Option<Rewritten>> {
-    let context = host.context();
-    let (sources, state) = context.sources_and_state::<State>();
+    let reader = host.reader();
+    let (sources, state) = (&reader.sources, reader.own::<State>());
     let text = &sources.get(rest.source).text().as_bytes()[rest.start as usize..];
     match state.defines.filter.clears(text) {
         Some(..256) => return Ok(None),
@@ -194,7 +194,7 @@ impl Round<'_> {
             }
             let (key, mut searched) = (&text[..length], 0);
             // A macro sees the arguments of its callers too.
-            for call in self.host.context().calls.iter().rev() {
+            for call in self.host.calls().iter().rev() {
                 if let Some(index) = call.parameters.iter().rposition(|it| it == key) {
                     return Ok(Some((length, call.arguments[index].clone())));
                 }
@@ -251,10 +251,8 @@ fn part_length(name: &[u8]) -> usize {
 /// The value of an array's index, which is text made from `origin`.
 fn index_value(host: &mut dyn Host, text: &str, origin: Span, depth: u32) -> Result<Option<i64>> {
     let text = substitute(host, text, origin, depth)?.unwrap_or_else(|| text.into());
-    host.charge(64)?;
-    let end = text.len() as u32;
-    let source = host.context().sources.add_substituted(text, origin);
-    let index = parse(host, Span { source, start: 0, end }, |parser| {
+    let text = host.reader().substituted(text, origin)?;
+    let index = parse(host, text, |parser| {
         let index = parser.expression()?;
         if parser.at_end() { Ok(index) } else { Err(parser.expected("`]`")) }
     })?;

@@ -212,7 +212,7 @@ pub fn include_from_disk(
 ) -> Result<()> {
     let (path, name) = (string(host, arguments[0])?, string(host, arguments[1])?);
     let disk = host.read_file(&path, arguments[0].span)?;
-    let wanted = entry_name(&host.bytes(&name, arguments[1].span)?);
+    let wanted = entry_name(&host.reader().encode(&name, arguments[1].span)?);
     let entry = disk.chunks_exact(ENTRY).take(MOST_FILES).find(|it| it.starts_with(&wanted));
     let contents = entry.and_then(|entry| {
         let first = sector_at(entry, 14);

@@ -1,0 +1,346 @@
+//! The one stack of files, macro calls, repeats and function calls.
+
+use std::rc::Rc;
+
+use crate::diagnostic::{Diagnostic, Fault, Related, Result, quoted};
+use crate::expr::{List, Name};
+use crate::parse::{MacroCall, Nesting, Reader, Rounds};
+use crate::source::{Source, SourceId, Sources, Span};
+use crate::symbols::{Holds, ScopeId};
+use crate::value::Locals;
+
+/// How deep files, macros, repeats and functions may nest in all.
+const DEEPEST: usize = 10_000;
+/// A longer backtrace keeps half as many frames from each of its ends.
+const MOST_SHOWN: usize = 16;
+
+#[derive(Default)]
+pub(crate) struct Frames {
+    all: Vec<Frame>,
+    view: View,
+    /// What the textual macros among them have bound.
+    calls: Vec<MacroCall>,
+}
+
+/// Whose names an expression sees: those of the top frame, except in a macro's argument.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct View {
+    frame: usize,
+    /// In an argument, the tick of the call.
+    call: Option<u64>,
+}
+
+pub(crate) struct Frame {
+    pub kind: FrameKind,
+    pub body: Span,
+    /// Where the next statement is sought.
+    pub at: u32,
+    /// The statement that started it.
+    pub call: Span,
+    /// Whether its text may run again, so that its statements are worth keeping.
+    pub is_cached: bool,
+    /// The macro whose parameters it sees.
+    pub binding: Option<Binding>,
+    /// Which names its own scope holds, if it has one.
+    pub holds: Option<Holds>,
+    pub before: Before,
+    /// Its index among the recorded expansions.
+    pub expansion: u32,
+    /// The frame whose names the statement that started it saw.
+    parent: usize,
+    outermost_call: Option<Span>,
+    nesting: Nesting,
+}
+
+/// What was open when a frame began. It cannot close these, and must close all else.
+#[derive(Clone, Copy)]
+pub(crate) struct Before {
+    pub conditions: usize,
+    pub blocks: usize,
+    pub scope: ScopeId,
+}
+
+pub(crate) enum FrameKind {
+    File,
+    /// By its index among the macros.
+    Macro(u32),
+    Repeat(Repeat),
+    Function {
+        name: Name,
+        is_expression: bool,
+        locals: Rc<Locals>,
+    },
+}
+
+pub(crate) struct Repeat {
+    pub round: u64,
+    /// The largest number while it is not known.
+    pub count: u64,
+    pub rounds: Rounds,
+}
+
+/// The arguments of a macro that takes operands, and where they are written.
+#[derive(Clone, Copy)]
+pub(crate) struct Binding {
+    pub index: u32,
+    pub arguments: List,
+    /// The frame, the scope and the tick of the call.
+    pub caller: usize,
+    pub scope: ScopeId,
+    pub tick: u64,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn new(kind: FrameKind, body: Span, call: Span, before: Before) -> Self {
+        let (binding, holds, outermost_call, nesting) = Default::default();
+        Self {
+            kind,
+            body,
+            at: body.start,
+            call,
+            is_cached: false,
+            binding,
+            holds,
+            before,
+            expansion: 0,
+            parent: 0,
+            outermost_call,
+            nesting,
+        }
+    }
+
+    /// The text that has not run yet.
+    #[inline(always)]
+    pub fn rest(&self) -> Span {
+        Span { start: self.at, ..self.body }
+    }
+
+    pub fn is_expansion(&self) -> bool {
+        matches!(self.kind, FrameKind::Macro(_) | FrameKind::Repeat(_))
+    }
+
+    /// Makes the round that is running the last.
+    pub fn end_repeat(&mut self) {
+        if let FrameKind::Repeat(repeat) = &mut self.kind {
+            repeat.count = 0;
+        }
+    }
+
+    /// Goes back for the next round, if it is a repeat that has one.
+    #[inline(always)]
+    pub fn next_round(&mut self) -> bool {
+        let FrameKind::Repeat(repeat) = &mut self.kind else { return false };
+        if repeat.round + 1 >= repeat.count {
+            return false;
+        }
+        repeat.round += 1;
+        if let Rounds::Texts(texts) = &repeat.rounds {
+            self.body = texts[repeat.round as usize];
+        }
+        self.at = self.body.start;
+        true
+    }
+}
+
+impl Frames {
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.all.len()
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> &Frame {
+        &self.all.as_slice()[index]
+    }
+
+    /// The frame whose text is running. There must be one.
+    #[inline(always)]
+    pub fn top(&mut self) -> &mut Frame {
+        let all = self.all.as_mut_slice();
+        &mut all[all.len() - 1]
+    }
+
+    /// The frame whose names an expression sees.
+    #[inline(always)]
+    pub fn current(&self) -> &Frame {
+        self.get(self.view.frame)
+    }
+
+    #[inline(always)]
+    pub fn current_index(&self) -> usize {
+        self.view.frame
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Frame> {
+        self.all.iter()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, mut frame: Frame) -> Result<()> {
+        if self.all.len() >= DEEPEST {
+            let message =
+                format!("files, macros and repeats nest deeper than the limit of {DEEPEST}");
+            return Err(Fault::fatal(frame.call, message));
+        }
+        let Nesting { files, calls, repeats_in_call } = self.nesting();
+        frame.nesting = match frame.kind {
+            FrameKind::File => Nesting { files: files + 1, calls, repeats_in_call: None },
+            FrameKind::Macro(_) => Nesting { files, calls: calls + 1, repeats_in_call: Some(0) },
+            FrameKind::Repeat(_) => {
+                Nesting { files, calls, repeats_in_call: repeats_in_call.map(|it| it + 1) }
+            }
+            FrameKind::Function { .. } => Nesting { files, calls, repeats_in_call: None },
+        };
+        frame.outermost_call = match self.outermost_call() {
+            None if !matches!(frame.kind, FrameKind::File) => Some(frame.call),
+            outer => outer,
+        };
+        frame.parent = std::mem::replace(&mut self.view.frame, self.all.len());
+        self.all.push(frame);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        self.view.frame = self.top().parent;
+        self.all.truncate(self.all.len() - 1);
+        if !self.calls.is_empty() {
+            self.calls.truncate(self.nesting().calls as usize);
+        }
+    }
+
+    /// Has expressions see the names of the call that made a binding. Gives the view before.
+    #[inline(always)]
+    pub fn look_from(&mut self, binding: Binding) -> View {
+        std::mem::replace(&mut self.view, View { frame: binding.caller, call: Some(binding.tick) })
+    }
+
+    #[inline(always)]
+    pub fn restore(&mut self, view: View) {
+        self.view = view;
+    }
+
+    /// In a macro's argument, the tick of the call.
+    pub fn call_tick(&self) -> Option<u64> {
+        self.view.call
+    }
+
+    #[inline(always)]
+    pub fn nesting(&self) -> Nesting {
+        match self.all.as_slice() {
+            [.., top] => top.nesting,
+            [] => Nesting::default(),
+        }
+    }
+
+    /// The outermost macro call or repeat that is running.
+    #[inline(always)]
+    pub fn outermost_call(&self) -> Option<Span> {
+        match self.all.as_slice() {
+            [.., top] => top.outermost_call,
+            [] => None,
+        }
+    }
+
+    /// The innermost repeat that an expression sees.
+    pub fn innermost_repeat(&self) -> Option<&Repeat> {
+        let mut seen = std::iter::successors(Some(self.view.frame), |&it| {
+            (it > 0).then(|| self.all[it].parent)
+        });
+        seen.find_map(|index| match &self.all[index].kind {
+            FrameKind::Repeat(repeat) => Some(repeat),
+            _ => None,
+        })
+    }
+
+    /// The variables of the function call that an expression sees.
+    #[inline(always)]
+    pub fn locals(&self) -> Option<&Rc<Locals>> {
+        match &self.current().kind {
+            FrameKind::Function { locals, .. } => Some(locals),
+            _ => None,
+        }
+    }
+
+    /// Keeps what the textual macro of the top frame has bound, until that frame ends.
+    pub fn bind_text(&mut self, call: MacroCall) {
+        self.calls.push(call);
+    }
+
+    pub fn calls(&mut self) -> &mut [MacroCall] {
+        &mut self.calls
+    }
+
+    /// Moves the innermost macro call, and the repeats inside it, to the same lines of a new text.
+    pub fn move_call(&mut self, source: SourceId, sources: &Sources) -> Result<(), &'static str> {
+        let count = self.nesting().repeats_in_call.map_or(0, |it| it as usize + 1);
+        let Some(moved @ [_, ..]) = self.all.rchunks_mut(count.max(1)).next().filter(|_| count > 0)
+        else {
+            return Ok(());
+        };
+        let old = moved[0].body.source;
+        if moved.iter().any(|it| it.body.source != old) {
+            return Err("the arguments of a macro cannot change inside a repeat over a list");
+        }
+        let place = |offset| same_place(sources.get(old), offset, sources.get(source));
+        for frame in moved {
+            (frame.body, frame.at) = (
+                Span { source, start: place(frame.body.start), end: place(frame.body.end) },
+                place(frame.at),
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives a message of the running statement its place, and the calls that led there.
+    pub fn locate(&self, fault: Fault, statement: Span, reader: &Reader) -> Diagnostic {
+        let (sources, span) = (&reader.sources, fault.span());
+        let mut diagnostic = fault.locate(sources);
+        let mut add = |message, span| {
+            diagnostic.backtrace.push(Related { message, location: sources.locate(span) })
+        };
+        let is_argument =
+            |call: Span| call.source == span.source && call.range().contains(&span.range().start);
+        if self.all.iter().any(|it| it.binding.is_some() && is_argument(it.call))
+            && !is_argument(statement)
+        {
+            add("the argument is used here".into(), statement);
+        }
+        let (frames, name) =
+            (self.all.get(1..).unwrap_or_default(), |name| quoted(reader.names.text(name)));
+        let is_shown = |depth| depth < MOST_SHOWN / 2 || depth + MOST_SHOWN / 2 >= frames.len();
+        for (_, frame) in frames.iter().rev().enumerate().filter(|it| is_shown(it.0)) {
+            let message = match &frame.kind {
+                FrameKind::File => "in the file included here".into(),
+                FrameKind::Macro(index) => {
+                    format!("in this call of the macro {}", name(reader.macro_at(*index).name))
+                }
+                FrameKind::Repeat(repeat) => {
+                    format!("in round {} of this repeat", repeat.round + 1)
+                }
+                FrameKind::Function { name: function, .. } => {
+                    format!("in this call of {}", name(*function))
+                }
+            };
+            add(message, frame.call);
+        }
+        if frames.len() > MOST_SHOWN {
+            diagnostic
+                .notes
+                .push(format!("{} more calls lie between those shown", frames.len() - MOST_SHOWN));
+        }
+        diagnostic
+    }
+}
+
+/// The offset in `new` that is where `offset` is in `old`: before a line's statement, or after it.
+fn same_place(old: &Source, offset: u32, new: &Source) -> u32 {
+    if offset as usize >= old.text().len() {
+        return new.text().len() as u32;
+    }
+    let line = old.line_index(offset as usize);
+    let (from, to) = (old.line_range(line), new.line_range(line));
+    let is_after = old.text().get(offset as usize..from.end).is_none_or(|it| it.trim().is_empty());
+    (if is_after { to.end } else { to.start }) as u32
+}

@@ -1,0 +1,94 @@
+//! The symbols of the finished assembly, each with its segment and its size.
+
+use super::{Kind, Symbols};
+use crate::expr::Names;
+use crate::image::{Segment, Symbol, SymbolKind};
+use crate::layout::Space;
+use crate::tape::Settled;
+use crate::value::Value;
+
+/// A label whose size is to be worked out.
+struct Label {
+    /// The segment or the RAM section that it is in, and where that ends.
+    stretch: usize,
+    stretch_end: i64,
+    procedure_end: Option<i64>,
+    /// Its index among the exported symbols.
+    index: usize,
+}
+
+/// Going backwards through a stretch, the nearest two addresses that have labels.
+#[derive(Clone, Copy)]
+struct Following(i64, i64);
+
+impl Following {
+    const NONE: Self = Self(i64::MAX, i64::MAX);
+
+    fn above(self, address: i64) -> i64 {
+        if self.0 > address { self.0 } else { self.1 }
+    }
+}
+
+impl Symbols {
+    /// `spell` gives a name as reports show it.
+    pub fn export(
+        &self,
+        segments: &[Segment],
+        tape: &Settled,
+        names: &Names,
+        spell: fn(&str) -> String,
+    ) -> Vec<Symbol> {
+        let (mut symbols, mut labels) = (Vec::with_capacity(self.now.defined.len()), Vec::new());
+        for defined in self.now.defined.iter().filter(|it| !names.is_hidden(it.name)) {
+            let symbol = &self.table[defined.name.0 as usize];
+            let (&Value::Number(number), Kind::Label | Kind::Constant) =
+                (&symbol.value, symbol.kind)
+            else {
+                continue;
+            };
+            let Some(value) = tape.value(number) else { continue };
+            let (mut kind, mut segment) = (SymbolKind::Constant, None);
+            if let Some(run) = tape.run_of(number).filter(|_| symbol.kind == Kind::Label) {
+                kind = if defined.is_code { SymbolKind::Code } else { SymbolKind::Data };
+                let load = (value - run.run + run.load) as u64;
+                let end_of = |index: usize| segments[index].load + segments[index].size;
+                let last_below = segments.partition_point(|it| it.load <= load).checked_sub(1);
+                segment = last_below.filter(|&it| load < end_of(it) && run.space == Space::Image);
+                let (stretch, stretch_end) = match (segment, run.space) {
+                    (Some(index), _) => (index, value + (end_of(index) - load) as i64),
+                    (_, Space::Ram(index)) => (
+                        segments.len() + index as usize,
+                        tape.layout().sections[index as usize].next,
+                    ),
+                    _ => (usize::MAX, value),
+                };
+                let procedure_end =
+                    self.now.procedures.get(&defined.name).and_then(|&it| tape.value(it));
+                labels.push(Label { stretch, stretch_end, procedure_end, index: symbols.len() });
+            }
+            let (name, span) = (spell(names.text(defined.name)), defined.site.span);
+            symbols.push(Symbol { name, value, kind, segment, size: 0, span });
+        }
+        measure(&mut labels, &mut symbols);
+        symbols
+    }
+}
+
+/// A label reaches to the end of its procedure, or else to the next label that is not local to it.
+fn measure(labels: &mut [Label], symbols: &mut [Symbol]) {
+    labels.sort_by_key(|it| (it.stretch, symbols[it.index].value));
+    for stretch in labels.chunk_by(|one, other| one.stretch == other.stretch) {
+        let (mut any, mut global) = (Following::NONE, Following::NONE);
+        for label in stretch.iter().rev() {
+            let Symbol { name, value, size, .. } = &mut symbols[label.index];
+            let is_local = name.contains('.');
+            let next = if is_local { any } else { global }.above(*value);
+            *size =
+                (label.procedure_end.unwrap_or(label.stretch_end.min(next)) - *value).max(0) as u64;
+            any = Following(*value, any.above(*value));
+            if !is_local {
+                global = Following(*value, global.above(*value));
+            }
+        }
+    }
+}

@@ -1,0 +1,444 @@
+//! The bytes of a pass, and the record of all that a later pass could do differently.
+//!
+//! Everything that a walk emits goes through the [`Tape`]. Where an item uses a number that can
+//! change, the tape also keeps a step, which a replay runs again without reading the source.
+
+mod cells;
+mod lines;
+mod queries;
+mod replay;
+
+pub(crate) use cells::{Number, Verdict};
+pub(crate) use queries::Answers;
+pub(crate) use replay::Replay;
+
+use std::hash::{DefaultHasher, Hash};
+
+use crate::cpu::{ByteOrder, Cycles, Description, Form, LoadedCpu, Operand, Problem};
+use crate::diagnostic::Budget;
+use crate::diagnostic::Fault;
+use crate::expr::{Arithmetic, List, Mark};
+use crate::image::{Expansion, Line, LineKind};
+use crate::layout::{Layout, Move, Run, Space, Start};
+use crate::source::Span;
+use cells::{Cell, Formula, Slot};
+
+/// The work that a step is counted as, which also bounds the tape's memory.
+const STEP_COST: usize = 24;
+
+/// Grows a large vector in long strides. Room that is never touched costs nothing, while each move
+/// of the items touches all their memory again.
+#[inline(always)]
+fn make_room<T>(items: &mut Vec<T>) {
+    if items.len() == items.capacity() {
+        let stride = if items.len() < 1 << 15 { items.len() } else { items.len() * 7 };
+        items.reserve(stride.clamp(8, 1 << 20));
+    }
+}
+
+/// Something to do again, in the place of `length` bytes at `offset` in the walk's output.
+#[derive(Clone, Copy)]
+struct Step {
+    offset: u32,
+    length: u32,
+    /// How many cells there were by then.
+    cells: u32,
+    kind: StepKind,
+}
+
+#[derive(Clone, Copy)]
+enum StepKind {
+    /// Sets the newest cell to the run address, or else to the load address.
+    Address {
+        is_load: bool,
+    },
+    /// The walk went as it did because there were bytes before this place, or because there were none.
+    HasBytes(bool),
+    Instruction {
+        form: Form,
+        operands: List,
+        is_entry: bool,
+    },
+    /// With 0 `units`, a byte or a word as the value needs.
+    Data {
+        cell: Cell,
+        units: u8,
+    },
+    /// By its index in [`Tape::moves`].
+    Move(u32),
+    /// Switches to the CPU with this index.
+    Cpu(u32),
+    /// The first of these lines starts here, and no step comes between them.
+    Lines(List),
+}
+
+pub(crate) struct Tape {
+    start: Start,
+    arithmetic: Arithmetic,
+    budget: Budget,
+    layout: Layout,
+    slots: Vec<Slot>,
+    steps: Vec<Step>,
+    operands: Vec<Number>,
+    moves: Vec<(Move, [Option<Number>; 2], Span)>,
+    /// The cells that decisions rest on, each with the value that it had.
+    guards: Vec<(Cell, Option<i64>)>,
+    /// The cells that there is something to report about if they are 0.
+    checks: Vec<Cell>,
+    /// The cells that were read ahead, and all that they depend on, each after its inputs.
+    ahead: Vec<Cell>,
+    order: Vec<Cell>,
+    queries: queries::Queries,
+    lines: lines::Lines,
+    /// The bytes of the walk, once a replay has made others.
+    walked: Option<Vec<u8>>,
+    /// The statements that may place bytes in a later pass, even if in this one they did not.
+    placements: usize,
+    is_watched: bool,
+}
+
+/// A point in a walk.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    offset: usize,
+    steps: usize,
+    placements: usize,
+}
+
+/// What came of an instruction.
+pub(crate) struct Emitted {
+    /// Whether a later pass encodes it again.
+    pub can_change: bool,
+    pub has_bytes: bool,
+    pub has_problems: bool,
+}
+
+/// The last pass, whose numbers no longer change and so can be read freely.
+pub(crate) struct Settled(Tape);
+
+impl Tape {
+    /// `answers` are those that the walk before ended with.
+    pub fn new(
+        cpu: &Description,
+        start: Start,
+        arithmetic: Arithmetic,
+        budget: &Budget,
+        answers: Answers,
+        records_lines: bool,
+    ) -> Self {
+        Self {
+            start,
+            arithmetic,
+            budget: budget.clone(),
+            layout: Layout::new(cpu, start),
+            slots: vec![Slot { value: 0, known: true, mark: Mark::None, formula: Formula::Fixed }],
+            steps: Vec::new(),
+            operands: Vec::new(),
+            moves: Vec::new(),
+            guards: Vec::new(),
+            checks: Vec::new(),
+            ahead: Vec::new(),
+            order: Vec::new(),
+            queries: queries::Queries::after(answers),
+            lines: lines::Lines::new(records_lines),
+            walked: None,
+            placements: 0,
+            is_watched: false,
+        }
+    }
+
+    /// Records a step that stands for the bytes emitted since `offset`.
+    #[inline(always)]
+    fn record(&mut self, offset: usize, kind: StepKind) {
+        let (length, cells) = ((self.layout.offset() - offset) as u32, self.slots.len() as u32);
+        make_room(&mut self.steps);
+        self.steps.push(Step { offset: offset as u32, length, cells, kind });
+        self.budget.charge(STEP_COST);
+    }
+
+    /// How many decisions so far rest on something that a later pass may change.
+    #[inline(always)]
+    pub fn decisions(&self) -> usize {
+        self.guards.len()
+    }
+
+    /// What addresses are addresses of.
+    #[inline(always)]
+    pub fn space(&self) -> Space {
+        self.layout.current.space
+    }
+
+    /// The units of a data item of so many bits.
+    pub fn units_in(&self, bits: u8) -> u8 {
+        self.layout.units_in(bits)
+    }
+
+    /// The current run or load address.
+    #[inline]
+    pub fn address(&mut self, is_load: bool) -> Number {
+        let Slot { value, formula, .. } = self.address_slot(is_load);
+        let address = self.add(Number::fixed(value), formula);
+        self.record(self.layout.offset(), StepKind::Address { is_load });
+        address
+    }
+
+    #[inline(always)]
+    fn address_slot(&self, is_load: bool) -> Slot {
+        let (value, formula) = match is_load {
+            true => (self.layout.load_address(), Formula::LoadAddress),
+            false => (self.layout.address(), Formula::Address(self.layout.runs.len() as u32)),
+        };
+        Slot { value: self.arithmetic.wrap(value), known: true, mark: Mark::None, formula }
+    }
+
+    /// Notes that a number has got a name. If it is an address, code may jump there.
+    #[inline(always)]
+    pub fn note_named(&mut self, number: Number) {
+        self.layout.out.is_entry |= matches!(self.slot(number.cell).formula, Formula::Address(_));
+    }
+
+    /// Whether any bytes have been emitted, for a decision that a replay cannot make again.
+    pub fn has_bytes(&mut self) -> bool {
+        let has_bytes = self.layout.offset() > 0;
+        if has_bytes || !self.moves.is_empty() || !self.operands.is_empty() {
+            self.guards.push((Cell::NONE, Some(0)));
+            self.record(self.layout.offset(), StepKind::HasBytes(has_bytes));
+        }
+        has_bytes
+    }
+
+    /// The bytes and the runs so far. Anything may rest on them, so the tape is never replayed.
+    pub fn watch(&mut self) -> &Layout {
+        self.is_watched = true;
+        &self.layout
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
+    /// Where a RAM section was given its address, if it has been.
+    pub fn section_start(&self, name: crate::expr::Name) -> Option<Span> {
+        self.layout.section(name).map(|it| it.span)
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> Position {
+        Position {
+            offset: self.layout.offset(),
+            steps: self.steps.len(),
+            placements: self.placements,
+        }
+    }
+
+    /// The bytes since a position as this walk has them, and the cycles of the last instruction.
+    #[inline(always)]
+    pub fn emitted_since(&self, position: Position) -> (&[u8], Option<Cycles>) {
+        (&self.layout.out.bytes.as_slice()[position.offset..], self.layout.out.cycles)
+    }
+
+    /// Whether anything since a position adds to the image, or may in a later pass.
+    pub fn has_placed_since(&self, position: Position) -> bool {
+        self.layout.offset() > position.offset || self.placements > position.placements
+    }
+
+    /// Notes a statement that places nothing only because a number is still unknown.
+    pub fn note_placement(&mut self) {
+        self.placements += 1;
+    }
+
+    /// Takes back the bytes since a position in the current run, with the steps that made them.
+    pub fn take_back(&mut self, position: Position) {
+        let offset = position.offset.max(self.layout.current.offset);
+        self.layout.out.bytes.truncate(offset);
+        for mut step in self.steps.split_off(position.steps) {
+            if step.length == 0 || (step.offset as usize) < offset {
+                step.offset = step.offset.min(offset as u32);
+                self.steps.push(step);
+            }
+        }
+    }
+
+    /// Has a CPU encode an instruction with these values.
+    #[inline(always)]
+    pub fn emit_instruction(
+        &mut self,
+        cpu: &mut LoadedCpu,
+        form: Form,
+        values: &[Number],
+    ) -> Emitted {
+        let offset = self.layout.offset();
+        let (mut can_change, mut index) = (cpu.description.stateful, 0);
+        self.layout.out.clear_operands();
+        while index < values.len() {
+            can_change |= values[index].can_change();
+            self.push_operand(values[index]);
+            index += 1;
+        }
+        self.layout.encode(cpu, form);
+        can_change |= self.layout.out.address_was_read;
+        if can_change {
+            let operands = List::new(self.operands.len(), self.operands.len() + values.len());
+            self.operands.extend_from_slice(values);
+            let is_entry = std::mem::take(&mut self.layout.out.is_entry);
+            self.record(offset, StepKind::Instruction { form, operands, is_entry });
+        }
+        if self.records_lines() {
+            self.describe_line(LineKind::Code(self.layout.out.cycles));
+        }
+        let has_problems = !self.layout.out.problems.is_empty();
+        Emitted { can_change, has_bytes: self.layout.offset() > offset, has_problems }
+    }
+
+    #[inline(always)]
+    fn push_operand(&mut self, number: Number) {
+        let operand = Operand { value: number.get(), looks_ahead: number.looks_ahead };
+        self.layout.out.push_operand(operand, number.mark);
+    }
+
+    /// What the CPU has found wrong with the last instruction.
+    pub fn take_problems(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.layout.out.problems)
+    }
+
+    /// Emits the first `length` of these bytes. Copying a fixed number of them needs no call.
+    #[inline(always)]
+    pub fn emit_some<const COUNT: usize>(&mut self, bytes: &[u8; COUNT], length: usize) {
+        let all = &mut self.layout.out.bytes;
+        let end = all.len() + length;
+        all.extend_from_slice(bytes);
+        all.truncate(end);
+    }
+
+    /// Says that the current statement emits something other than an instruction.
+    #[inline]
+    pub fn begin_data(&mut self, kind: LineKind) {
+        self.layout.out.is_entry = true;
+        self.describe_line(kind);
+    }
+
+    /// Emits an item of so many units, or for 0 of as few as it needs. If the value does not fit,
+    /// the error says so, and the item is cut.
+    #[inline]
+    pub fn emit_number(&mut self, number: Number, units: u8) -> Result<(), String> {
+        let offset = self.layout.offset();
+        let fitted = self.layout.emit_item(number.value, number.mark, units);
+        if number.can_change() {
+            self.record(offset, StepKind::Data { cell: number.cell, units });
+        }
+        fitted.map_err(|units| self.layout.misfit(number.value, units))
+    }
+
+    /// Emits bytes that are units in the form that an image stores them.
+    pub fn emit_stored(&mut self, bytes: &[u8]) -> Result<(), String> {
+        self.budget.charge(bytes.len() / 16);
+        self.check_size(bytes.len())?;
+        let (size, out) = (self.layout.unit_bytes, &mut self.layout.out);
+        let (bits, high) =
+            (out.unit_bits, if out.byte_order == ByteOrder::Big { 0 } else { size - 1 });
+        if !bytes.len().is_multiple_of(size)
+            || bits % 8 != 0 && bytes.chunks(size).any(|unit| unit[high] >> (bits % 8) != 0)
+        {
+            return Err(format!(
+                "the file does not consist of {bits}-bit words of {size} bytes each"
+            ));
+        }
+        out.emit_bytes(bytes);
+        Ok(())
+    }
+
+    /// Fails if the image may not grow by so many bytes.
+    pub fn check_size(&self, more_bytes: usize) -> Result<(), String> {
+        self.layout.check_size(more_bytes as u128)
+    }
+
+    /// Makes a move, and has every later pass make it again.
+    pub fn make_move(
+        &mut self,
+        step: Move,
+        numbers: [Option<Number>; 2],
+        span: Span,
+    ) -> Result<(), String> {
+        let offset = self.layout.offset();
+        let moved = self.apply(step, numbers, span);
+        let places = matches!(step, Move::Origin(_) | Move::Space { .. } | Move::Align { .. });
+        self.placements += usize::from(places && self.space() == Space::Image);
+        self.budget.charge(64 + (self.layout.offset() - offset) / 16);
+        self.layout.out.is_entry = true;
+        self.moves.push((step, numbers, span));
+        self.record(offset, StepKind::Move(self.moves.len() as u32 - 1));
+        moved
+    }
+
+    fn apply(
+        &mut self,
+        step: Move,
+        numbers: [Option<Number>; 2],
+        span: Span,
+    ) -> Result<(), String> {
+        let numbers = numbers.map(|number| Some(self.latest(number?)));
+        let mark = numbers[1].map_or(Mark::None, |it| it.mark);
+        self.layout.apply(step, numbers.map(|number| number?.get()), mark, span)
+    }
+
+    /// Goes on with the CPU that has this index.
+    pub fn switch_cpu(&mut self, index: usize, cpu: &Description) {
+        self.layout.set_cpu(cpu);
+        self.layout.out.is_entry = true;
+        self.record(self.layout.offset(), StepKind::Cpu(index as u32));
+    }
+
+    /// The error if the statement has passed the top of memory. It is given once for each run.
+    #[inline(always)]
+    pub fn overrun(&mut self, statement: Span) -> Option<Fault> {
+        (self.layout.offset() > self.layout.room).then(|| self.layout.overrun(statement))
+    }
+
+    pub fn end_walk(&mut self) {
+        self.layout.close_run();
+    }
+
+    /// Hashes the bytes of the last pass, and all that the next will start from.
+    pub fn hash_pass(&self, state: &mut DefaultHasher) {
+        self.layout.out.bytes.hash(state);
+        self.ahead
+            .iter()
+            .for_each(|&cell| (self.slot(cell).value, self.slot(cell).known).hash(state));
+        self.budget.charge(self.layout.offset() / 16);
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.len() + self.slots.len()
+    }
+
+    pub fn settle(self) -> Settled {
+        Settled(self)
+    }
+}
+
+impl Settled {
+    pub fn value(&self, number: Number) -> Option<i64> {
+        self.0.latest(number).get()
+    }
+
+    /// The number as this pass left it, to be [read ahead](Tape::read_ahead) by the next walk.
+    pub fn latest(&self, number: Number) -> Number {
+        self.0.latest(number)
+    }
+
+    /// The run that a label is an address in.
+    pub fn run_of(&self, label: Number) -> Option<&Run> {
+        let Formula::Address(run) = self.0.slot(label.cell).formula else { return None };
+        self.0.layout.runs.get(run as usize)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    /// The lines, their expansions, and the bytes that they refer to.
+    pub fn into_lines(mut self) -> (Vec<Line>, Vec<Expansion>, Vec<u8>) {
+        let (lines, expansions) = self.0.finish_lines();
+        (lines, expansions, self.0.layout.out.bytes)
+    }
+}
