@@ -29,8 +29,9 @@ pub(crate) use crate::parse::reals::real_function;
 pub(crate) use crate::parse::repeats::repeated_data;
 pub(crate) use crate::parse::strings::{Quote, control_character, leading_digits};
 pub(crate) use crate::parse::{
-    Action, Block, Body, DataSize, Definition, Fragment, Hook, Host, Macro, MacroCall, Operation,
-    Parser, Part, Reader, Role, Rounds, Statement, Stop, Strings, Translation, as_real, directives,
+    Action, Block, Body, DataSize, Definition, Fragment, Given, Hook, Host, Macro, MacroCall,
+    Operation, Parser, Part, Reader, Role, Rounds, Statement, Stop, Strings, Translation, as_real,
+    directives,
 };
 pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
 pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};

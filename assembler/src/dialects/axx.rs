@@ -1,11 +1,7 @@
 //! axx's own source syntax. The pattern file's format decides the directives, and its core reads
 //! every expression, since those are 128 bits wide and can name the file's symbols.
 
-use crate::extension::{
-    Action, Binary, Builtin, Classes, Cpu, DataSize, Definition, Dialect, Directive, Estimate,
-    Expr, ExpressionReader, Fault, Form, Host, IGNORED, INCLUDE, Labels, Naming, Op, Origin,
-    Overlap, Parser, Quote, Reader, Result, Span, Strings, System, Value, leading_digits, raw_byte,
-};
+use crate::extension::*;
 
 /// The syntax with a pattern file in the colon format.
 pub static AXX: Dialect = Dialect {
@@ -140,16 +136,16 @@ fn emit_estimate(parser: &mut Parser, exact: Expr, steps: &[Estimate]) -> Expr {
 
 /// Defines a constant by its estimate, unless the core gives another value. The assembler resolves a
 /// whole chain of estimates between two passes, where the core would need a pass for each link.
-fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Span) -> Result<()> {
-    let (label, exact, estimate) = (arguments[0], arguments[1], arguments[2]);
+fn define(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (label, exact, estimate) = (given.exprs[0], given.exprs[1], given.exprs[2]);
     let agree = match (host.evaluate(exact), host.evaluate(estimate)) {
         (Ok(exact), Ok(estimate)) => {
-            host.integer(&exact, body)? == host.integer(&estimate, body)?
+            host.integer(&exact, given.body)? == host.integer(&estimate, given.body)?
         }
         _ => false,
     };
     let value = if agree { estimate } else { exact };
-    host.run(Action::Define { kind: Definition::Constant, value }, Some(label), body)
+    host.run(Action::Define { kind: Definition::Constant, value }, Some(label), given.body)
 }
 
 /// The value of an expression, given its form, the address and its labels.
@@ -222,25 +218,25 @@ fn escape(text: &str, out: &mut String) -> Option<usize> {
 }
 
 /// `.org address`. Unlike other syntaxes', its label is the address before the move.
-fn move_to(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Span) -> Result<()> {
+fn move_to(host: &mut dyn Host, given: Given) -> Result<()> {
     host.run(
-        Action::Origin { address: arguments[0], kind: Origin::Absolute, bank: None },
+        Action::Origin { address: given.exprs[0], kind: Origin::Absolute, bank: None },
         None,
-        body,
+        given.body,
     )
 }
 
 /// `.org address,p`, which writes the fill up to an address that lies ahead.
-fn pad_to(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (here, there) = (host.here(), host.evaluate(arguments[0])?);
-    match (host.integer(&here, text)?, host.integer(&there, text)?) {
+fn pad_to(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (here, there) = (host.here(), host.evaluate(given.exprs[0])?);
+    match (host.integer(&here, given.text)?, host.integer(&there, given.text)?) {
         (Some(here), Some(there)) if there > here => {
-            let count = host.reader().single(Op::Number(there.saturating_sub(here)), text);
-            let fill = Op::System { which: System::Fill, at: text.start };
-            let value = Some(host.reader().single(fill, text));
-            host.run(Action::Space { bits: ONE_UNIT, count, value }, None, body)
+            let count = host.reader().single(Op::Number(there.saturating_sub(here)), given.text);
+            let fill = Op::System { which: System::Fill, at: given.text.start };
+            let value = Some(host.reader().single(fill, given.text));
+            host.run(Action::Space { bits: ONE_UNIT, count, value }, None, given.body)
         }
-        _ => move_to(host, arguments, text, body),
+        _ => move_to(host, given),
     }
 }
 

@@ -2,9 +2,7 @@
 //!
 //! There are no expressions and no directives, and the core reads the instruction as text.
 
-use crate::extension::{
-    Action, Classes, Dialect, Directive, NameKind, Op, Parser, Quote, Reference, Result, Usage,
-};
+use crate::extension::*;
 
 pub static FSH: Dialect = Dialect {
     name: "fsh",

@@ -18,7 +18,7 @@ mod pasmo;
 #[cfg(feature = "sjasmplus")]
 mod sjasmplus;
 
-use crate::extension::Dialect;
+use crate::extension::*;
 
 /// The syntaxes of this build.
 pub const ALL: &[&Dialect] = &[

@@ -4,11 +4,7 @@
 //! statement here, and only the reader of heads and the directives step over one.
 
 use crate::extension::directives::*;
-use crate::extension::{
-    Action, Arithmetic, BSZ, Binary::*, Classes, DataSize, Dialect, Directive, Expr, Head, Labels,
-    List, Name, NumberRules, Op, Operation, Parser, Reader, Result, Stop, Strings, System, Unary,
-    Usage, Width, entry, is_blank,
-};
+use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
 pub static MOTOROLA: Dialect = Dialect {

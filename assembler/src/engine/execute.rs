@@ -140,7 +140,7 @@ impl Engine<'_, '_> {
             Action::List(level) => self.set_listing(level),
             Action::Custom { run, arguments, text } => {
                 let arguments = self.reader.code.exprs[arguments.range()].to_vec();
-                run(self, &arguments, text, body)
+                run(self, crate::parse::Given { exprs: &arguments, text, body })
             }
             Action::None
             | Action::Instruction { .. }

@@ -229,8 +229,17 @@ pub(crate) enum Action {
     },
 }
 
-/// Carries out an [`Action::Custom`], given its expressions, its text and the statement's body.
-pub(crate) type Hook = fn(&mut dyn Host, &[Expr], Span, Span) -> Result<()>;
+/// Carries out an [`Action::Custom`].
+pub(crate) type Hook = fn(&mut dyn Host, Given) -> Result<()>;
+
+/// What a [`Hook`] is given: the expressions and the text of its action.
+#[derive(Clone, Copy)]
+pub(crate) struct Given<'a> {
+    pub exprs: &'a [Expr],
+    pub text: Span,
+    /// The body that the statement opens, or else the statement itself.
+    pub body: Span,
+}
 
 /// Where a statement ends the source, as `END` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,7 @@
 //! `ORG`, `PHASE` and `SEGMENT`. A label on any of them is the address before the change.
 
 use super::{change, reading, tools};
-use crate::extension::{
-    Action, Binary, Directive, Expr, Fault, Host, Move, Name, Origin, Reader, Result, Space, Span,
-    Value,
-};
+use crate::extension::*;
 
 /// Each with AS's number for it, and its first address.
 pub const SEGMENTS: [(&str, u8, i64); 4] =
@@ -19,9 +16,9 @@ pub struct Addresses {
 }
 
 pub const ORG: Directive = Directive::new(|parser| {
-    let run: crate::extension::Hook = |host, values, _, _| {
-        let address = host.evaluate(values[0])?;
-        move_to(host, address, values[0].span)
+    let run: Hook = |host, given| {
+        let address = host.evaluate(given.exprs[0])?;
+        move_to(host, address, given.exprs[0].span)
     };
     tools::with_values(parser, run, 1, 1)
 });
@@ -64,35 +61,35 @@ pub fn move_to(host: &mut dyn Host, address: Value, span: Span) -> Result<()> {
     set_origin(host, Origin::Phase, run, span)
 }
 
-pub fn relative_origin(host: &mut dyn Host, values: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (load, distance) = (host.load_address(), host.evaluate(values[0])?);
-    let address = host.apply(Binary::Add, &load, &distance, text)?;
-    move_to(host, address, text)
+pub fn relative_origin(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (load, distance) = (host.load_address(), host.evaluate(given.exprs[0])?);
+    let address = host.apply(Binary::Add, &load, &distance, given.text)?;
+    move_to(host, address, given.text)
 }
 
-pub fn phase(host: &mut dyn Host, values: &[Expr], text: Span, _: Span) -> Result<()> {
-    let address = host.evaluate(values[0])?;
-    set_origin(host, Origin::Phase, address, text)?;
+pub fn phase(host: &mut dyn Host, given: Given) -> Result<()> {
+    let address = host.evaluate(given.exprs[0])?;
+    set_origin(host, Origin::Phase, address, given.text)?;
     change(host.reader()).addresses.phases += 1;
     Ok(())
 }
 
 /// Without a `PHASE` it does nothing, and programs rely on that.
-pub fn dephase(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn dephase(host: &mut dyn Host, given: Given) -> Result<()> {
     let phases = &mut change(host.reader()).addresses.phases;
     if *phases == 0 {
         return Ok(());
     }
     *phases -= 1;
-    host.run(Action::Dephase, None, text)
+    host.run(Action::Dephase, None, given.text)
 }
 
-pub fn segment(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let name = host.reader().sources.text(text);
+pub fn segment(host: &mut dyn Host, given: Given) -> Result<()> {
+    let name = host.reader().sources.text(given.text);
     let Some(index) = SEGMENTS.iter().position(|it| it.0.eq_ignore_ascii_case(name)) else {
-        return Err(Fault::new(text, "expected `CODE`, `IDATA`, `XDATA` or `IO`"));
+        return Err(Fault::new(given.text, "expected `CODE`, `IDATA`, `XDATA` or `IO`"));
     };
-    select(host, index, text)
+    select(host, index, given.text)
 }
 
 pub fn select(host: &mut dyn Host, segment: usize, span: Span) -> Result<()> {

@@ -3,9 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::{charsets, conditions, directives, operand, predefined, reading, state, targets};
-use crate::extension::{
-    Binary, Builtin, Fault, Host, Op, Parser, Result, Span, Value, raw_byte, real_function as real,
-};
+use crate::extension::*;
 
 /// The indexes of the functions that other constructs are lowered to.
 pub const JOIN: u16 = 0;
@@ -61,29 +59,29 @@ pub const BUILTINS: &[Builtin] = &[
         _ => integer(h, a, s, Some),
     }),
 
-    of(1, "sqrt", |h, a, s| real(h, a, s, f64::sqrt)),
-    of(1, "sin", |h, a, s| real(h, a, s, f64::sin)),
-    of(1, "cos", |h, a, s| real(h, a, s, f64::cos)),
-    of(1, "tan", |h, a, s| real(h, a, s, f64::tan)),
-    of(1, "cot", |h, a, s| real(h, a, s, |x| x.cos() / x.sin())),
-    of(1, "asin", |h, a, s| real(h, a, s, f64::asin)),
-    of(1, "acos", |h, a, s| real(h, a, s, f64::acos)),
-    of(1, "atan", |h, a, s| real(h, a, s, f64::atan)),
-    of(1, "acot", |h, a, s| real(h, a, s, |x| FRAC_PI_2 - x.atan())),
-    of(1, "exp", |h, a, s| real(h, a, s, f64::exp)),
-    of(1, "alog", |h, a, s| real(h, a, s, |x| 10f64.powf(x))),
-    of(1, "ald", |h, a, s| real(h, a, s, f64::exp2)),
-    of(1, "sinh", |h, a, s| real(h, a, s, f64::sinh)),
-    of(1, "cosh", |h, a, s| real(h, a, s, f64::cosh)),
-    of(1, "tanh", |h, a, s| real(h, a, s, f64::tanh)),
-    of(1, "coth", |h, a, s| real(h, a, s, |x| 1.0 / x.tanh())),
-    of(1, "ln", |h, a, s| real(h, a, s, f64::ln)),
-    of(1, "log", |h, a, s| real(h, a, s, f64::log10)),
-    of(1, "ld", |h, a, s| real(h, a, s, f64::log2)),
-    of(1, "asinh", |h, a, s| real(h, a, s, f64::asinh)),
-    of(1, "acosh", |h, a, s| real(h, a, s, f64::acosh)),
-    of(1, "atanh", |h, a, s| real(h, a, s, f64::atanh)),
-    of(1, "acoth", |h, a, s| real(h, a, s, |x| (1.0 / x).atanh())),
+    of(1, "sqrt", |h, a, s| real_function(h, a, s, f64::sqrt)),
+    of(1, "sin", |h, a, s| real_function(h, a, s, f64::sin)),
+    of(1, "cos", |h, a, s| real_function(h, a, s, f64::cos)),
+    of(1, "tan", |h, a, s| real_function(h, a, s, f64::tan)),
+    of(1, "cot", |h, a, s| real_function(h, a, s, |x| x.cos() / x.sin())),
+    of(1, "asin", |h, a, s| real_function(h, a, s, f64::asin)),
+    of(1, "acos", |h, a, s| real_function(h, a, s, f64::acos)),
+    of(1, "atan", |h, a, s| real_function(h, a, s, f64::atan)),
+    of(1, "acot", |h, a, s| real_function(h, a, s, |x| FRAC_PI_2 - x.atan())),
+    of(1, "exp", |h, a, s| real_function(h, a, s, f64::exp)),
+    of(1, "alog", |h, a, s| real_function(h, a, s, |x| 10f64.powf(x))),
+    of(1, "ald", |h, a, s| real_function(h, a, s, f64::exp2)),
+    of(1, "sinh", |h, a, s| real_function(h, a, s, f64::sinh)),
+    of(1, "cosh", |h, a, s| real_function(h, a, s, f64::cosh)),
+    of(1, "tanh", |h, a, s| real_function(h, a, s, f64::tanh)),
+    of(1, "coth", |h, a, s| real_function(h, a, s, |x| 1.0 / x.tanh())),
+    of(1, "ln", |h, a, s| real_function(h, a, s, f64::ln)),
+    of(1, "log", |h, a, s| real_function(h, a, s, f64::log10)),
+    of(1, "ld", |h, a, s| real_function(h, a, s, f64::log2)),
+    of(1, "asinh", |h, a, s| real_function(h, a, s, f64::asinh)),
+    of(1, "acosh", |h, a, s| real_function(h, a, s, f64::acosh)),
+    of(1, "atanh", |h, a, s| real_function(h, a, s, f64::atanh)),
+    of(1, "acoth", |h, a, s| real_function(h, a, s, |x| (1.0 / x).atanh())),
 ];
 
 pub fn emit_hidden(parser: &mut Parser, index: u16, count: u32, start: usize) {

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 
 use super::{builtins, change, reading, tools};
-use crate::extension::{
-    Expr, Fault, Host, Name, Reader, Result, Span, Translation, Value, quoted, raw_byte,
-};
+use crate::extension::*;
 
 #[derive(Default)]
 pub struct Charsets {
@@ -44,9 +42,9 @@ pub fn code_of(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<V
     Ok(Value::fixed(mapped.map_or(-1, i64::from)))
 }
 
-pub fn charset(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn charset(host: &mut dyn Host, given: Given) -> Result<()> {
     // An empty last argument takes characters out of the table.
-    let exprs = tools::parse(host, text, |parser| {
+    let exprs = tools::parse(host, given.text, |parser| {
         let (mut exprs, mut more) = (Vec::new(), !parser.at_end());
         while more {
             exprs.push(if parser.at_end() { None } else { Some(tools::value(parser)?) });
@@ -63,28 +61,28 @@ pub fn charset(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<(
             return Ok(());
         }
         [Some(file)] => {
-            let bytes = host.read_file(file.as_str(text)?, text)?;
+            let bytes = host.read_file(file.as_str(given.text)?, given.text)?;
             let codes = bytes
                 .get(..256)
-                .ok_or_else(|| Fault::new(text, "the file has fewer than 256 bytes"))?;
+                .ok_or_else(|| Fault::new(given.text, "the file has fewer than 256 bytes"))?;
             (0, codes.iter().map(|&it| Some(it.into())).collect())
         }
         [Some(first), Some(codes)] if builtins::text_of(codes).is_some() => {
-            let codes = builtins::characters(host, codes, text)?;
-            (byte(host, first, text)?, codes.into_iter().map(|it| Some(it.into())).collect())
+            let codes = builtins::characters(host, codes, given.text)?;
+            (byte(host, first, given.text)?, codes.into_iter().map(|it| Some(it.into())).collect())
         }
         [Some(first @ last), code] | [Some(first), Some(last), code] => {
-            let (first, last) = (byte(host, first, text)?, byte(host, last, text)?);
+            let (first, last) = (byte(host, first, given.text)?, byte(host, last, given.text)?);
             if last < first {
-                return Err(Fault::new(text, "the range ends before it starts"));
+                return Err(Fault::new(given.text, "the range ends before it starts"));
             }
-            let code = code.as_ref().map(|it| byte(host, it, text)).transpose()?;
+            let code = code.as_ref().map(|it| byte(host, it, given.text)).transpose()?;
             (first, (0..=last - first).map(|step| Some(code? + step)).collect())
         }
-        _ => return Err(Fault::new(text, "`CHARSET` takes at most 3 arguments")),
+        _ => return Err(Fault::new(given.text, "`CHARSET` takes at most 3 arguments")),
     };
     let Some(entries) = table(host.reader()).get_mut(first..first + codes.len()) else {
-        return Err(Fault::new(text, "this goes past character 255"));
+        return Err(Fault::new(given.text, "this goes past character 255"));
     };
     entries.iter_mut().zip(codes).for_each(|(entry, code)| *entry = code.map(|it| it as u8));
     Ok(())
@@ -98,13 +96,13 @@ pub fn select(reader: &mut Reader, name: Name) {
     reader.change().translation = charsets.others.remove(&name).unwrap_or(current);
 }
 
-pub fn code_page(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn code_page(host: &mut dyn Host, given: Given) -> Result<()> {
     host.charge(256)?;
-    let read = |parser: &mut crate::extension::Parser| match parser.eat_token("standard") {
+    let read = |parser: &mut Parser| match parser.eat_token("standard") {
         true => Ok(Name::EMPTY),
         false => parser.expect_word("the name of a code page").map(|it| it.folded),
     };
-    let (name, model) = tools::parse(host, text, |parser| {
+    let (name, model) = tools::parse(host, given.text, |parser| {
         Ok((read(parser)?, tools::next_argument(parser).then(|| read(parser)).transpose()?))
     })?;
     let reader = host.reader();
@@ -112,7 +110,7 @@ pub fn code_page(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result
         let Charsets { current, others } = &reading(reader).charsets;
         if model != *current && !others.contains_key(&model) {
             let model = quoted(reader.names.text(model));
-            return Err(Fault::new(text, format!("there is no code page {model}")));
+            return Err(Fault::new(given.text, format!("there is no code page {model}")));
         }
         select(reader, model);
     }

@@ -1,9 +1,7 @@
 //! The conditionals beyond `IF`, and `EXPECT`.
 
 use super::{builtins, predefined, state, tools};
-use crate::extension::{
-    Action, Binary, Expr, Fault, Host, Op, Parser, Result, Span, Unary, Usage, Value,
-};
+use crate::extension::*;
 
 pub struct Switch {
     /// How many conditionals are open, with it.
@@ -54,10 +52,10 @@ pub const EXISTS: Test = |parser| {
 };
 
 /// What stands before the first `CASE` is always assembled.
-pub fn switch(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let value = host.evaluate(arguments[0]);
-    let always = host.reader().single(Op::Number(1), text);
-    host.run(Action::If(always), None, text)?;
+pub fn switch(host: &mut dyn Host, given: Given) -> Result<()> {
+    let value = host.evaluate(given.exprs[0]);
+    let always = host.reader().single(Op::Number(1), given.text);
+    host.run(Action::If(always), None, given.text)?;
     let depth = host.open_conditions();
     let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth < depth));
@@ -83,23 +81,23 @@ pub fn parse_case(parser: &mut Parser) -> Result<Action> {
 }
 
 /// A `CASE` with its condition, or an `ELSECASE` without.
-pub fn case(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -> Result<()> {
+pub fn case(host: &mut dyn Host, given: Given) -> Result<()> {
     let depth = host.open_conditions();
     let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth <= depth));
     let Some(switch) = switches.last_mut().filter(|it| it.depth == depth) else {
-        return Err(Fault::new(statement, "there is no `SWITCH` for this case"));
+        return Err(Fault::new(given.body, "there is no `SWITCH` for this case"));
     };
-    let action = match (std::mem::replace(&mut switch.has_case, true), arguments.first()) {
+    let action = match (std::mem::replace(&mut switch.has_case, true), given.exprs.first()) {
         (true, Some(&condition)) => Action::ElseIf(condition),
         (true, None) => Action::Else,
         (false, Some(&condition)) => {
-            host.run(Action::EndIf, None, statement)?;
+            host.run(Action::EndIf, None, given.body)?;
             Action::If(condition)
         }
         (false, None) => return Ok(()),
     };
-    host.run(action, None, statement)
+    host.run(action, None, given.body)
 }
 
 /// Whether one of the values is that of the innermost `SWITCH`. Types are not converted.
@@ -116,15 +114,15 @@ pub fn matches(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Valu
 }
 
 /// Runs a block whose statements may fail. AS's messages from 1000 on are errors.
-pub fn expect(host: &mut dyn Host, numbers: &[Expr], text: Span, body: Span) -> Result<()> {
+pub fn expect(host: &mut dyn Host, given: Given) -> Result<()> {
     let mut expected = 0;
-    for &number in numbers {
+    for &number in given.exprs {
         expected += u32::from(host.evaluate_integer(number)? >= Some(1000));
     }
-    let errors = host.attempt(body)?;
+    let errors = host.attempt(given.body)?;
     if errors != expected {
         let message = format!("the block has {errors} faulty statements, not {expected}");
-        return Err(Fault::new(text, message));
+        return Err(Fault::new(given.text, message));
     }
     Ok(())
 }

@@ -2,10 +2,7 @@
 
 use super::targets::Family;
 use super::{addresses, floats, reading, structures, tools};
-use crate::extension::{
-    Action, Binary, ByteOrder, DataSize, Encoder, Expr, Fault, Hook, Host, List, Op, Parser,
-    Result, Span, Strings, Value, as_real, repeated_data,
-};
+use crate::extension::*;
 
 /// The forms of items. These are integers or real numbers as each value is, in the target's order.
 pub const PLAIN: u8 = 0;
@@ -16,7 +13,7 @@ pub const REAL: u8 = 2;
 pub const APPLE: u8 = 3;
 
 pub fn data<const BITS: u8, const FORM: u8>(parser: &mut Parser) -> Result<Action> {
-    read(parser, BITS, |host, items, _, _| store(host, items, BITS, FORM))
+    read(parser, BITS, |host, given| store(host, given.exprs, BITS, FORM))
 }
 
 fn read(parser: &mut Parser, bits: u8, run: Hook) -> Result<Action> {
@@ -72,7 +69,7 @@ fn reserve(parser: &mut Parser, count: Expr, bits: u8) -> Result<Action> {
     if !reading(parser.reader).structures.is_open() {
         return Ok(Action::Space { bits: 8, count, value: None });
     }
-    tools::finished(parser, |host, counts, _, _| structures::reserve(host, counts[0]), &[count])
+    tools::finished(parser, |host, given| structures::reserve(host, given.exprs[0]), &[count])
 }
 
 /// With a size, a count of 0 aligns to it.
@@ -81,12 +78,12 @@ pub fn space<const BITS: u8>(parser: &mut Parser) -> Result<Action> {
     if BITS == 8 {
         return reserve(parser, count, BITS);
     }
-    let run: Hook = |host, counts, _, statement| {
-        let (count, size) = (host.evaluate_integer(counts[0])?, i64::from(BITS / 8));
+    let run: Hook = |host, given| {
+        let (count, size) = (host.evaluate_integer(given.exprs[0])?, i64::from(BITS / 8));
         let bytes = if count == Some(0) { size } else { count.unwrap_or(0).saturating_mul(size) };
-        let bytes = host.reader().constant(Value::fixed(bytes), counts[0].span);
+        let bytes = host.reader().constant(Value::fixed(bytes), given.exprs[0].span);
         match count {
-            Some(0) => host.run(Action::Align { to: bytes, value: None }, None, statement),
+            Some(0) => host.run(Action::Align { to: bytes, value: None }, None, given.body),
             _ => structures::reserve(host, bytes),
         }
     };

@@ -7,9 +7,7 @@ use super::{
     addresses, charsets, macros, numbers, repeats, sections, structures, symbols, targets,
 };
 use crate::extension::directives::*;
-use crate::extension::{
-    Action, Body, Directive, Expr, Fault, Host, Naming, Parser, Result, Role, Span, Value,
-};
+use crate::extension::*;
 
 const fn of(parse: fn(&mut Parser) -> Result<Action>) -> Directive {
     Directive::new(parse)
@@ -55,8 +53,8 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("intsyntax", of(|p| custom(p, numbers::int_syntax, &[]))),
     ("radix", of(|p| custom(p, numbers::radix, &[]))),
     ("outradix", of(|p| custom(p, numbers::out_radix, &[]))),
-    ("octal", of(|p| with_values(p, |host, _, _, _| numbers::set_radix(host, 8), 0, 0))),
-    ("decimal", of(|p| with_values(p, |host, _, _, _| numbers::set_radix(host, 10), 0, 0))),
+    ("octal", of(|p| with_values(p, |host, _| numbers::set_radix(host, 8), 0, 0))),
+    ("decimal", of(|p| with_values(p, |host, _| numbers::set_radix(host, 10), 0, 0))),
     ("charset", of(|p| custom(p, charsets::charset, &[]))),
     ("codepage", of(|p| custom(p, charsets::code_page, &[]))),
 
@@ -139,16 +137,16 @@ fn completed(host: &mut dyn Host, name: Expr) -> Result<Expr> {
     Ok(host.reader().constant(Value::Text(found.into()), name.span))
 }
 
-fn include(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
-    let name = tools::parse(host, text, |it| it.plain_text("the name of a file"))?;
+fn include(host: &mut dyn Host, given: Given) -> Result<()> {
+    let name = tools::parse(host, given.text, |it| it.plain_text("the name of a file"))?;
     let name = completed(host, name)?;
-    host.run(Action::Include(name), None, statement)
+    host.run(Action::Include(name), None, given.body)
 }
 
-fn include_binary(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
-    let mut action = tools::parse(host, text, INCBIN.parse)?;
+fn include_binary(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut action = tools::parse(host, given.text, INCBIN.parse)?;
     if let Action::Binary { name, .. } = &mut action {
         *name = completed(host, *name)?;
     }
-    host.run(action, None, statement)
+    host.run(action, None, given.body)
 }

@@ -1,9 +1,7 @@
 //! The start of a line: anything in column 1 is a label, and so is a word with a colon.
 
 use super::{addresses, instructions, macros, names, operand, reading, structures, symbols, tools};
-use crate::extension::{
-    Classes, Directive, Expr, Fault, Head, Hook, Operation, Parser, Result, Word,
-};
+use crate::extension::*;
 
 pub fn head(parser: &mut Parser) -> Result<Head> {
     parser.dialect = parser.reader.dialect;
@@ -68,11 +66,11 @@ fn operation_after(parser: &mut Parser, mut label: Option<Expr>) -> Result<Head>
 /// An operation whose name is known only when it is run. Its line is then read again.
 const COMPOSED: Directive = Directive::new(|parser| {
     let name = parser.expr_of(|it| operand::emit_name(it, names::VALUE).map(drop))?;
-    let run: Hook = |host, names, operands, _| {
-        let name = host.name_of(names[0])?;
+    let run: Hook = |host, given| {
+        let name = host.name_of(given.exprs[0])?;
         let reader = host.reader();
-        let line = format!(" {} {}", reader.names.text(name), reader.sources.text(operands));
-        let line = reader.substituted(line, names[0].span)?;
+        let line = format!(" {} {}", reader.names.text(name), reader.sources.text(given.text));
+        let line = reader.substituted(line, given.exprs[0].span)?;
         host.include(line)
     };
     tools::custom(parser, run, &[name])

@@ -2,7 +2,7 @@
 
 use super::targets::Family;
 use super::{WITHOUT_DOTS, names, reading, symbols, tools};
-use crate::extension::{Action, Directive, Fault, List, Name, Op, Operation, Parser, Part, Result};
+use crate::extension::*;
 
 /// What a mnemonic that has just been read means.
 #[inline]

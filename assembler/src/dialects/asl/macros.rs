@@ -4,10 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{change, reading, tools};
-use crate::extension::{
-    Action, Classes, Expr, Fault, Fragment, Holds, Host, Joining, List, Macro, MacroCall, Parser,
-    Reader, Result, Span, TextArgument, TextRules, Token, expand_text, quoted, split_span,
-};
+use crate::extension::*;
 
 #[derive(Default)]
 pub struct Macros {
@@ -208,9 +205,9 @@ pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
 }
 
 /// Drops the first argument, for the lines of the macro that remain.
-pub fn shift(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Result<()> {
+pub fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
     let (Some(0), Some(call)) = (host.nesting().repeats_in_call, host.calls().last_mut()) else {
-        return Err(Fault::new(statement, "`SHIFT` belongs in a macro, outside any repeat"));
+        return Err(Fault::new(given.body, "`SHIFT` belongs in a macro, outside any repeat"));
     };
     call.shift();
     call.implicit[0].1 = call.arguments.join(",");

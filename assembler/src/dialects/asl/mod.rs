@@ -21,10 +21,7 @@ mod symbols;
 mod targets;
 mod tools;
 
-use crate::extension::{
-    Binary::*, Characters, Classes, Dialect, Host, Labels, Macros, Overlap, Quote, Reader, Reals,
-    Unary,
-};
+use crate::extension::{Binary::*, *};
 
 pub static AS: Dialect = TABLES;
 

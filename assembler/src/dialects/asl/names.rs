@@ -3,7 +3,7 @@
 use super::{
     addresses, change, instructions, predefined, reading, sections, state, structures, tools,
 };
-use crate::extension::{Access, Fault, Host, Name, Reader, Result, Sought, Span, entry};
+use crate::extension::*;
 
 /// The kinds of name. This one is read, or defined as a constant or a variable.
 pub const VALUE: u8 = 0;

@@ -1,7 +1,7 @@
 //! Integer notations, which the target, `RELAXED`, `INTSYNTAX` and `RADIX` choose.
 
 use super::{change, reading, tools};
-use crate::extension::{Classes, Expr, Fault, Host, Parser, Reader, Result, Span, quoted};
+use crate::extension::*;
 
 /// Each with its name in `INTSYNTAX`, what stands before and after the digits, and the radix.
 #[rustfmt::skip]
@@ -105,16 +105,16 @@ pub fn refresh(reader: &mut Reader) {
     reader.change().numbers.suffixes = suffixes;
 }
 
-pub fn relaxed(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    change(host.reader()).numbers.is_relaxed = tools::switch(host, text)?;
+pub fn relaxed(host: &mut dyn Host, given: Given) -> Result<()> {
+    change(host.reader()).numbers.is_relaxed = tools::switch(host, given.text)?;
     refresh(host.reader());
     Ok(())
 }
 
-pub fn int_syntax(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn int_syntax(host: &mut dyn Host, given: Given) -> Result<()> {
     let reader = host.reader();
     let mut notations = reading(reader).numbers.notations;
-    for change in reader.sources.text(text).split(',').map(str::trim) {
+    for change in reader.sources.text(given.text).split(',').map(str::trim) {
         let (sign, name) = change.split_at_checked(1).unwrap_or_default();
         match (sign, NOTATIONS.iter().position(|it| it.0.eq_ignore_ascii_case(name))) {
             ("+", Some(index)) => notations |= 1 << index,
@@ -122,13 +122,16 @@ pub fn int_syntax(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Resul
             _ => {
                 let names = NOTATIONS.map(|it| it.0).join(" ");
                 let fault =
-                    Fault::new(text, format!("{} is no change of notation", quoted(change)));
+                    Fault::new(given.text, format!("{} is no change of notation", quoted(change)));
                 return Err(fault.help(format!("write `+` or `-` and one of {names}")));
             }
         }
     }
     if notations & BOTH_ZEROS == BOTH_ZEROS {
-        return Err(Fault::new(text, "a leading zero cannot mean both octal and hexadecimal"));
+        return Err(Fault::new(
+            given.text,
+            "a leading zero cannot mean both octal and hexadecimal",
+        ));
     }
     change(reader).numbers.notations = notations;
     refresh(reader);
@@ -146,12 +149,12 @@ pub fn set_radix(host: &mut dyn Host, radix: u32) -> Result<()> {
     Ok(())
 }
 
-pub fn radix(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let radix = read_radix(host, text)?;
+pub fn radix(host: &mut dyn Host, given: Given) -> Result<()> {
+    let radix = read_radix(host, given.text)?;
     set_radix(host, radix)
 }
 
-pub fn out_radix(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    change(host.reader()).numbers.out_radix = read_radix(host, text)?;
+pub fn out_radix(host: &mut dyn Host, given: Given) -> Result<()> {
+    change(host.reader()).numbers.out_radix = read_radix(host, given.text)?;
     Ok(())
 }

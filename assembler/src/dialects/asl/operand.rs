@@ -3,10 +3,7 @@
 use std::rc::Rc;
 
 use super::{builtins, conditions, instructions, names, numbers, predefined, reading};
-use crate::extension::{
-    Classes, Name, NameKind, Op, Parser, Reference, Result, System, Unary, Usage, Value,
-    control_character, leading_digits, raw_byte,
-};
+use crate::extension::*;
 
 pub fn operand(parser: &mut Parser) -> Result<bool> {
     let (first, start) = (parser.peek(), parser.at);

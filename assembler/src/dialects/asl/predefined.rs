@@ -2,7 +2,7 @@
 //! of such a symbol hides it from then on.
 
 use super::{addresses, builtins, names, operand, reading, state, tools};
-use crate::extension::{Access, Host, LastUse, Name, Parser, Result, Span, Value, entry};
+use crate::extension::*;
 
 type Getter = fn(&mut dyn Host, Span) -> Value;
 

@@ -2,9 +2,7 @@
 
 use super::macros::{Options, parameter_name, split_options, text_of};
 use super::tools;
-use crate::extension::{
-    Expr, Fault, Host, MacroCall, Parser, Result, Rounds, Span, TextArgument, texts,
-};
+use crate::extension::*;
 
 /// Reads the one expression of a `REPT` or a `WHILE`.
 fn read_repeat(host: &mut dyn Host, text: Span) -> Result<(Expr, Options)> {
@@ -23,15 +21,15 @@ fn read_repeat(host: &mut dyn Host, text: Span) -> Result<(Expr, Options)> {
     })
 }
 
-pub fn repeat(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (count, options) = read_repeat(host, text)?;
+pub fn repeat(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (count, options) = read_repeat(host, given.text)?;
     let count = host.evaluate_integer(count)?.unwrap_or(0).max(0);
-    host.repeat(Rounds::Count(count as u64), body, options.holds())
+    host.repeat(Rounds::Count(count as u64), given.body, options.holds())
 }
 
-pub fn repeat_while(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (condition, options) = read_repeat(host, text)?;
-    host.repeat(Rounds::While(condition), body, options.holds())
+pub fn repeat_while(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (condition, options) = read_repeat(host, given.text)?;
+    host.repeat(Rounds::While(condition), given.body, options.holds())
 }
 
 /// Reads the parameter of an `IRP` or an `IRPC`, and passes over the other arguments.
@@ -56,16 +54,16 @@ fn repeat_over(
     host.repeat_texts(texts, body, options.holds())
 }
 
-pub fn over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (name, given, options) = tools::parse(host, text, read_loop)?;
-    repeat_over(host, &name, texts(given), options, body)
+pub fn over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (name, list, options) = tools::parse(host, given.text, read_loop)?;
+    repeat_over(host, &name, texts(list), options, given.body)
 }
 
-pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let (name, given, options) = tools::parse(host, text, read_loop)?;
-    let expr = host.reader().parse(given[0].span, |parser| parser.expression())?;
-    if expr.span.end < given[given.len() - 1].span.end {
-        return Err(Fault::new(text, "`IRPC` takes a parameter and one string"));
+pub fn over_characters(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (name, list, options) = tools::parse(host, given.text, read_loop)?;
+    let expr = host.reader().parse(list[0].span, |parser| parser.expression())?;
+    if expr.span.end < list[list.len() - 1].span.end {
+        return Err(Fault::new(given.text, "`IRPC` takes a parameter and one string"));
     }
     let value = host.evaluate(expr)?;
     if value.is_unknown(host.tape()) {
@@ -78,5 +76,5 @@ pub fn over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) 
     };
     let characters = value.as_str(expr.span)?;
     host.charge(characters.len() * 32)?;
-    repeat_over(host, &name, characters.chars().map(spelt).collect(), options, body)
+    repeat_over(host, &name, characters.chars().map(spelt).collect(), options, given.body)
 }

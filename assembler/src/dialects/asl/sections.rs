@@ -1,10 +1,7 @@
 //! `SECTION`: nested scopes for symbols and macros. The symbol `x` of section `s` is `s::x`.
 
 use super::{macros, names, state, tools};
-use crate::extension::{
-    Access, Definition, Expr, Fault, Host, Name, Parser, Result, ScopeId, Sought, Span, Usage,
-    quoted,
-};
+use crate::extension::*;
 
 /// How deep sections may nest.
 const DEEPEST: usize = 64;
@@ -53,10 +50,13 @@ fn section_name(parser: &mut Parser) -> Result<Name> {
     Ok(parser.expect_word("the name of the section")?.folded)
 }
 
-pub fn begin(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (name, level) = (tools::parse(host, text, section_name)?, state(host).sections.len());
+pub fn begin(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (name, level) = (tools::parse(host, given.text, section_name)?, state(host).sections.len());
     if level == DEEPEST {
-        return Err(Fault::new(text, format!("sections nest deeper than the limit of {DEEPEST}")));
+        return Err(Fault::new(
+            given.text,
+            format!("sections nest deeper than the limit of {DEEPEST}"),
+        ));
     }
     let (outer, prefix) =
         (scope_at(host, level), host.reader().names.join(name, "::", Name::EMPTY));
@@ -67,12 +67,12 @@ pub fn begin(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()>
     Ok(())
 }
 
-pub fn end(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
-    let given = tools::parse(host, text, |parser| {
+pub fn end(host: &mut dyn Host, given: Given) -> Result<()> {
+    let closed = tools::parse(host, given.text, |parser| {
         (!parser.at_end()).then(|| section_name(parser)).transpose()
     })?;
     let Some(section) = state(host).sections.last_mut() else {
-        return Err(Fault::new(statement, "`ENDSECTION` has no `SECTION` before it"));
+        return Err(Fault::new(given.body, "`ENDSECTION` has no `SECTION` before it"));
     };
     let (name, first_macro, global) =
         (section.name, section.macros, std::mem::take(&mut section.global));
@@ -82,9 +82,9 @@ pub fn end(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Resu
     state(host).sections.pop();
     host.scopes().enter_module(outer);
     macros::forget_from(host.reader(), first_macro);
-    if given.is_some_and(|it| it != name) {
+    if closed.is_some_and(|it| it != name) {
         let open = quoted(host.reader().names.text(name));
-        return Err(Fault::new(text, format!("the section that is open here is {open}")));
+        return Err(Fault::new(given.text, format!("the section that is open here is {open}")));
     }
     exported
 }
@@ -120,21 +120,21 @@ fn declared(host: &mut dyn Host, text: Span) -> Result<Vec<Declared>> {
     written.into_iter().map(declare).collect()
 }
 
-pub fn public(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    for Declared { name, level, .. } in declared(host, text)? {
+pub fn public(host: &mut dyn Host, given: Given) -> Result<()> {
+    for Declared { name, level, .. } in declared(host, given.text)? {
         let scope = scope_at(host, level);
         host.scopes().hand_over(name, scope);
     }
     Ok(())
 }
 
-pub fn global(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let mut names = declared(host, text)?;
+pub fn global(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut names = declared(host, given.text)?;
     state(host).sections.last_mut().into_iter().for_each(|it| it.global.append(&mut names));
     Ok(())
 }
 
 /// A section's own symbol is always preferred, so `FORWARD` has nothing to change.
-pub fn forward(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    declared(host, text).map(drop)
+pub fn forward(host: &mut dyn Host, given: Given) -> Result<()> {
+    declared(host, given.text).map(drop)
 }

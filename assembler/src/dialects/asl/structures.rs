@@ -4,10 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{addresses, change, names, reading, tools};
-use crate::extension::{
-    Action, Binary, Definition, Directive, Expr, Fault, Host, Name, Parser, Result, Span,
-    TextArgument, Value,
-};
+use crate::extension::*;
 
 /// How deep structures may nest.
 const DEEPEST: usize = 64;
@@ -46,8 +43,8 @@ impl Structures {
     }
 }
 
-pub fn dotted(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    change(host.reader()).structures.are_dotted = tools::switch(host, text)?;
+pub fn dotted(host: &mut dyn Host, given: Given) -> Result<()> {
+    change(host.reader()).structures.are_dotted = tools::switch(host, given.text)?;
     Ok(())
 }
 
@@ -70,19 +67,14 @@ fn define(host: &mut dyn Host, name: Name, value: Value, span: Span) -> Result<(
 }
 
 /// The label is a name and no address, so it becomes the action's argument.
-pub fn named(parser: &mut Parser, run: crate::extension::Hook) -> Result<Action> {
+pub fn named(parser: &mut Parser, run: Hook) -> Result<Action> {
     let label = parser.label.take();
     tools::custom(parser, run, label.as_slice())
 }
 
-pub fn begin<const IS_UNION: bool>(
-    host: &mut dyn Host,
-    label: &[Expr],
-    text: Span,
-    statement: Span,
-) -> Result<()> {
+pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<()> {
     let (mut has_prefix, mut is_dotted) = (true, reading(host.reader()).structures.are_dotted);
-    for TextArgument { span: option, .. } in host.reader().parse(text, tools::arguments) {
+    for TextArgument { span: option, .. } in host.reader().parse(given.text, tools::arguments) {
         match host.reader().sources.text(option).to_ascii_lowercase().as_str() {
             it @ ("extnames" | "noextnames") => has_prefix = it == "extnames",
             it @ ("dots" | "nodots") => is_dotted = it == "dots",
@@ -95,23 +87,23 @@ pub fn begin<const IS_UNION: bool>(
         }
     }
     let separator = if is_dotted { '.' } else { '_' };
-    let mut name = label.first().map(|&it| host.name_of(it)).transpose()?;
+    let mut name = given.exprs.first().map(|&it| host.name_of(it)).transpose()?;
     let open = &reading(host.reader()).structures.open;
     if open.len() == DEEPEST {
         let message = format!("structures nest deeper than the limit of {DEEPEST}");
-        return Err(Fault::new(statement, message));
+        return Err(Fault::new(given.body, message));
     }
     let (mut prefix, start) = match open.last().map(|it| it.prefix.clone()) {
-        Some(prefix) => (prefix, tools::address(host, statement)?),
+        Some(prefix) => (prefix, tools::address(host, given.body)?),
         None if name.is_none() => {
-            return Err(Fault::new(statement, "only a structure inside another can lack a name"));
+            return Err(Fault::new(given.body, "only a structure inside another can lack a name"));
         }
-        None => addresses::count_from(host, Some(Value::fixed(0)), statement)
+        None => addresses::count_from(host, Some(Value::fixed(0)), given.body)
             .map(|()| Default::default())?,
     };
     if let Some(name) = name.as_mut().filter(|_| reading(host.reader()).structures.is_open()) {
         *name = add_member(host, *name, start)?;
-        define(host, *name, Value::fixed(start), statement)?;
+        define(host, *name, Value::fixed(start), given.body)?;
     }
     let reader = host.reader();
     if let Some(name) = name.filter(|_| has_prefix) {
@@ -129,28 +121,28 @@ pub fn begin<const IS_UNION: bool>(
 }
 
 /// The argument, if there is one, is the name for the size.
-pub fn end(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
-    let here = tools::address(host, statement)?;
+pub fn end(host: &mut dyn Host, given: Given) -> Result<()> {
+    let here = tools::address(host, given.body)?;
     let Some(Open { name, start, mut structure, .. }) = change(host.reader()).structures.open.pop()
     else {
-        return Err(Fault::new(statement, "there is no structure here to end"));
+        return Err(Fault::new(given.body, "there is no structure here to end"));
     };
     structure.size = structure.size.max(here - start);
     let (size, separator) = (structure.size, structure.separator);
     if reading(host.reader()).structures.is_open() {
-        addresses::move_to(host, Value::fixed(start + size), statement)?;
-        end_member(host, statement)?;
+        addresses::move_to(host, Value::fixed(start + size), given.body)?;
+        end_member(host, given.body)?;
     } else {
-        addresses::count_from(host, None, statement)?;
+        addresses::count_from(host, None, given.body)?;
     }
     let Some(name) = name else { return Ok(()) };
     change(host.reader()).structures.defined.insert(name, Rc::new(structure));
-    let length = tools::parse(host, text, |parser| {
+    let length = tools::parse(host, given.text, |parser| {
         let names = &mut parser.reader.names;
         let usual = names.intern(&format!("{}{separator}len", names.text(name)));
         Ok(if parser.sees_word() { parser.word().folded } else { usual })
     })?;
-    define(host, length, Value::fixed(size), statement)
+    define(host, length, Value::fixed(size), given.body)
 }
 
 /// In a union, goes back to its start.
@@ -186,14 +178,14 @@ pub const INSTANCE: Directive = Directive::new(|parser| {
     tools::finished(parser, instance, &exprs)
 });
 
-fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -> Result<()> {
-    let (label, name) = (host.name_of(arguments[0])?, host.name_of(arguments[1])?);
+fn instance(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (label, name) = (host.name_of(given.exprs[0])?, host.name_of(given.exprs[1])?);
     let structure =
         reading(host.reader()).structures.defined.get(&name).cloned().unwrap_or_default();
     let (separator, base) = (structure.separator, host.here());
     // The names of the elements, in the order of their addresses, and their members.
     let mut elements = vec![host.reader().names.text(label).to_owned()];
-    for &dimension in &arguments[2..] {
+    for &dimension in &given.exprs[2..] {
         let count = host.evaluate_integer(dimension)?.unwrap_or(1);
         if !(1..=1 << 16).contains(&count) {
             return Err(Fault::new(
@@ -207,23 +199,23 @@ fn instance(host: &mut dyn Host, arguments: &[Expr], _: Span, statement: Span) -
         elements = elements.iter().flat_map(inner).collect();
     }
     let start = if reading(host.reader()).structures.is_open() {
-        tools::address(host, statement)?
+        tools::address(host, given.body)?
     } else {
         0
     };
     for (index, element) in elements.iter().enumerate() {
-        let own = (arguments.len() > 2).then(|| (element.clone(), 0));
+        let own = (given.exprs.len() > 2).then(|| (element.clone(), 0));
         let members =
             structure.members.iter().map(|it| (format!("{element}{separator}{}", it.0), it.1));
         for (name, offset) in own.into_iter().chain(members) {
             let offset = offset.saturating_add(structure.size.saturating_mul(index as i64));
             let name = host.reader().names.intern(&name);
             let name = add_member(host, name, start.saturating_add(offset))?;
-            let address = host.apply(Binary::Add, &base, &Value::fixed(offset), statement)?;
-            define(host, name, address, arguments[0].span)?;
+            let address = host.apply(Binary::Add, &base, &Value::fixed(offset), given.body)?;
+            define(host, name, address, given.exprs[0].span)?;
         }
     }
     let size = Value::fixed(structure.size.saturating_mul(elements.len() as i64));
-    let size = host.reader().constant(size, statement);
+    let size = host.reader().constant(size, given.body);
     reserve(host, size)
 }

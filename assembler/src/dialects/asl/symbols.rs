@@ -4,10 +4,7 @@ use std::collections::HashMap;
 
 use super::targets::Family;
 use super::{names, operand, predefined, reading, state, tools};
-use crate::extension::{
-    Action, Binary, Definition, Directive, Expr, Fault, Host, List, Name, NameKind, Naming, Op,
-    Parser, Reference, Result, Span, Value, WordKind,
-};
+use crate::extension::*;
 
 #[derive(Default)]
 pub struct Symbols {
@@ -100,13 +97,13 @@ pub fn function(parser: &mut Parser) -> Result<Action> {
     Ok(Action::Function { parameters, expression, may_be_in_expansion: true })
 }
 
-pub fn enumerate(host: &mut dyn Host, exprs: &[Expr], text: Span, body: Span) -> Result<()> {
+pub fn enumerate(host: &mut dyn Host, given: Given) -> Result<()> {
     state(host).symbols.next_item = None;
-    next_items(host, exprs, text, body)
+    next_items(host, given)
 }
 
-pub fn next_items(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let items = tools::parse(host, text, |parser| {
+pub fn next_items(host: &mut dyn Host, given: Given) -> Result<()> {
+    let items = tools::parse(host, given.text, |parser| {
         let mut items = Vec::new();
         while items.is_empty() || tools::next_argument(parser) {
             let name = parser.expr_of(predefined::emit_defined_name)?;
@@ -114,10 +111,10 @@ pub fn next_items(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Resul
         }
         Ok(items)
     })?;
-    for (name, given) in items {
+    for (name, expr) in items {
         let Symbols { next_item, step, .. } = &state(host).symbols;
         let (next, step) = (next_item.clone(), step.clone().unwrap_or(Value::fixed(1)));
-        let value = given.map_or(Ok(next.unwrap_or(Value::fixed(0))), |it| host.evaluate(it))?;
+        let value = expr.map_or(Ok(next.unwrap_or(Value::fixed(0))), |it| host.evaluate(it))?;
         let value = host.apply(Binary::Or, &value, &Value::fixed(0), name.span)?;
         let next = host.apply(Binary::Add, &value, &step, name.span)?;
         state(host).symbols.next_item = Some(next);
@@ -126,8 +123,8 @@ pub fn next_items(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Resul
     Ok(())
 }
 
-pub fn configure_enum(host: &mut dyn Host, values: &[Expr], _: Span, _: Span) -> Result<()> {
-    state(host).symbols.step = Some(host.evaluate(values[0])?);
+pub fn configure_enum(host: &mut dyn Host, given: Given) -> Result<()> {
+    state(host).symbols.step = Some(host.evaluate(given.exprs[0])?);
     Ok(())
 }
 
@@ -141,8 +138,8 @@ fn stack_and_symbols(parser: &mut Parser) -> Result<(Name, Vec<Expr>)> {
     if symbols.is_empty() { Err(parser.expected("`,` and a symbol")) } else { Ok((stack, symbols)) }
 }
 
-pub fn push(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (stack, symbols) = tools::parse(host, text, stack_and_symbols)?;
+pub fn push(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (stack, symbols) = tools::parse(host, given.text, stack_and_symbols)?;
     for symbol in symbols {
         let value = host.evaluate(symbol)?;
         state(host).symbols.stacks.entry(stack).or_default().push(value);
@@ -150,8 +147,8 @@ pub fn push(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> 
     Ok(())
 }
 
-pub fn pop(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (stack, symbols) = tools::parse(host, text, stack_and_symbols)?;
+pub fn pop(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (stack, symbols) = tools::parse(host, given.text, stack_and_symbols)?;
     for symbol in symbols {
         let value = state(host).symbols.stacks.get_mut(&stack).and_then(Vec::pop);
         let value = value.ok_or_else(|| Fault::new(symbol.span, "the stack is empty"))?;

@@ -1,9 +1,7 @@
 //! `CPU`, with the notation that each family has in AS, and what is said about its registers.
 
 use super::{Reading, addresses, change, charsets, names, numbers, reading, state, tools};
-use crate::extension::{
-    Action, Expr, Fault, Host, List, Name, Part, Reader, Result, Span, Value, quoted,
-};
+use crate::extension::*;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Family {
@@ -86,23 +84,23 @@ fn switch_to(host: &mut dyn Host, name: String, span: Span) -> Result<()> {
     Ok(())
 }
 
-pub fn cpu(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let name = tools::parse(host, text, |it| it.plain_text("the name of a CPU"))?;
+pub fn cpu(host: &mut dyn Host, given: Given) -> Result<()> {
+    let name = tools::parse(host, given.text, |it| it.plain_text("the name of a CPU"))?;
     let name = host.evaluate(name)?;
-    let name = name.as_str(text)?.into();
-    switch_to(host, name, text)?;
-    addresses::select(host, 0, text)
+    let name = name.as_str(given.text)?.into();
+    switch_to(host, name, given.text)?;
+    addresses::select(host, 0, given.text)
 }
 
-pub fn big_endian(host: &mut dyn Host, _: &[Expr], text: Span, statement: Span) -> Result<()> {
+pub fn big_endian(host: &mut dyn Host, given: Given) -> Result<()> {
     if reading(host.reader()).target.family != Family::Signetics {
-        return Err(Fault::new(statement, "only the 2650 has a choice of byte order"));
+        return Err(Fault::new(given.body, "only the 2650 has a choice of byte order"));
     }
-    change(host.reader()).target.is_big_endian = tools::switch(host, text)?;
+    change(host.reader()).target.is_big_endian = tools::switch(host, given.text)?;
     Ok(())
 }
 
-pub fn save(host: &mut dyn Host, _: &[Expr], _: Span, _: Span) -> Result<()> {
+pub fn save(host: &mut dyn Host, _: Given) -> Result<()> {
     let reader = host.reader();
     let (requested, Reading { target, addresses, charsets, .. }) =
         (&reader.cpu().requested_as, reading(reader));
@@ -112,15 +110,15 @@ pub fn save(host: &mut dyn Host, _: &[Expr], _: Span, _: Span) -> Result<()> {
     host.charge(32)
 }
 
-pub fn restore(host: &mut dyn Host, _: &[Expr], _: Span, statement: Span) -> Result<()> {
+pub fn restore(host: &mut dyn Host, given: Given) -> Result<()> {
     let Some(Saved { cpu, segment, code_page }) = state(host).saved.pop() else {
-        return Err(Fault::new(statement, "`RESTORE` has no `SAVE` before it"));
+        return Err(Fault::new(given.body, "`RESTORE` has no `SAVE` before it"));
     };
     charsets::select(host.reader(), code_page);
     if !cpu.is_empty() && !cpu.eq_ignore_ascii_case(&reading(host.reader()).target.name) {
-        switch_to(host, cpu, statement)?;
+        switch_to(host, cpu, given.body)?;
     }
-    addresses::select(host, segment, statement)
+    addresses::select(host, segment, given.body)
 }
 
 /// For each register, the CPU's own directive that takes its value, or none for `NOTHING`.
@@ -134,8 +132,8 @@ const REGISTERS: &[(&str, &str)] = &[
     ("mb", "membank"),
 ];
 
-pub fn assume(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let pairs = tools::parse(host, text, |parser| {
+pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
+    let pairs = tools::parse(host, given.text, |parser| {
         let mut pairs = Vec::new();
         while pairs.is_empty() || parser.eat(b',') {
             let register = parser.expect_word("a register")?.folded;
@@ -154,7 +152,10 @@ pub fn assume(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
         let Some((_, mnemonic)) = REGISTERS.iter().find(|it| it.0 == name && cpu.core.knows(it.1))
         else {
             let (cpu, name) = (&cpu.description.name, quoted(name));
-            return Err(Fault::new(text, format!("nothing can be assumed of {name} on the {cpu}")));
+            return Err(Fault::new(
+                given.text,
+                format!("nothing can be assumed of {name} on the {cpu}"),
+            ));
         };
         let (mnemonic, first) = (reader.names.intern(mnemonic), reader.code.parts.len());
         reader.code.parts.extend(expr.map(Part::Value));
@@ -162,7 +163,11 @@ pub fn assume(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
         let assumed = &mut change(reader).target.assumed;
         assumed.retain(|it| it.0 != register);
         assumed.extend(value.map(|it| (register, it)));
-        host.run(Action::Instruction { mnemonic, parts, choices: 0, text }, None, text)?;
+        host.run(
+            Action::Instruction { mnemonic, parts, choices: 0, text: given.text },
+            None,
+            given.text,
+        )?;
     }
     Ok(())
 }

@@ -2,10 +2,7 @@
 
 use super::reading;
 use super::targets::Family;
-use crate::extension::{
-    Action, ArgumentRules, Expr, Fault, Hook, Host, List, Name, NameKind, Op, Parser, Reader,
-    Reference, Result, Span, TextArgument, Usage, argument_end, split_parsed,
-};
+use crate::extension::*;
 
 /// An action that gives `run` these expressions and the text that remains of the statement.
 pub fn custom(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> {

@@ -1,27 +1,24 @@
 //! ASM80's data directives.
 
 use super::expression::whole;
-use crate::extension::{
-    Action, Binary, DataSize, Directive, Expr, Fault, Hook, Host, List, Parser, Result, Span,
-    Strings, Value, as_real, repeated_data,
-};
+use crate::extension::*;
 
 pub const BYTES: Directive = Directive::new(|p| integers(p, 8, Strings::Bytes));
 pub const WORDS: Directive = Directive::new(|p| integers(p, 16, Strings::Number));
 pub const LONGS: Directive = Directive::new(|p| integers(p, 32, Strings::Number));
 
 pub const SINGLES: Directive = Directive::new(|p| {
-    hooked(p, |host, items, _, _| {
+    hooked(p, |host, given| {
         let encode =
             |real| Some(real as f32).filter(|it| it.is_finite()).map(|it| it.to_bits().into());
-        emit_reals(host, items, 32, encode)
+        emit_reals(host, given.exprs, 32, encode)
     })
 });
 pub const DOUBLES: Directive = Directive::new(|p| {
-    hooked(p, |host, items, _, _| emit_reals(host, items, 64, |real| Some(real.to_bits())))
+    hooked(p, |host, given| emit_reals(host, given.exprs, 64, |real| Some(real.to_bits())))
 });
 pub const SPECTRUM_REALS: Directive =
-    Directive::new(|p| hooked(p, |host, items, _, _| emit_reals(host, items, 40, spectrum_real)));
+    Directive::new(|p| hooked(p, |host, given| emit_reals(host, given.exprs, 40, spectrum_real)));
 
 pub const FCC: Directive = Directive::new(|p| p.list(Parser::delimited_text).map(bytes));
 pub const CSTR: Directive = Directive::new(|p| {
@@ -30,10 +27,10 @@ pub const CSTR: Directive = Directive::new(|p| {
     Ok(bytes(List { end: p.list_of(&[zero]).end, ..items }))
 });
 pub const PSTR: Directive = Directive::new(|p| {
-    hooked(p, |host, items, text, _| {
-        let bytes = byte_values(host, items)?;
-        host.emit(&[Value::fixed(bytes.len() as i64)], 8, text)?;
-        host.emit(&bytes, 8, text)
+    hooked(p, |host, given| {
+        let bytes = byte_values(host, given.exprs)?;
+        host.emit(&[Value::fixed(bytes.len() as i64)], 8, given.text)?;
+        host.emit(&bytes, 8, given.text)
     })
 });
 pub const ISTR: Directive = Directive::new(|p| hooked(p, emit_with_end_mark));
@@ -76,15 +73,15 @@ fn byte_values(host: &mut dyn Host, items: &[Expr]) -> Result<Vec<Value>> {
 }
 
 /// Bit 7 is set in the last byte and in no other.
-fn emit_with_end_mark(host: &mut dyn Host, items: &[Expr], text: Span, _: Span) -> Result<()> {
-    let mut bytes = byte_values(host, items)?;
+fn emit_with_end_mark(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut bytes = byte_values(host, given.exprs)?;
     // The higher bits stay, so that a value which is no byte is still an error.
     let last = bytes.len().saturating_sub(1);
     for (index, byte) in bytes.iter_mut().enumerate() {
         let (op, mask) = if index == last { (Binary::Or, 0x80) } else { (Binary::And, !0x80) };
-        *byte = host.apply(op, byte, &Value::fixed(mask), text)?;
+        *byte = host.apply(op, byte, &Value::fixed(mask), given.text)?;
     }
-    host.emit(&bytes, 8, text)
+    host.emit(&bytes, 8, given.text)
 }
 
 fn emit_reals(

@@ -1,10 +1,7 @@
 //! ASM80's strings and functions, and the rule that a value loses its fraction only at the end.
 
 use super::State;
-use crate::extension::{
-    Binary, Builtin, Expr, Fault, Host, Op, Parser, Result, Span, Unary, Value, as_real,
-    control_character, leading_digits, raw_byte, real_function,
-};
+use crate::extension::*;
 
 macro_rules! of_one_real {
     ($name:literal, $function:expr) => {

@@ -1,11 +1,7 @@
 //! ASM80's macros, which replace text, inside strings too.
 
 use super::State;
-use crate::extension::{
-    Action, ArgumentRules, Classes, Directive, Fault, Fragment, Host, Joining, Macro, MacroCall,
-    Op, Operation, Result, Span, TextRules, Token, counted, directives, expand_text, quoted,
-    split_span, texts,
-};
+use crate::extension::*;
 
 /// An instruction beats a macro of the same name, so such a macro is never used.
 pub const MACRO: Directive = Directive {

@@ -8,12 +8,7 @@ mod survey;
 use std::collections::HashSet;
 
 use crate::extension::directives::*;
-use crate::extension::{
-    Action, Alone, BSZ, Binary::*, Block, Characters, Classes, Definition, Dialect, Directive,
-    ENDM, Encoding, Expr, Fault, Host, Labels, List, Macros, Move, Name, NameKind, Naming,
-    NumberRules, Origin, Overlap, Parser, Quote, Reals, Reference, Result, Role, Severity,
-    SourceId, Space, Span, Unary,
-};
+use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
 pub static ASM80: Dialect = Dialect {
@@ -112,7 +107,7 @@ fn if_not(parser: &mut Parser) -> Result<Action> {
 }
 
 /// As a hook, a change of address leaves the statement's label at the address before it.
-fn with_expression(parser: &mut Parser, run: crate::extension::Hook) -> Result<Action> {
+fn with_expression(parser: &mut Parser, run: Hook) -> Result<Action> {
     let (text, address) = (parser.operation_span(), parser.expression()?);
     Ok(Action::Custom { run, arguments: parser.list_of(&[address]), text })
 }
@@ -127,26 +122,27 @@ fn change_address(host: &mut dyn Host, kind: Origin, address: Expr, directive: S
     host.run(Action::Origin { address, kind, bank: None }, None, directive)
 }
 
-fn origin(host: &mut dyn Host, address: &[Expr], directive: Span, _: Span) -> Result<()> {
-    change_address(host, Origin::Absolute, address[0], directive)
+fn origin(host: &mut dyn Host, given: Given) -> Result<()> {
+    change_address(host, Origin::Absolute, given.exprs[0], given.text)
 }
 
-fn phase(host: &mut dyn Host, address: &[Expr], directive: Span, _: Span) -> Result<()> {
-    change_address(host, Origin::Phase, address[0], directive)
+fn phase(host: &mut dyn Host, given: Given) -> Result<()> {
+    change_address(host, Origin::Phase, given.exprs[0], given.text)
 }
 
-fn dephase(host: &mut dyn Host, _: &[Expr], directive: Span, _: Span) -> Result<()> {
+fn dephase(host: &mut dyn Host, given: Given) -> Result<()> {
     host.state::<State>().is_in_phase = false;
-    host.run(Action::Dephase, None, directive)
+    host.run(Action::Dephase, None, given.text)
 }
 
 fn segment(text: Span) -> Action {
-    let run = |host: &mut dyn Host, _: &[Expr], text, _| {
+    let run = |host: &mut dyn Host, given: Given| {
         let reader = host.reader();
-        let name = reader.sources.text(text).trim_matches(['.', '"', '\'']).to_ascii_lowercase();
+        let name =
+            reader.sources.text(given.text).trim_matches(['.', '"', '\'']).to_ascii_lowercase();
         let counter = if name == "cseg" { Name::EMPTY } else { reader.names.intern(&name) };
         let space = if name == "bsseg" { Space::Apart } else { Space::Image };
-        host.relocate(Move::Counter(counter, space), [None; 2], text)
+        host.relocate(Move::Counter(counter, space), [None; 2], given.text)
     };
     Action::Custom { run, arguments: List::default(), text }
 }

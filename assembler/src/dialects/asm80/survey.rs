@@ -2,10 +2,7 @@
 //! the blocks that an `.include` picks from a file.
 
 use super::State;
-use crate::extension::{
-    Action, Block, Directive, Expr, Fault, Host, List, Parser, Reals, Result, Span, Statement,
-    Value, quoted,
-};
+use crate::extension::*;
 
 /// `.include file` or `.include file:block`.
 pub const INCLUDE: Directive = Directive::new(|p| {
@@ -21,11 +18,11 @@ pub const PRAGMA: Directive = Directive::new(|p| {
     let (text, name) = (p.operation_span(), p.plain_text("the name of a pragma")?.span);
     let run = match &*p.slice(name).to_ascii_lowercase() {
         "module" | "jpopt" | "segment" => return Err(p.refusal()),
-        "float" => |host: &mut dyn Host, _: &[Expr], _, _| {
+        "float" => |host: &mut dyn Host, _: Given| {
             host.state::<State>().keeps_fractions = true;
             Ok(())
         },
-        "roundfloat" => |host: &mut dyn Host, _: &[Expr], _, _| {
+        "roundfloat" => |host: &mut dyn Host, _: Given| {
             host.reader().change().reals = Reals::Rounded;
             Ok(())
         },
@@ -95,8 +92,10 @@ pub fn survey(host: &mut dyn Host, file: Span) -> Result<()> {
     Ok(())
 }
 
-fn include_block(host: &mut dyn Host, name: &[Expr], _: Span, _: Span) -> Result<()> {
-    let (Value::Text(text), span) = (host.evaluate(name[0])?, name[0].span) else { return Ok(()) };
+fn include_block(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (Value::Text(text), span) = (host.evaluate(given.exprs[0])?, given.exprs[0].span) else {
+        return Ok(());
+    };
     let (file, block) = text.split_once(':').unwrap_or_default();
     // `file::block` includes it even if that has been done before.
     let (is_forced, block) = block.strip_prefix(':').map_or((false, block), |it| (true, it));

@@ -1,10 +1,6 @@
 //! The macros and repeats of MAC, which replace text.
 
-use crate::extension::{
-    Action, Angles, ArgumentRules, Body, Classes, Directive, Expr, Fault, Head, Hook, Host,
-    Joining, List, Literal, Macro, MacroCall, Operation, Parser, Result, Role, Span, TextRules,
-    expand_text, split_text,
-};
+use crate::extension::*;
 
 const TEXT: TextRules = TextRules {
     words: Some(Classes::new("0123456789_?@.", "", "", "").with("$", Classes::NAME_FILLER)),
@@ -68,13 +64,13 @@ pub fn expand(
     text_of(host, &mut call, &locals).map(|text| (call, Some(text)))
 }
 
-fn repeat(host: &mut dyn Host, count: &[Expr], _: Span, body: Span) -> Result<()> {
-    if local_names(host, body)?.is_empty() {
-        return host.run(Action::Repeat(count[0]), None, body);
+fn repeat(host: &mut dyn Host, given: Given) -> Result<()> {
+    if local_names(host, given.body)?.is_empty() {
+        return host.run(Action::Repeat(given.exprs[0]), None, given.body);
     }
-    match host.evaluate_integer(count[0])?.unwrap_or(0) {
+    match host.evaluate_integer(given.exprs[0])?.unwrap_or(0) {
         0 => Ok(()),
-        rounds => repeat_over(host, "", vec![String::new(); rounds as usize], body),
+        rounds => repeat_over(host, "", vec![String::new(); rounds as usize], given.body),
     }
 }
 
@@ -86,15 +82,16 @@ fn parameter_and_list(host: &mut dyn Host, text: Span) -> Result<[String; 2]> {
     })
 }
 
-fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let [parameter, list] = parameter_and_list(host, text)?;
-    let arguments = split_text(host, &ARGUMENTS, &list, text, |_, at, _| Ok(string_at(&list, at)))?;
-    repeat_over(host, &parameter, arguments, body)
+fn repeat_over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
+    let [parameter, list] = parameter_and_list(host, given.text)?;
+    let arguments =
+        split_text(host, &ARGUMENTS, &list, given.text, |_, at, _| Ok(string_at(&list, at)))?;
+    repeat_over(host, &parameter, arguments, given.body)
 }
 
-fn repeat_over_characters(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let [parameter, list] = parameter_and_list(host, text)?;
-    repeat_over(host, &parameter, list.chars().map(String::from).collect(), body)
+fn repeat_over_characters(host: &mut dyn Host, given: Given) -> Result<()> {
+    let [parameter, list] = parameter_and_list(host, given.text)?;
+    repeat_over(host, &parameter, list.chars().map(String::from).collect(), given.body)
 }
 
 /// An empty list makes one round.

@@ -3,11 +3,7 @@
 mod macros;
 
 use crate::extension::directives::*;
-use crate::extension::{
-    Action, Alone, Arithmetic, Binary::*, Characters, Classes, DataSize, Dialect, Directive, ENDM,
-    EXITM, Encoder, Expr, Host, Labels, Macros, Name, NumberRules, Op, Operand, Operation, PUBLIC,
-    Parser, Piece, Quote, Reader, Result, Role, Span, Strings, System, Unary, Usage, Width,
-};
+use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
 pub static INTEL: Dialect = Dialect {
@@ -188,13 +184,8 @@ fn data(parser: &mut Parser, bits: u8, strings: Strings) -> Result<Action> {
     Ok(Action::Custom { run, arguments: items, text: first.span })
 }
 
-fn emit_in_turn<const BITS: u8>(
-    host: &mut dyn Host,
-    items: &[Expr],
-    _: Span,
-    _: Span,
-) -> Result<()> {
-    items.iter().try_for_each(|&item| {
+fn emit_in_turn<const BITS: u8>(host: &mut dyn Host, given: Given) -> Result<()> {
+    given.exprs.iter().try_for_each(|&item| {
         let value = host.evaluate(item)?;
         host.emit(&[value], BITS, item.span)
     })

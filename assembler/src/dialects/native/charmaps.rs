@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::extension::{
-    Charmap, Definition, Diagnostic, Encoder, Expr, Fault, Host, Missing, Result, Span, Value,
-    quoted,
+    Charmap, Definition, Diagnostic, Encoder, Expr, Fault, Given, Host, Missing, Result, Span,
+    Value, quoted,
 };
 
 const FORM: &str = r#"a charmap is one JSON object from single characters to arrays of bytes: {"A": [1], "B": [2, 3]}"#;
 
 /// Takes the name, the JSON or its file, and any default.
-pub fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
-    let map = read(host, arguments[1], arguments.get(2).copied());
+pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
+    let map = read(host, given.exprs[1], given.exprs.get(2).copied());
     // A name whose value is wrong is still defined, so that its uses add no further errors.
-    host.define(arguments[0], Definition::Constant, map.clone().unwrap_or(Value::UNKNOWN))
+    host.define(given.exprs[0], Definition::Constant, map.clone().unwrap_or(Value::UNKNOWN))
         .and(map.map(drop))
 }
 
@@ -62,9 +62,9 @@ fn read(host: &mut dyn Host, source: Expr, missing: Option<Expr>) -> Result<Valu
 }
 
 /// Takes the charmap, the character and its bytes.
-pub fn set(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
-    let values = arguments.iter().map(|&it| host.evaluate(it)).collect::<Result<Vec<_>>>()?;
-    let [map, character, bytes] = [0, 1, 2].map(|index| arguments[index].span);
+pub fn set(host: &mut dyn Host, given: Given) -> Result<()> {
+    let values = given.exprs.iter().map(|&it| host.evaluate(it)).collect::<Result<Vec<_>>>()?;
+    let [map, character, bytes] = [0, 1, 2].map(|index| given.exprs[index].span);
     let (charmap, array) = match (&values[0], &values[2]) {
         _ if values.iter().any(|it| it.is_unknown(host.tape())) => return Ok(()),
         (Value::Charmap(charmap), Value::Array(array)) => (charmap, array),

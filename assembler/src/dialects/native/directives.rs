@@ -3,7 +3,7 @@
 use super::charmaps;
 use crate::extension::directives::*;
 use crate::extension::{
-    Action, Block, Body, DataSize, Definition, Directive, Expr, Fault, Host, List, Naming, Origin,
+    Action, Block, Body, DataSize, Definition, Directive, Fault, Given, Host, List, Naming, Origin,
     Parser, Result, Role, Stop, Strings, Usage,
 };
 
@@ -99,8 +99,8 @@ fn declaration(parser: &mut Parser, kind: Definition) -> Result<Action> {
 /// All that it does is to refer to the names.
 fn export(parser: &mut Parser) -> Result<Action> {
     let arguments = parser.list(|it| it.name(Usage::DefinedAbove))?;
-    let run = |host: &mut dyn Host, names: &[Expr], _, _| {
-        names.iter().try_for_each(|&name| host.evaluate(name).map(drop))
+    let run = |host: &mut dyn Host, given: Given| {
+        given.exprs.iter().try_for_each(|&name| host.evaluate(name).map(drop))
     };
     Ok(Action::Custom { run, arguments, text: parser.operation_span() })
 }

@@ -2,11 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::extension::{
-    Action, ArgumentRules, Body, Classes, Definition, Directive, Expr, Fault, Fragment, Host,
-    Joining, List, Macro, MacroCall, Op, Reader, Result, Role, Rounds, Span, TextRules, Token,
-    Usage, Value, expand_text, split_span, texts,
-};
+use crate::extension::*;
 
 const TEXT: TextRules = TextRules {
     words: Some(Classes::new("0123456789_?@.", "", "", "").with("$", Classes::NAME_FILLER)),
@@ -59,12 +55,12 @@ pub fn expand(
     text_of(host, &call).map(|text| (call, Some(text)))
 }
 
-fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span) -> Result<()> {
+fn repeat_with_counter(host: &mut dyn Host, given: Given) -> Result<()> {
     let mut numbers = [0; 3];
-    for (number, &expr) in numbers.iter_mut().zip(exprs) {
+    for (number, &expr) in numbers.iter_mut().zip(given.exprs) {
         *number = host.evaluate_integer(expr)?.unwrap_or(0);
     }
-    let ([count, first, step], counter) = (numbers, exprs[3]);
+    let ([count, first, step], counter) = (numbers, given.exprs[3]);
     let code = &mut host.reader().code;
     let start = code.names.len();
     if let Op::Name { reference, .. } = code.ops[counter.start as usize] {
@@ -73,23 +69,23 @@ fn repeat_with_counter(host: &mut dyn Host, exprs: &[Expr], _: Span, body: Span)
     let names = List::new(start, code.names.len());
     let each = move |host: &mut dyn Host, round: u64| {
         host.charge(128)?;
-        host.run(Action::Local(names), None, body)?;
+        host.run(Action::Local(names), None, given.body)?;
         host.define(counter, Definition::Set, Value::fixed((first + step * round as i64) & 0xFFFF))
     };
-    host.repeat(Rounds::Hooked(count as u64, Rc::new(each)), body, None)
+    host.repeat(Rounds::Hooked(count as u64, Rc::new(each)), given.body, None)
 }
 
-fn repeat_over_arguments(host: &mut dyn Host, _: &[Expr], text: Span, body: Span) -> Result<()> {
-    let mut arguments = texts(split_span(host, &ArgumentRules::COMMAS, text)?);
+fn repeat_over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut arguments = texts(split_span(host, &ArgumentRules::COMMAS, given.text)?);
     let parameter = vec![arguments.remove(0).replace('$', "")];
-    let round = |it| text_of(host, &MacroCall::new(body, parameter.clone(), vec![it]));
+    let round = |it| text_of(host, &MacroCall::new(given.body, parameter.clone(), vec![it]));
     let rounds = arguments.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(rounds, body, None)
+    host.repeat_texts(rounds, given.body, None)
 }
 
-fn shift(host: &mut dyn Host, _: &[Expr], directive: Span, _: Span) -> Result<()> {
+fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
     let Some(call) = host.nesting().repeats_in_call.and(host.calls().last_mut()) else {
-        return Err(Fault::new(directive, "`.SHIFT` can stand only in a macro"));
+        return Err(Fault::new(given.text, "`.SHIFT` can stand only in a macro"));
     };
     call.shift();
     let call = call.clone();

@@ -3,11 +3,7 @@
 mod macros;
 
 use crate::extension::directives::*;
-use crate::extension::{
-    Action, Alone, Arithmetic, Binary::*, Block, Classes, Dialect, Directive, ENDM, EXITM, Labels,
-    Macros, NumberRules, Overlap, PUBLIC, Parser, Quote, Result, Severity, Unary, Usage, Width,
-    control_character, leading_digits, raw_byte,
-};
+use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
 pub static PASMO: Dialect = Dialect {

@@ -3,7 +3,7 @@
 use super::machine::{Machine, Outcome, Request, defer};
 use super::saves::{self, put_words};
 use super::{custom, unsupported};
-use crate::extension::{Action, Parser, Result, padded, tap};
+use crate::extension::*;
 
 /// The milliseconds of silence after a block of data.
 const PAUSE: u16 = 1000;
@@ -45,7 +45,7 @@ pub fn save_tape(parser: &mut Parser) -> Result<Action> {
         ($task:expr, $shape:literal) => {
             custom(
                 parser,
-                |host, arguments, text, _| defer(host, $task, arguments, text),
+                |host, given| defer(host, $task, given.exprs, given.text),
                 |it| saves::arguments(it, $shape),
             )
         };

@@ -1,10 +1,7 @@
 //! The data directives that have no like in other syntaxes.
 
 use super::{custom, device, integer_in, keep, operands, saves, string};
-use crate::extension::{
-    Action, Binary, DataSize, Expr, Fault, Hook, Host, Move, Op, Parser, Result, Span, Strings,
-    Value,
-};
+use crate::extension::*;
 
 /// The most bytes of one block, which is all the memory that a CPU of sjasmplus has.
 const LONGEST: i64 = 0x1_0000;
@@ -78,25 +75,25 @@ fn offset_bytes(host: &mut dyn Host, arguments: &[Expr], mark: u8) -> Result<Vec
     item_bytes(host, &arguments[1..], offset, mark)
 }
 
-pub fn plain(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    offset_bytes(host, arguments, 0).and_then(|bytes| host.emit(&bytes, 8, text))
+pub fn plain(host: &mut dyn Host, given: Given) -> Result<()> {
+    offset_bytes(host, given.exprs, 0).and_then(|bytes| host.emit(&bytes, 8, given.text))
 }
 
 /// The last byte of each string has bit 7 set.
-pub fn marked(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    offset_bytes(host, arguments, 0x80).and_then(|bytes| host.emit(&bytes, 8, text))
+pub fn marked(host: &mut dyn Host, given: Given) -> Result<()> {
+    offset_bytes(host, given.exprs, 0x80).and_then(|bytes| host.emit(&bytes, 8, given.text))
 }
 
 /// A zero follows the last item.
-pub fn terminated(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
-    plain(host, arguments, text, body).and_then(|()| host.emit_bytes(&[0], text))
+pub fn terminated(host: &mut dyn Host, given: Given) -> Result<()> {
+    plain(host, given).and_then(|()| host.emit_bytes(&[0], given.text))
 }
 
 /// The number of bytes comes first.
-pub fn counted(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
-    let length = offset_bytes(host, arguments, 0)?.len();
-    host.emit(&[Value::fixed(length as i64)], 8, text)?;
-    plain(host, arguments, text, body)
+pub fn counted(host: &mut dyn Host, given: Given) -> Result<()> {
+    let length = offset_bytes(host, given.exprs, 0)?.len();
+    host.emit(&[Value::fixed(length as i64)], 8, given.text)?;
+    plain(host, given)
 }
 
 /// `BLOCK length, bytes`: the last byte fills what remains.
@@ -112,7 +109,7 @@ pub fn block(parser: &mut Parser) -> Result<Action> {
         return Ok(Action::Space { bits: 8, count, value: Some(first) });
     }
     code.exprs.push(count);
-    let arguments = crate::extension::List::new(items.start as usize, code.exprs.len());
+    let arguments = List::new(items.start as usize, code.exprs.len());
     Ok(Action::Custom {
         run: filled_block,
         arguments,
@@ -120,12 +117,12 @@ pub fn block(parser: &mut Parser) -> Result<Action> {
     })
 }
 
-fn filled_block(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (items, count) = arguments.split_at(arguments.len() - 1);
+fn filled_block(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (items, count) = given.exprs.split_at(given.exprs.len() - 1);
     let bytes = item_bytes(host, items, 0, 0)?;
     let length = integer_in(host, count[0], "the length", bytes.len() as i64, LONGEST)?;
     let filled = padded(bytes, length as usize);
-    host.emit(&filled, 8, text)
+    host.emit(&filled, 8, given.text)
 }
 
 /// The bytes, with the last one or else 0 repeated up to this length.
@@ -143,34 +140,34 @@ pub fn alignment(host: &mut dyn Host, given: Option<Expr>) -> Result<i64> {
     }
 }
 
-pub fn align(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let multiple = alignment(host, arguments.first().copied())?;
-    let to = host.reader().single(Op::Number(multiple), text);
-    match arguments.get(1).copied() {
+pub fn align(host: &mut dyn Host, given: Given) -> Result<()> {
+    let multiple = alignment(host, given.exprs.first().copied())?;
+    let to = host.reader().single(Op::Number(multiple), given.text);
+    match given.exprs.get(1).copied() {
         None if device::keeps_memory(host) => {
-            host.relocate(Move::Align { is_written: false }, [Some(to), None], text)
+            host.relocate(Move::Align { is_written: false }, [Some(to), None], given.text)
         }
-        value => host.run(Action::Align { to, value }, None, text),
+        value => host.run(Action::Align { to, value }, None, given.text),
     }
 }
 
 /// `DG`: a character for each bit, of which `-`, `.` and `_` are 0.
-pub fn graphics(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let written = host.reader().sources.text(text);
+pub fn graphics(host: &mut dyn Host, given: Given) -> Result<()> {
+    let written = host.reader().sources.text(given.text);
     let unquoted = ['"', '\''].iter().find_map(|&it| written.strip_prefix(it)?.strip_suffix(it));
     let bits: Vec<u8> =
         unquoted.unwrap_or(written).bytes().filter(|it| !it.is_ascii_whitespace()).collect();
     if !bits.len().is_multiple_of(8) || !bits.is_ascii() {
-        return Err(Fault::new(text, "each byte needs eight ASCII characters"));
+        return Err(Fault::new(given.text, "each byte needs eight ASCII characters"));
     }
     let byte =
         |bits: &[u8]| bits.iter().fold(0, |byte, it| byte << 1 | u8::from(!b"-._".contains(it)));
-    host.emit_bytes(&bits.chunks(8).map(byte).collect::<Vec<_>>(), text)
+    host.emit_bytes(&bits.chunks(8).map(byte).collect::<Vec<_>>(), given.text)
 }
 
 /// `DH`: two hexadecimal digits for each byte.
-pub fn hexadecimal(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let written = host.reader().sources.text(text).as_bytes();
+pub fn hexadecimal(host: &mut dyn Host, given: Given) -> Result<()> {
+    let written = host.reader().sources.text(given.text).as_bytes();
     let (mut bytes, mut at) = (Vec::with_capacity(written.len() / 2), 0);
     let digit = |it: u8| (it & 15) + 9 * (it >> 6);
     while at < written.len() {
@@ -181,19 +178,22 @@ pub fn hexadecimal(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Resu
             bytes.push(digit(high) << 4 | digit(low));
             at += 1;
         } else if !matches!(written[at], b' ' | b'\t' | b',' | b'"' | b'\'') {
-            let start = text.start + at as u32;
-            return Err(Fault::new(Span { start, ..text }, "expected two hexadecimal digits"));
+            let start = given.text.start + at as u32;
+            return Err(Fault::new(
+                Span { start, ..given.text },
+                "expected two hexadecimal digits",
+            ));
         }
         at += 1;
     }
-    host.emit_bytes(&bytes, text)
+    host.emit_bytes(&bytes, given.text)
 }
 
 /// `INCBIN file, offset, length`.
-pub fn include_binary(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let name = string(host, arguments[0])?;
-    let file = host.read_file(&name, arguments[0].span)?;
-    include_part(host, &file, &arguments[1..], text)
+pub fn include_binary(host: &mut dyn Host, given: Given) -> Result<()> {
+    let name = string(host, given.exprs[0])?;
+    let file = host.read_file(&name, given.exprs[0].span)?;
+    include_part(host, &file, &given.exprs[1..], given.text)
 }
 
 /// Emits the part of a file that an offset and a length give. Negative ones count from its end.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::filter::Filter;
 use super::{State, macros, parse, state};
-use crate::extension::{Define, Expr, Fault, Host, Op, Parser, Result, Span, quoted};
+use crate::extension::*;
 
 #[derive(Clone)]
 pub enum Meaning {
@@ -92,38 +92,44 @@ fn defined_twice(name: &str, text: Span) -> Fault {
     Fault::new(text, format!("{} is already defined", quoted(name)))
 }
 
-pub fn define(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (replaces, name, value) = definition(host, text)?;
+pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (replaces, name, value) = definition(host, given.text)?;
     let defines = &mut state(host).defines;
     if !replaces && defines.table.contains_key(&name) {
-        return Err(defined_twice(&name, text).help("`DEFINE+` replaces a definition"));
+        return Err(defined_twice(&name, given.text).help("`DEFINE+` replaces a definition"));
     }
     defines.insert(&name, Meaning::Text(value));
     Ok(())
 }
 
-pub fn define_array(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let (appends, name, value) = definition(host, text)?;
-    let items = macros::split(host, &value, text)?;
+pub fn define_array(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (appends, name, value) = definition(host, given.text)?;
+    let items = macros::split(host, &value, given.text)?;
     let defines = &mut state(host).defines;
     match (defines.table.get_mut(&name), appends) {
-        _ if items.is_empty() => return Err(Fault::new(text, "expected the items of the array")),
+        _ if items.is_empty() => {
+            return Err(Fault::new(given.text, "expected the items of the array"));
+        }
         (Some(Meaning::Array(earlier)), true) => earlier.extend(items),
         (None, false) => defines.insert(&name, Meaning::Array(items)),
-        (_, true) => return Err(Fault::new(text, format!("there is no array {}", quoted(&name)))),
-        (_, false) => return Err(defined_twice(&name, text).help("`DEFARRAY+` adds to an array")),
+        (_, true) => {
+            return Err(Fault::new(given.text, format!("there is no array {}", quoted(&name))));
+        }
+        (_, false) => {
+            return Err(defined_twice(&name, given.text).help("`DEFARRAY+` adds to an array"));
+        }
     }
     Ok(())
 }
 
-pub fn undefine(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    if host.reader().sources.text(text) == "*" {
+pub fn undefine(host: &mut dyn Host, given: Given) -> Result<()> {
+    if host.reader().sources.text(given.text) == "*" {
         state(host).defines.table.clear();
         return Ok(());
     }
-    match definition(host, text)? {
+    match definition(host, given.text)? {
         (false, name, rest) if rest.is_empty() => _ = state(host).defines.table.remove(&name),
-        _ => return Err(Fault::new(text, "expected one name, or `*`")),
+        _ => return Err(Fault::new(given.text, "expected one name, or `*`")),
     }
     Ok(())
 }

@@ -4,10 +4,7 @@ use std::rc::Rc;
 
 use super::machine;
 use super::{State, integer_in, keep, keep_more, lasting, names, saves, state, string};
-use crate::extension::{
-    Action, Binary, Expr, Fault, Host, Move, Op, Origin, Parser, Result, Span, System, Value,
-    nearest, quoted,
-};
+use crate::extension::*;
 
 pub const TOP: i64 = 0x1_0000;
 
@@ -142,12 +139,12 @@ pub fn keeps_memory(host: &mut dyn Host) -> bool {
     state(host).memory.mapping.is_some()
 }
 
-pub fn choose(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn choose(host: &mut dyn Host, given: Given) -> Result<()> {
     const RAM_TOP: i64 = 0x5D5B;
-    let name = string(host, arguments[0])?.to_ascii_uppercase();
-    let ram_top = match saves::given(arguments, 1) {
-        Some(given) if host.evaluate_integer(given)? == Some(-1) => None,
-        Some(given) => Some(integer_in(host, given, "`RAMTOP`", 0x5D00, 0xFFFF)?),
+    let name = string(host, given.exprs[0])?.to_ascii_uppercase();
+    let ram_top = match saves::given(given.exprs, 1) {
+        Some(top) if host.evaluate_integer(top)? == Some(-1) => None,
+        Some(top) => Some(integer_in(host, top, "`RAMTOP`", 0x5D00, 0xFFFF)?),
         None => Some(RAM_TOP),
     };
     let has_bytes = host.tape().has_bytes();
@@ -164,11 +161,11 @@ pub fn choose(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> R
     });
     let device = built_in.as_ref().or(known.as_ref()).map(|it| it.device.clone());
     if device.is_none() && name != "NONE" {
-        let fault = Fault::new(arguments[0].span, format!("unknown device {}", quoted(&name)));
+        let fault = Fault::new(given.exprs[0].span, format!("unknown device {}", quoted(&name)));
         return Err(fault.suggest(nearest(&name, DEVICES.iter().map(|it| it.0))));
     }
     memory.chosen.push(device);
-    set_mapping(host, known.or(built_in), text)
+    set_mapping(host, known.or(built_in), given.text)
 }
 
 /// Reads `name, page size, pages, first pages`.
@@ -177,14 +174,14 @@ pub fn definition(parser: &mut Parser) -> Result<()> {
     keep_more(parser, 2, 258)
 }
 
-pub fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
+pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
     const MOST_DEVICES: usize = 64;
-    let name = string(host, arguments[0])?.to_ascii_uppercase();
-    let page_size = integer_in(host, arguments[1], "the size of a slot", 0x100, TOP)?;
-    let pages = integer_in(host, arguments[2], "the number of pages", 1, 1024)?;
+    let name = string(host, given.exprs[0])?.to_ascii_uppercase();
+    let page_size = integer_in(host, given.exprs[1], "the size of a slot", 0x100, TOP)?;
+    let pages = integer_in(host, given.exprs[2], "the number of pages", 1, 1024)?;
     let mut first_pages: Vec<i64> = Vec::new();
     while (first_pages.len() as i64) * page_size < TOP {
-        first_pages.push(match arguments.get(3 + first_pages.len()) {
+        first_pages.push(match given.exprs.get(3 + first_pages.len()) {
             Some(&page) => integer_in(host, page, "a page", 0, pages - 1)?,
             None => first_pages.last().map_or(0, |last| (last + 1).min(pages - 1)),
         });
@@ -192,7 +189,7 @@ pub fn define(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Resu
     let known = &mut state(host).memory.known;
     if known.len() >= MOST_DEVICES {
         return Err(Fault::new(
-            arguments[0].span,
+            given.exprs[0].span,
             format!("there may be only {MOST_DEVICES} devices"),
         ));
     }
@@ -217,17 +214,17 @@ fn slot(host: &mut dyn Host, mapping: &Mapping, given: Expr) -> Result<usize> {
     })
 }
 
-pub fn choose_slot(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let mut mapping = Mapping::clone(&*mapping(host, text)?);
-    mapping.current = slot(host, &mapping, arguments[0])?;
-    set_mapping(host, Some(mapping), text)
+pub fn choose_slot(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut mapping = Mapping::clone(&*mapping(host, given.text)?);
+    mapping.current = slot(host, &mapping, given.exprs[0])?;
+    set_mapping(host, Some(mapping), given.text)
 }
 
-pub fn choose_page(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let mut mapping = Mapping::clone(&*mapping(host, text)?);
+pub fn choose_page(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut mapping = Mapping::clone(&*mapping(host, given.text)?);
     mapping.slots[mapping.current].0 =
-        integer_in(host, arguments[0], "a page", 0, mapping.device.pages - 1)?;
-    set_mapping(host, Some(mapping), text)
+        integer_in(host, given.exprs[0], "a page", 0, mapping.device.pages - 1)?;
+    set_mapping(host, Some(mapping), given.text)
 }
 
 /// Keeps the first slot, the last slot, the letter of a guard, the page and any address.
@@ -243,25 +240,30 @@ pub fn slot_range(parser: &mut Parser) -> Result<()> {
     keep_more(parser, 1, 2)
 }
 
-pub fn map_slots(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
-    let mut mapping = Mapping::clone(&*mapping(host, text)?);
-    let (first, last) = (slot(host, &mapping, arguments[0])?, slot(host, &mapping, arguments[1])?);
+pub fn map_slots(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut mapping = Mapping::clone(&*mapping(host, given.text)?);
+    let (first, last) =
+        (slot(host, &mapping, given.exprs[0])?, slot(host, &mapping, given.exprs[1])?);
     let more =
-        last.checked_sub(first).ok_or_else(|| Fault::new(text, "the slots run backwards"))?;
-    let guard = match host.evaluate_integer(arguments[2])?.unwrap_or(0) as u8 {
+        last.checked_sub(first).ok_or_else(|| Fault::new(given.text, "the slots run backwards"))?;
+    let guard = match host.evaluate_integer(given.exprs[2])?.unwrap_or(0) as u8 {
         b'e' => Guard::Error,
         b'w' => Guard::Warning,
         b'n' => Guard::NextPage,
         _ => Guard::None,
     };
     let page =
-        integer_in(host, arguments[3], "the page", 0, mapping.device.pages - 1 - more as i64)?;
+        integer_in(host, given.exprs[3], "the page", 0, mapping.device.pages - 1 - more as i64)?;
     for (slot, page) in mapping.slots[first..=last].iter_mut().zip(page..) {
         *slot = (page, guard);
     }
     state(host).memory.wraps |= guard == Guard::NextPage;
-    set_mapping(host, Some(mapping), text)?;
-    if arguments.len() > 4 { origin(host, &arguments[4..], text, body) } else { Ok(()) }
+    set_mapping(host, Some(mapping), given.text)?;
+    if given.exprs.len() > 4 {
+        origin(host, Given { exprs: &given.exprs[4..], ..given })
+    } else {
+        Ok(())
+    }
 }
 
 /// With a slot that wraps, the mapping and the address that the next byte is stored at.
@@ -295,7 +297,7 @@ pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
     }
     set_mapping(host, Some(mapping), span)?;
     let start = host.reader().single(Op::Number(address - size), span);
-    origin(host, &[start], span, span)?;
+    origin(host, Given { exprs: &[start], text: span, body: span })?;
     state(host).memory.last_slot = Some(slot);
     Ok(())
 }
@@ -308,7 +310,7 @@ pub fn room_in_slot(host: &mut dyn Host, span: Span) -> Result<usize> {
     Ok(wrapping(host, span)?.map_or(usize::MAX, |it| room(it) as usize))
 }
 
-pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
+pub fn origin(host: &mut dyn Host, given: Given) -> Result<()> {
     let has_bytes = host.tape().has_bytes();
     let memory = &mut state(host).memory;
     memory.last_slot = None;
@@ -317,41 +319,49 @@ pub fn origin(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -
     let follows_on = is_displaced
         || memory.mapping.is_none() && has_bytes && memory.chosen.iter().all(Option::is_none);
     if !is_displaced {
-        names::end_sizes(host, names::Boundary::All, text)?;
+        names::end_sizes(host, names::Boundary::All, given.text)?;
     }
     if follows_on && !is_displaced {
-        let here =
-            host.reader().single(Op::System { which: System::Address, at: text.start }, text);
-        machine::defer(host, machine::append, &[here, arguments[0]], text)?;
+        let here = host
+            .reader()
+            .single(Op::System { which: System::Address, at: given.text.start }, given.text);
+        machine::defer(host, machine::append, &[here, given.exprs[0]], given.text)?;
     }
     let kind = if follows_on { Origin::Relative } else { Origin::Absolute };
-    let bank = follows_on.then(|| host.reader().single(Op::Number(0), text));
-    host.relocate(Move::Origin(kind), [Some(arguments[0]), bank], host.statement())?;
-    if arguments.len() > 1 { choose_page(host, &arguments[1..], text, body) } else { Ok(()) }
+    let bank = follows_on.then(|| host.reader().single(Op::Number(0), given.text));
+    host.relocate(Move::Origin(kind), [Some(given.exprs[0]), bank], host.statement())?;
+    if given.exprs.len() > 1 {
+        choose_page(host, Given { exprs: &given.exprs[1..], ..given })
+    } else {
+        Ok(())
+    }
 }
 
-pub fn displace(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn displace(host: &mut dyn Host, given: Given) -> Result<()> {
     if state(host).memory.displacement.is_some() {
         let fault = Fault::new(host.statement(), "`DISP` cannot stand inside another");
         return Err(fault.help("end that with `ENT`, or change its address with `ORG`"));
     }
-    let page = arguments.get(1).map(|&page| {
-        let last = mapping(host, text)?.device.pages - 1;
+    let page = given.exprs.get(1).map(|&page| {
+        let last = mapping(host, given.text)?.device.pages - 1;
         integer_in(host, page, "a page", 0, last)
     });
     let (page, run, load) = (page.transpose()?, host.here(), host.load_address());
-    let offset = host.apply(Binary::Subtract, &run, &load, text)?;
+    let offset = host.apply(Binary::Subtract, &run, &load, given.text)?;
     state(host).memory.displacement = Some(Displacement { offset, page });
-    machine::note_change(host, text)?;
-    host.run(Action::Origin { address: arguments[0], kind: Origin::Phase, bank: None }, None, text)
+    machine::note_change(host, given.text)?;
+    host.run(
+        Action::Origin { address: given.exprs[0], kind: Origin::Phase, bank: None },
+        None,
+        given.text,
+    )
 }
 
-pub fn end_displacement(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn end_displacement(host: &mut dyn Host, given: Given) -> Result<()> {
     match state(host).memory.displacement.take() {
-        Some(_) => {
-            machine::note_change(host, text).and_then(|()| host.run(Action::Dephase, None, text))
-        }
-        None => Err(Fault::new(text, "there is no `DISP` here to end")),
+        Some(_) => machine::note_change(host, given.text)
+            .and_then(|()| host.run(Action::Dephase, None, given.text)),
+        None => Err(Fault::new(given.text, "there is no `DISP` here to end")),
     }
 }
 

@@ -6,10 +6,7 @@ use super::{
     options, saves, spectrum, state, structs, trdos, unsupported,
 };
 use crate::extension::directives::*;
-use crate::extension::{
-    Action, Body, DataSize, Definition, Directive, Expr, Fault, Host, Naming, Parser, Result, Role,
-    Span, Stop, Strings, Unary,
-};
+use crate::extension::*;
 
 /// A directive that a hook carries out.
 macro_rules! hook {
@@ -21,7 +18,7 @@ macro_rules! hook {
 /// A directive that is carried out once all bytes are known. See [`saves::arguments`] for `shape`.
 macro_rules! deferred {
     ($run:expr, $shape:literal) => {
-        hook!(|host, arguments, text, _| defer(host, $run, arguments, text), |p| saves::arguments(
+        hook!(|host, given| defer(host, $run, given.exprs, given.text), |p| saves::arguments(
             p, $shape
         ))
     };
@@ -70,7 +67,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("opt", hook!(options::change, rest)),
     ("encoding", Directive::new(encoding)),
     ("assert", Directive::new(assert)),
-    ("display", hook!(|host, arguments, text, _| defer(host, machine::display, arguments, text), display)),
+    ("display", hook!(|host, given| defer(host, machine::display, given.exprs, given.text), display)),
     ("end", hook!(end, |p| if p.at_end() { Ok(()) } else { keep_some(p, 0) })),
 
     ("org", hook!(device::origin, |p| keep_some(p, 1))),
@@ -130,10 +127,10 @@ fn refuse(parser: &mut Parser) -> Result<Action> {
 fn debug_file(parser: &mut Parser) -> Result<Action> {
     let text = parser.operation_span();
     parser.rest_of_statement();
-    let run = |host: &mut dyn Host, _: &[Expr], word, _| {
-        let message = format!("`{}` writes no file here", host.reader().sources.text(word));
+    let run = |host: &mut dyn Host, given: Given| {
+        let message = format!("`{}` writes no file here", host.reader().sources.text(given.text));
         let help = "the outputs `sym`, `map` and `elf` hold the symbols";
-        host.complain(Fault::warning(word, "unwritten-file", message).help(help));
+        host.complain(Fault::warning(given.text, "unwritten-file", message).help(help));
         Ok(())
     };
     Ok(Action::Custom { run, arguments: Default::default(), text })
@@ -200,11 +197,11 @@ fn display(parser: &mut Parser) -> Result<()> {
     }
 }
 
-fn end(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let address = arguments.first().copied();
+fn end(host: &mut dyn Host, given: Given) -> Result<()> {
+    let address = given.exprs.first().copied();
     let start = address.map(|it| host.evaluate(it)).transpose()?;
     let State { outputs, .. } = state(host);
     outputs.start = start;
-    names::end_sizes(host, names::Boundary::All, text)?;
-    host.run(Action::Entry { address, stop: Stop::Anywhere }, None, text)
+    names::end_sizes(host, names::Boundary::All, given.text)?;
+    host.run(Action::Entry { address, stop: Stop::Anywhere }, None, given.text)
 }

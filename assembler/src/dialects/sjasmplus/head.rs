@@ -1,10 +1,7 @@
 //! The start of a statement: its label, and what kind of operation follows.
 
 use super::{State, custom, instructions, keep, macros, names, structs, unsupported};
-use crate::extension::{
-    Classes, Direction, Directive, ELIF, ELSE, ENDIF, Expr, Fault, Head, Host, Name, NameKind, Op,
-    Operation, Parser, Reference, Result, Role, SET, Usage, Word,
-};
+use crate::extension::*;
 
 /// Steps over the `>` that may indent a label, and says whether a label may stand here.
 pub fn at_margin(parser: &mut Parser) -> bool {
@@ -160,8 +157,8 @@ fn named_operation(parser: &mut Parser, word: Word, is_escaped: bool) -> Operati
 
 /// `:.:`, which ends what `SIZEOF` measures of a local label.
 static LOCAL_BOUNDARY: Directive = Directive::new(|parser| {
-    let end = |host: &mut dyn Host, _: &[Expr], text, _| {
-        names::end_sizes(host, names::Boundary::Local, text)
+    let end = |host: &mut dyn Host, given: Given| {
+        names::end_sizes(host, names::Boundary::Local, given.text)
     };
     custom(parser, end, |parser| parser.expect(b'.'))
 });

@@ -1,7 +1,7 @@
 //! Statements that are several instructions, and labels that point into one.
 
 use super::{fakes, macros, state};
-use crate::extension::{Access, Binary, Expr, Fault, Host, Name, Result, Span, Usage, Value};
+use crate::extension::*;
 
 /// How many of these operands belong to the first instruction.
 fn first_count(mnemonic: &str, operands: &[&str]) -> usize {
@@ -103,17 +103,17 @@ pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> 
 }
 
 /// Defines the label of `label+1: statement` or `label+*: instruction`, and runs the statement.
-pub fn with_offset_label(host: &mut dyn Host, label: &[Expr], text: Span, _: Span) -> Result<()> {
-    let written = host.reader().sources.text(text).to_owned();
-    let Some(name) = super::names::written(host.reader(), label[0]) else {
-        return Err(Fault::new(label[0].span, "a temporary label cannot have an offset"));
+pub fn with_offset_label(host: &mut dyn Host, given: Given) -> Result<()> {
+    let written = host.reader().sources.text(given.text).to_owned();
+    let Some(name) = super::names::written(host.reader(), given.exprs[0]) else {
+        return Err(Fault::new(given.exprs[0].span, "a temporary label cannot have an offset"));
     };
     let name = super::names::resolve(host, name, Access::Define);
     let start = host.here();
     let define = |host: &mut dyn Host, offset: u8| {
-        let address = host.apply(Binary::Add, &start, &Value::fixed(offset.into()), text)?;
-        let target = host.reader().symbol(name, Usage::Value, label[0].span);
-        host.define(target, crate::extension::Definition::Constant, address)
+        let address = host.apply(Binary::Add, &start, &Value::fixed(offset.into()), given.text)?;
+        let target = host.reader().symbol(name, Usage::Value, given.exprs[0].span);
+        host.define(target, Definition::Constant, address)
     };
     let (offset, statement) =
         (written.as_bytes()[1], format!(" {}", written[2..].trim_start_matches(':')));
@@ -124,7 +124,7 @@ pub fn with_offset_label(host: &mut dyn Host, label: &[Expr], text: Span, _: Spa
     define(host, offset.unwrap_or(1))?;
     offset
         .map(drop)
-        .ok_or_else(|| Fault::new(text, "`+*` needs one instruction with an immediate value"))
+        .ok_or_else(|| Fault::new(given.text, "`+*` needs one instruction with an immediate value"))
 }
 
 /// Where the immediate value or the address of a Z80 instruction starts.

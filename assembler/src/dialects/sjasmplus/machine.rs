@@ -8,10 +8,7 @@ use std::rc::Rc;
 use super::device::{self, Guard, Mapping, NO_DEVICE, TOP};
 use super::saves::{HexFile, Stream};
 use super::{spectrum, state, within};
-use crate::extension::{
-    Diagnostic, Expr, Fault, Finished, Host, Move, Result, Run, SavedFile, Severity, SourceId,
-    Span, Value,
-};
+use crate::extension::*;
 
 /// What a request can get wrong is said at its directive.
 pub type Outcome<T = ()> = Result<T, String>;

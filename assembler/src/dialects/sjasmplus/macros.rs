@@ -4,10 +4,7 @@ use std::rc::Rc;
 
 use super::substitution::string_end;
 use super::{custom, integer_in, keep, names, state};
-use crate::extension::{
-    Access, Action, Angles, ArgumentRules, Definition, Directive, Expr, Fault, Holds, Host, Macro,
-    MacroCall, Op, Parser, Result, Rounds, Span, Usage, Value, counted, quoted, split_text,
-};
+use crate::extension::*;
 
 const ARGUMENTS: ArgumentRules = ArgumentRules {
     angles: Angles::AtStart { escape: '!' },
@@ -82,39 +79,38 @@ pub fn dup(parser: &mut Parser) -> Result<Action> {
     })
 }
 
-fn repeat_with_index(host: &mut dyn Host, arguments: &[Expr], _: Span, body: Span) -> Result<()> {
-    let count = integer_in(host, arguments[0], "the number of rounds", 0, i32::MAX.into())?;
-    let written = names::written(host.reader(), arguments[1]).unwrap_or_default();
+fn repeat_with_index(host: &mut dyn Host, given: Given) -> Result<()> {
+    let count = integer_in(host, given.exprs[0], "the number of rounds", 0, i32::MAX.into())?;
+    let written = names::written(host.reader(), given.exprs[1]).unwrap_or_default();
     let name = names::find(host, written, Access::Define);
-    let index = host.reader().symbol(name, Usage::Value, arguments[1].span);
+    let index = host.reader().symbol(name, Usage::Value, given.exprs[1].span);
     let set_index = move |host: &mut dyn Host, round| {
         host.define(index, Definition::Set, Value::fixed(round as i64))
     };
-    host.repeat(Rounds::Hooked(count as u64, Rc::new(set_index)), body, None)
+    host.repeat(Rounds::Hooked(count as u64, Rc::new(set_index)), given.body, None)
 }
 
 /// `WHILE condition` or `WHILE condition, most`.
-pub fn repeat_while(host: &mut dyn Host, arguments: &[Expr], text: Span, body: Span) -> Result<()> {
+pub fn repeat_while(host: &mut dyn Host, given: Given) -> Result<()> {
     const MOST_ROUNDS: i64 = 100_000;
-    let most = arguments.get(1).map(|&it| host.evaluate_integer(it)).transpose()?;
-    let (condition, most) = (arguments[0], most.flatten().unwrap_or(MOST_ROUNDS));
+    let most = given.exprs.get(1).map(|&it| host.evaluate_integer(it)).transpose()?;
+    let (condition, most) = (given.exprs[0], most.flatten().unwrap_or(MOST_ROUNDS));
     let goes_on = move |host: &mut dyn Host, round: u64| {
         let holds = host.evaluate_integer(condition)?.is_some_and(|it| it != 0);
         if holds && round as i64 >= most {
             let message = format!("the condition still holds after the limit of {most} rounds");
-            return Err(
-                Fault::new(text, message).help("to allow more, write `WHILE condition, rounds`")
-            );
+            return Err(Fault::new(given.text, message)
+                .help("to allow more, write `WHILE condition, rounds`"));
         }
         Ok(holds)
     };
     let test = move |host: &mut dyn Host, round| match goes_on(host, round) {
         Ok(true) => Ok(()),
-        end => {
-            host.run(Action::Exit { condition: None, whole: true }, None, text).and(end.map(drop))
-        }
+        end => host
+            .run(Action::Exit { condition: None, whole: true }, None, given.text)
+            .and(end.map(drop)),
     };
-    host.repeat(Rounds::Hooked(u64::MAX, Rc::new(test)), body, None)
+    host.repeat(Rounds::Hooked(u64::MAX, Rc::new(test)), given.body, None)
 }
 
 /// `.3 statement` or `.(count) statement`.
@@ -127,8 +123,8 @@ pub static REPEATER: Directive = Directive::new(|parser| {
         }
         None => parser.emit_bracketed(b')'),
     })?;
-    let run = |host: &mut dyn Host, count: &[Expr], text, _| {
-        host.run(Action::Repeat(count[0]), None, text)
+    let run = |host: &mut dyn Host, given: Given| {
+        host.run(Action::Repeat(given.exprs[0]), None, given.text)
     };
     custom(parser, run, |parser| {
         if parser.at_end() {

@@ -20,11 +20,7 @@ mod structs;
 mod substitution;
 mod trdos;
 
-use crate::extension::{
-    Action, Arithmetic, Binary::*, Characters, Classes, Comment, Dialect, Expr, Fault, Hook, Host,
-    Labels, List, Macros, Name, NumberRules, Overlap, Parser, Quote, Result, Rewriter, Span, Unary,
-    Width, byte_set,
-};
+use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
 pub static SJASMPLUS: Dialect = Dialect {

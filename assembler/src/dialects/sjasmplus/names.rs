@@ -5,10 +5,7 @@ use std::rc::Rc;
 
 use super::device::{self, Mapping};
 use super::{State, integer_in, lasting, operands, state};
-use crate::extension::{
-    Access, Binary, Definition, Expr, Fault, Host, LastUse, Name, NameKind, Op, Parser, Reader,
-    Reference, Result, ScopeId, Sought, Span, Usage, Value, entry,
-};
+use crate::extension::*;
 
 #[derive(Default)]
 pub struct Names {
@@ -295,10 +292,10 @@ fn place(host: &mut dyn Host, written: &Value, span: Span) -> Result<Place> {
 }
 
 /// `label EQU value, page`.
-pub fn define_with_page(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
-    let value = host.evaluate(arguments[1])?;
-    host.define(arguments[0], Definition::Constant, value)?;
-    let page = integer_in(host, arguments[2], "a page", 0, 0x7FFF)?;
+pub fn define_with_page(host: &mut dyn Host, given: Given) -> Result<()> {
+    let value = host.evaluate(given.exprs[1])?;
+    host.define(given.exprs[0], Definition::Constant, value)?;
+    let page = integer_in(host, given.exprs[2], "a page", 0, 0x7FFF)?;
     let name = state(host).names.last;
     if let Some(place) = entry(&mut facts(host).places, name) {
         place.page = Some(page);
@@ -336,20 +333,20 @@ pub fn is_stale(host: &mut dyn Host) -> bool {
         || asked.into_iter().any(|(name, place)| *entry(&mut facts(host).places, name) != place)
 }
 
-pub fn begin_module(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn begin_module(host: &mut dyn Host, given: Given) -> Result<()> {
     /// Every name in a module holds it, so it must stay short.
     const LONGEST: usize = 2000;
-    end_sizes(host, Boundary::All, text)?;
-    let name = host.reader().sources.text(text).to_owned();
+    end_sizes(host, Boundary::All, given.text)?;
+    let name = host.reader().sources.text(given.text).to_owned();
     let outer = state(host).names.module().0;
     let prefix = joined(host.reader(), outer, &format!("{name}."));
     if name.contains('.') {
-        let fault = Fault::new(text, "the name of a module cannot hold a dot");
+        let fault = Fault::new(given.text, "the name of a module cannot hold a dot");
         return Err(fault.help("put one `MODULE` inside another"));
     }
     if host.reader().names.text(prefix).len() > LONGEST + 1 {
         let message = format!("the names of the open modules pass the limit of {LONGEST} bytes");
-        return Err(Fault::new(text, message));
+        return Err(Fault::new(given.text, message));
     }
     // The modules around it are not searched.
     let (scope, names) =
@@ -359,9 +356,9 @@ pub fn begin_module(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Res
     Ok(())
 }
 
-pub fn end_module(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    end_sizes(host, Boundary::Main, text)?;
-    let stray = || Fault::new(text, "`ENDMODULE` has no `MODULE` before it");
+pub fn end_module(host: &mut dyn Host, given: Given) -> Result<()> {
+    end_sizes(host, Boundary::Main, given.text)?;
+    let stray = || Fault::new(given.text, "`ENDMODULE` has no `MODULE` before it");
     state(host).names.modules.pop().map(|_| enter_last_module(host)).ok_or_else(stray)
 }
 

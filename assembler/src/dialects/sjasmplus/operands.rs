@@ -1,10 +1,7 @@
 //! The operands of expressions, and the names of files.
 
 use super::{State, TIGHTEST, device, head, machine, names};
-use crate::extension::{
-    Builtin, Classes, Direction, Expr, Fault, Host, Op, Parser, Quote, Result, Span, Unary, Value,
-    Word, control_character, raw_byte,
-};
+use crate::extension::*;
 
 /// They are operators in the source, so no name here can be called.
 pub const BUILTINS: &[Builtin] = &[

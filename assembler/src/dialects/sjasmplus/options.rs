@@ -1,7 +1,7 @@
 //! `OPT`.
 
 use super::{state, unsupported};
-use crate::extension::{Expr, Fault, Host, Result, Span, quoted};
+use crate::extension::*;
 
 /// The options that change what a statement means.
 #[derive(Clone, Copy, Default)]
@@ -24,14 +24,15 @@ pub struct Options {
     pushed: Vec<Settings>,
 }
 
-pub fn change(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()> {
-    let words = host.reader().sources.text(text).to_owned();
+pub fn change(host: &mut dyn Host, given: Given) -> Result<()> {
+    let words = host.reader().sources.text(given.text).to_owned();
     let Options { now, pushed } = &mut state(host).options;
     for word in words.split_whitespace() {
         match word.to_ascii_lowercase().as_str() {
             "push" => pushed.push(*now),
             "pop" => {
-                *now = pushed.pop().ok_or_else(|| Fault::new(text, "no `OPT push` is left"))?
+                *now =
+                    pushed.pop().ok_or_else(|| Fault::new(given.text, "no `OPT push` is left"))?
             }
             "reset" => *now = Settings::default(),
             "--reversepop" => now.reverse_pop = true,
@@ -42,7 +43,7 @@ pub fn change(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
             "--zxnext" | "--zxnext=cspect" => {}
             _ if word.starts_with("-W") => {}
             _ => {
-                let unknown = || Fault::new(text, format!("unknown option {}", quoted(word)));
+                let unknown = || Fault::new(given.text, format!("unknown option {}", quoted(word)));
                 for letter in word.strip_prefix("--syntax=").ok_or_else(unknown)?.chars() {
                     match letter {
                         'a' => now.double_commas = true,
@@ -50,7 +51,7 @@ pub fn change(host: &mut dyn Host, _: &[Expr], text: Span, _: Span) -> Result<()
                         'F' | 'f' => now.no_fakes = letter == 'F',
                         's' => now.whole_words = true,
                         'b' | 'i' | 'l' | 'L' | 'w' | 'm' => {}
-                        _ => return Err(unsupported(text, &format!("`--syntax={letter}`"))),
+                        _ => return Err(unsupported(given.text, &format!("`--syntax={letter}`"))),
                     }
                 }
             }

@@ -4,7 +4,7 @@
 use super::device::TOP;
 use super::machine::{Machine, Outcome, Request, defer};
 use super::{custom, keep, keep_some, operands};
-use crate::extension::{Action, Expr, Parser, Result, SavedFile, intel_record};
+use crate::extension::*;
 
 /// The longest file that a source may ask for.
 const LARGEST: i64 = 64 << 20;
@@ -179,11 +179,11 @@ pub fn seek(parser: &mut Parser) -> Result<Action> {
             (base + request.number(0, "the position", -base, LARGEST - base)?) as usize;
         Ok(())
     }
-    let run: crate::extension::Hook = match parser.peek() {
+    let run: Hook = match parser.peek() {
         b'+' | b'-' => {
-            |host, position, text, _| defer(host, |m, r| move_to(m, r, true), position, text)
+            |host, given| defer(host, |m, r| move_to(m, r, true), given.exprs, given.text)
         }
-        _ => |host, position, text, _| defer(host, |m, r| move_to(m, r, false), position, text),
+        _ => |host, given| defer(host, |m, r| move_to(m, r, false), given.exprs, given.text),
     };
     custom(parser, run, |parser| keep_some(parser, 0))
 }

@@ -4,7 +4,7 @@ use super::device::Device;
 use super::machine::{Machine, Outcome, Request, defer};
 use super::saves::{self, put_words};
 use super::{custom, unsupported};
-use crate::extension::{Action, Parser, Result, tap};
+use crate::extension::*;
 
 const PAGE: usize = 0x4000;
 
@@ -149,7 +149,7 @@ pub fn save_tape(parser: &mut Parser) -> Result<Action> {
     let word = parser.operation_span();
     custom(
         parser,
-        |host, arguments, text, _| defer(host, tape_file, arguments, text),
+        |host, given| defer(host, tape_file, given.exprs, given.text),
         |parser| {
             saves::arguments(parser, "f")?;
             let shapes = [

@@ -4,10 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{State, custom, data, device, head, integer_in, keep, keep_more, names, parse, state};
-use crate::extension::{
-    Action, Definition, Directive, Expr, Fault, Host, Move, Name, Op, Operation, Parser, Reader,
-    Result, Span, Value, Word, quoted,
-};
+use crate::extension::*;
 
 /// The size of the largest structure.
 const LARGEST: i64 = 1 << 24;
@@ -75,15 +72,15 @@ pub fn heading(parser: &mut Parser) -> Result<()> {
 }
 
 /// Reads the members up to `ENDS`.
-pub fn define(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
+pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
     let mut structure = Structure::default();
-    if let Some(&offset) = arguments.get(1) {
+    if let Some(&offset) = given.exprs.get(1) {
         let size = integer_in(host, offset, "the offset", 0, LARGEST)?;
         structure.add(Member::Block { size, fill: None });
     }
     loop {
         let unclosed =
-            || Fault::new(text, "this `STRUCT` is never closed").help("end it with `ENDS`");
+            || Fault::new(given.text, "this `STRUCT` is never closed").help("end it with `ENDS`");
         let line = host.next_statement().ok_or_else(unclosed)?;
         if parse(host, line, |it| (it.eat_token("ends") || it.eat_token(".ends")) && it.at_end()) {
             break;
@@ -93,10 +90,10 @@ pub fn define(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> R
         }
     }
     let reader = host.reader();
-    let written = names::written(reader, arguments[0]).unwrap_or_default();
+    let written = names::written(reader, given.exprs[0]).unwrap_or_default();
     let name = names::structure_names(reader, written)[0];
-    names::define_constant(host, name, Value::fixed(structure.size), arguments[0].span)?;
-    define_labels(host, &structure, name, &Value::fixed(0), arguments[0].span)?;
+    names::define_constant(host, name, Value::fixed(structure.size), given.exprs[0].span)?;
+    define_labels(host, &structure, name, &Value::fixed(0), given.exprs[0].span)?;
     let reader = host.reader();
     let hides = !matches!(reader.operation(written, reader.names.folded(written)), Operation::None);
     let structs = &mut reader.change_own::<State>().structs;
@@ -360,22 +357,23 @@ fn named(host: &mut dyn Host, name: Expr) -> Rc<Structure> {
     names::written(reader, name).and_then(|it| find(reader, it)).unwrap_or_default()
 }
 
-fn place(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
-    let (structure, address) = (named(host, arguments[0]), host.evaluate(arguments[1])?);
-    let Some(&label) = arguments.get(2) else { return Ok(()) };
+fn place(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (structure, address) = (named(host, given.exprs[0]), host.evaluate(given.exprs[1])?);
+    let Some(&label) = given.exprs.get(2) else { return Ok(()) };
     host.define(label, Definition::Constant, address.clone())?;
     let name = state(host).names.last;
     define_labels(host, &structure, name, &address, label.span)
 }
 
-fn emit(host: &mut dyn Host, arguments: &[Expr], _: Span, _: Span) -> Result<()> {
-    let structure = named(host, arguments[0]);
-    if let Some(label) = arguments.get(1).filter(|it| names::written(host.reader(), **it).is_some())
+fn emit(host: &mut dyn Host, given: Given) -> Result<()> {
+    let structure = named(host, given.exprs[0]);
+    if let Some(label) =
+        given.exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some())
     {
         let (name, address) = (state(host).names.last, host.here());
         define_labels(host, &structure, name, &address, label.span)?;
     }
-    let rest = Span { start: arguments[0].span.end, ..host.statement() };
+    let rest = Span { start: given.exprs[0].span.end, ..host.statement() };
     let mut cursor = Cursor { host, rest, braces: 0 };
     cursor.initialise(&structure.members, true, &mut emit_member)?;
     cursor.finish()

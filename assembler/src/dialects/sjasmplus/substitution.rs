@@ -2,9 +2,7 @@
 
 use super::defines::Meaning;
 use super::{State, head, parse, state};
-use crate::extension::{
-    Classes, Fault, Host, Parser, Result, Rewritten, Span, Token, quoted, token_at,
-};
+use crate::extension::*;
 
 /// How often a statement is searched again, and how deep indexes nest.
 const MOST_ROUNDS: u32 = 31;

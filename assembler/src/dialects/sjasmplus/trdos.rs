@@ -3,7 +3,7 @@
 use super::machine::{Machine, Outcome, Request, defer};
 use super::saves::{self, put_words};
 use super::{custom, data, keep, string};
-use crate::extension::{Action, Expr, Fault, Host, Parser, Result, Span, padded, quoted};
+use crate::extension::*;
 
 const SECTOR: usize = 256;
 const SECTORS_IN_TRACK: usize = 16;
@@ -44,13 +44,13 @@ pub fn hobeta(machine: &mut Machine, request: &Request) -> Outcome {
 }
 
 /// `INCHOB file, offset, length`.
-pub fn include_hobeta(host: &mut dyn Host, arguments: &[Expr], text: Span, _: Span) -> Result<()> {
-    let name = string(host, arguments[0])?;
-    let file = host.read_file(&name, arguments[0].span)?;
+pub fn include_hobeta(host: &mut dyn Host, given: Given) -> Result<()> {
+    let name = string(host, given.exprs[0])?;
+    let file = host.read_file(&name, given.exprs[0].span)?;
     let contents = file.get(17..).and_then(|it| it.get(..word_at(&file, 11)));
     let contents =
-        contents.ok_or_else(|| Fault::new(arguments[0].span, "this is not a Hobeta file"))?;
-    data::include_part(host, contents, &arguments[1..], text)
+        contents.ok_or_else(|| Fault::new(given.exprs[0].span, "this is not a Hobeta file"))?;
+    data::include_part(host, contents, &given.exprs[1..], given.text)
 }
 
 /// `EMPTYTRD file, label`.
@@ -72,7 +72,7 @@ pub fn empty_disk(machine: &mut Machine, request: &Request) -> Outcome {
 pub fn save(parser: &mut Parser) -> Result<Action> {
     custom(
         parser,
-        |host, arguments, text, _| defer(host, save_to_disk, arguments, text),
+        |host, given| defer(host, save_to_disk, given.exprs, given.text),
         |parser| {
             saves::arguments(parser, "f")?;
             parser.expect(b',')?;
@@ -204,15 +204,10 @@ fn save_to_disk(machine: &mut Machine, request: &Request) -> Outcome {
 }
 
 /// `INCTRD disk, name, offset, length`.
-pub fn include_from_disk(
-    host: &mut dyn Host,
-    arguments: &[Expr],
-    text: Span,
-    _: Span,
-) -> Result<()> {
-    let (path, name) = (string(host, arguments[0])?, string(host, arguments[1])?);
-    let disk = host.read_file(&path, arguments[0].span)?;
-    let wanted = entry_name(&host.reader().encode(&name, arguments[1].span)?);
+pub fn include_from_disk(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (path, name) = (string(host, given.exprs[0])?, string(host, given.exprs[1])?);
+    let disk = host.read_file(&path, given.exprs[0].span)?;
+    let wanted = entry_name(&host.reader().encode(&name, given.exprs[1].span)?);
     let entry = disk.chunks_exact(ENTRY).take(MOST_FILES).find(|it| it.starts_with(&wanted));
     let contents = entry.and_then(|entry| {
         let first = sector_at(entry, 14);
@@ -220,6 +215,6 @@ pub fn include_from_disk(
         disk.get(first * SECTOR..)?.get(..length)
     });
     let missing =
-        || Fault::new(arguments[1].span, format!("the disk has no file {}", quoted(&name)));
-    data::include_part(host, contents.ok_or_else(missing)?, &arguments[2..], text)
+        || Fault::new(given.exprs[1].span, format!("the disk has no file {}", quoted(&name)));
+    data::include_part(host, contents.ok_or_else(missing)?, &given.exprs[2..], given.text)
 }
