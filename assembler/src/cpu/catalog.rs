@@ -24,12 +24,10 @@ struct BuiltIn {
 }
 
 enum Implementation {
+    /// The text of a `.cpu` table.
     Table(&'static str),
     /// A core in Rust, which can be made only if its Cargo feature is on.
-    Rust {
-        feature: &'static str,
-        make: Option<Make>,
-    },
+    Rust { feature: &'static str, make: Option<Make> },
 }
 
 /// Makes the core, given the tags of the syntax.
@@ -89,7 +87,7 @@ const BUILT_IN: &[BuiltIn] = &[
     },
     BuiltIn {
         names: &["fsh"], family: "fsh", summary: "The full-stack-hello virtual machine",
-        core: rust!("fsh", |_| Box::new(Fsh::default())),
+        core: rust!("fsh", |_| Box::new(Fsh::new())),
     },
 ];
 
@@ -143,13 +141,14 @@ pub fn load(request: Request, loader: &mut Loader) -> Result<Box<dyn Cpu>, Error
     if let Some(plugin) = request.plugins.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
         return Ok((plugin.make)());
     }
+    let needs = |feature| Diagnostic::error(left_out("CPU", name, feature)).into();
     match find(name).map(|it| &it.core) {
-        Some(Implementation::Rust { feature, make: None }) => Err(needs(name, feature).into()),
+        Some(Implementation::Rust { feature, make: None }) => Err(needs(feature)),
         Some(Implementation::Rust { make: Some(make), .. }) => Ok(make(request.habits)),
         #[cfg(feature = "axx")]
         None if has_extension(name, "axx") => Ok(super::axx::load(request, loader)?),
         #[cfg(not(feature = "axx"))]
-        None if has_extension(name, "axx") => Err(needs(name, "axx").into()),
+        None if has_extension(name, "axx") => Err(needs("axx")),
         None if !has_extension(name, "cpu") => Err(unknown(name, request.plugins).into()),
         _ => Ok(Box::new(Table::load(request, loader)?)),
     }
@@ -197,10 +196,6 @@ fn find(name: &str) -> Option<&'static BuiltIn> {
 
 fn available() -> impl Iterator<Item = &'static BuiltIn> {
     BUILT_IN.iter().filter(|it| !matches!(it.core, Implementation::Rust { make: None, .. }))
-}
-
-fn needs(name: &str, feature: &str) -> Diagnostic {
-    Diagnostic::error(left_out("CPU", name, feature))
 }
 
 fn unknown(name: &str, plugins: &[Plugin]) -> Diagnostic {

@@ -161,11 +161,7 @@ impl Encoder {
     /// Emits the low bits of `value` as one unit.
     #[inline(always)]
     pub fn emit(&mut self, value: i64) {
-        if self.unit_bits == 8 {
-            self.bytes.push(value as u8);
-        } else {
-            self.emit_wide(value);
-        }
+        if self.unit_bits == 8 { self.bytes.push(value as u8) } else { self.emit_wide(value) }
     }
 
     /// The bits of `value` that one unit holds.
@@ -221,6 +217,11 @@ impl Encoder {
     pub fn error(&mut self, operand: Option<usize>, message: impl Into<String>) {
         let message = message.into();
         self.report(Problem { kind: ProblemKind::Error, operand, message, help: None });
+    }
+
+    /// Reports a problem together with its cure.
+    pub(crate) fn advise(&mut self, kind: ProblemKind, at: Option<usize>, why: &str, cure: &str) {
+        self.report(Problem { kind, operand: at, message: why.into(), help: Some(cure.into()) });
     }
 
     /// Reports any kind of problem.

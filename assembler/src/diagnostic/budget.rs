@@ -48,10 +48,7 @@ impl Budget {
         let limit = self.limit;
         let help =
             "look for a repeat or a recursion that runs away; if there is none, raise `max-work`";
-        Fault::fatal(
-            span,
-            format!("the assembly takes more than the limit of {limit} steps of work"),
-        )
-        .help(help)
+        let message = format!("the assembly takes more than the limit of {limit} steps of work");
+        Fault::fatal(span, message).help(help)
     }
 }

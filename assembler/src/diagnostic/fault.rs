@@ -1,5 +1,8 @@
 //! An error inside the assembler, whose places are still spans.
 
+use std::borrow::Borrow;
+use std::fmt::Display;
+
 use super::{Diagnostic, Related};
 use crate::source::{Sources, Span};
 
@@ -101,7 +104,15 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// "1 byte", "2 bytes".
-pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+pub(crate) fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// "a, b or c", where `word` is "or".
+pub(crate) fn listed<S: Borrow<str> + Display>(items: &[S], word: &str) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} {word} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
 }

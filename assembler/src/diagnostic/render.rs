@@ -57,19 +57,16 @@ pub fn render(diagnostics: &[Diagnostic], format: MessageFormat, colour: bool) -
     };
     let (mut shown, mut bytes) = (Vec::new(), 0);
     let (mut more_errors, mut more_others) = (0, 0);
-    for errors in [true, false] {
-        for (index, diagnostic) in diagnostics.iter().enumerate() {
-            if diagnostic.is_error() != errors {
-                continue;
-            }
-            // The last error may be the one that says why assembly stopped.
-            if bytes < MOST_BYTES || errors && index + 1 == diagnostics.len() {
-                let text = show(diagnostic);
-                bytes += text.len();
-                shown.push((index, text));
-            } else {
-                *(if errors { &mut more_errors } else { &mut more_others }) += 1;
-            }
+    let mut errors_first: Vec<_> = diagnostics.iter().enumerate().collect();
+    errors_first.sort_by_key(|(_, it)| !it.is_error());
+    for (index, diagnostic) in errors_first {
+        // The last error may be the one that says why assembly stopped.
+        if bytes < MOST_BYTES || diagnostic.is_error() && index + 1 == diagnostics.len() {
+            let text = show(diagnostic);
+            bytes += text.len();
+            shown.push((index, text));
+        } else {
+            *(if diagnostic.is_error() { &mut more_errors } else { &mut more_others }) += 1;
         }
     }
     shown.sort();

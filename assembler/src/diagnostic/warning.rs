@@ -48,18 +48,16 @@ impl WarningPolicy {
         };
         for key in [&name, Self::ALL] {
             let names_it = |list: &[String]| list.iter().any(|it| it.eq_ignore_ascii_case(key));
-            if names_it(&self.deny) {
-                let note = format!("this warning is an error because `{key}` is denied");
-                return Some(Diagnostic { severity: Severity::Error, ..diagnostic }.note(note));
-            }
-            if names_it(&self.allow) {
+            let note = if names_it(&self.deny) {
+                format!("this warning is an error because `{key}` is denied")
+            } else if names_it(&self.allow) {
                 return None;
-            }
-            if GRAVE.contains(&key) {
-                let note =
-                    format!("if these bytes are wanted, add `{key}` to `allow` (`--allow {key}`)");
-                return Some(Diagnostic { severity: Severity::Error, ..diagnostic }.note(note));
-            }
+            } else if GRAVE.contains(&key) {
+                format!("if these bytes are wanted, add `{key}` to `allow` (`--allow {key}`)")
+            } else {
+                continue;
+            };
+            return Some(Diagnostic { severity: Severity::Error, ..diagnostic }.note(note));
         }
         Some(diagnostic)
     }

@@ -51,7 +51,7 @@ pub(crate) fn s_records(assembly: &Assembly, name: &str) -> Result<Vec<u8>, Diag
     };
     let mut text = Vec::new();
     let mut record = |kind: &[u8], width: usize, address: u32, data: &[u8]| {
-        let mut head = (u64::from(address)).to_be_bytes();
+        let mut head = u64::from(address).to_be_bytes();
         head[7 - width] = (width + data.len() + 1) as u8;
         line(&mut text, kind, &head[7 - width..], data, 0xFF);
     };

@@ -1,7 +1,7 @@
 //! The cheap scan: finds where statements, branches and bodies end, without parsing them.
 
 use super::dialect::{Classes, Head};
-use super::{Body, Operation, Parser, Role};
+use super::{Body, Macros, Operation, Parser, Role};
 use crate::diagnostic::{Fault, Result};
 use crate::source::Span;
 
@@ -52,25 +52,16 @@ impl Parser<'_> {
         let (start, ops) = (self.at, self.reader.code.ops.len());
         let head = self.head();
         self.reader.code.ops.truncate(ops);
-        let (role, at, has_label) = match head {
-            Ok(Head { operation: Operation::Directive(it), at, label }) => {
-                (it.role, at, label.is_some())
-            }
-            Ok(Head { operation: Operation::None, at, label: Some(_) }) if at == self.at => {
-                let nothing = self.span(at, at);
-                let role = Role::None;
-                return Some(Skimmed {
-                    role,
-                    start,
-                    word: nothing,
-                    has_label: true,
-                    operands: nothing,
-                });
-            }
-            _ => (Role::None, start, false),
+        let Head { operation, at, label } =
+            head.unwrap_or(Head { operation: Operation::None, at: start, label: None });
+        let (word, has_label) = (self.span_from(at), label.is_some());
+        let (role, operands) = match operation {
+            // A label ends its statement, whatever follows.
+            Operation::None if has_label && at == self.at => (Role::None, word),
+            Operation::Directive(it) => (it.role, self.rest_of_statement()),
+            _ => (Role::None, self.rest_of_statement()),
         };
-        let word = self.span_from(at);
-        Some(Skimmed { role, start, word, has_label, operands: self.rest_of_statement() })
+        Some(Skimmed { role, start, word, has_label, operands })
     }
 
     /// Goes to the `ELSE`, `ELIF` or `ENDIF` that ends the branch, or else to the end of the text.
@@ -98,40 +89,32 @@ impl Parser<'_> {
         let (start, token_end) = (self.at, self.token_end);
         let mut open = vec![(kind, opener)];
         let mut fault = None;
-        while let Some(statement) = self.skim() {
-            match statement.role {
+        while let Some(Skimmed { role, start: at, word, has_label, operands }) = self.skim() {
+            match role {
                 Role::Open(inner) => {
-                    if inner == Body::Macro
-                        && matches!(self.dialect.macros, super::Macros::Operands)
-                    {
+                    let opened = self.span_from(at);
+                    if inner == Body::Macro && matches!(self.dialect.macros, Macros::Operands) {
                         let message = format!("a macro cannot be defined inside {}", kind.name());
-                        let nested = Fault::new(self.span_from(statement.start), message);
+                        let nested = Fault::new(opened, message)
+                            .related(opener, "the outer one starts here");
                         let help =
                             format!("if it was meant to end earlier, add {}", self.closer(kind));
-                        fault.get_or_insert(
-                            nested.related(opener, "the outer one starts here").help(help),
-                        );
+                        fault.get_or_insert(nested.help(help));
                     }
-                    open.push((inner, self.span_from(statement.start)));
+                    open.push((inner, opened));
                 }
                 Role::Close(closes) => {
                     let Some((inner, opened)) = open.pop() else { break };
                     if closes & inner.bit() == 0 {
-                        let message =
-                            format!("`{}` cannot end {}", self.slice(statement.word), inner.name());
-                        let wrong =
-                            Fault::new(statement.word, message).related(opened, "it starts here");
+                        let message = format!("`{}` cannot end {}", self.slice(word), inner.name());
+                        let wrong = Fault::new(word, message).related(opened, "it starts here");
                         fault.get_or_insert(wrong.help(format!("write {}", self.closer(inner))));
-                    } else if self.slice(statement.operands).contains([' ', '\t', ',']) {
+                    } else if self.slice(operands).contains([' ', '\t', ',']) {
                         let message = "expected the end of the statement";
-                        fault.get_or_insert(Fault::new(statement.operands, message));
+                        fault.get_or_insert(Fault::new(operands, message));
                     }
                     if open.is_empty() {
-                        let end = if statement.has_label {
-                            statement.word.start as usize
-                        } else {
-                            statement.start
-                        };
+                        let end = if has_label { word.start as usize } else { at };
                         self.token_end = token_end;
                         return fault.map_or(Ok(self.span(start, end)), Err);
                     }
@@ -139,10 +122,8 @@ impl Parser<'_> {
                 _ => {}
             }
         }
-        let unclosed = Fault::new(
-            opener,
-            format!("{} is never closed", kind.name().replacen("a ", "this ", 1)),
-        );
+        let message = format!("{} is never closed", kind.name().replacen("a ", "this ", 1));
+        let unclosed = Fault::new(opener, message);
         Err(fault.unwrap_or(unclosed.help(format!("end it with {}", self.closer(kind)))))
     }
 

@@ -4,8 +4,7 @@ use super::dialect::{Alone, Classes, Directive, Head, Labels, Macros, Naming};
 use super::parser::Word;
 use super::{Action, Operation, Parser, Role, Statement, directives};
 use crate::diagnostic::Result;
-use crate::expr::List;
-use crate::expr::{Expr, Usage};
+use crate::expr::{Expr, List, Usage};
 
 impl Parser<'_> {
     /// Goes to the start of the next statement, and says whether there is one.
@@ -49,18 +48,11 @@ impl Parser<'_> {
                 match self.operands(0) {
                     Err(fault) => Err(fault),
                     Ok(parts) => {
-                        let (choices, text, span) =
-                            (self.choices, self.span_from(text), self.span_from(start));
+                        let (choices, text) = (self.choices, self.span_from(text));
                         let action = Action::Instruction { mnemonic, parts, choices, text };
-                        let (label, next) = (self.label, self.at as u32);
-                        return Statement {
-                            label,
-                            action,
-                            role: Role::None,
-                            span,
-                            body: span,
-                            next,
-                        };
+                        let (label, role) = (self.label, Role::None);
+                        let (span, next) = (self.span_from(start), self.at as u32);
+                        return Statement { label, action, role, span, body: span, next };
                     }
                 }
             }
@@ -97,12 +89,9 @@ impl Parser<'_> {
         let action = match action {
             Ok(action) => action,
             Err(fault) => {
-                let faults = &mut self.reader.code.faults;
-                faults.push(fault);
-                Action::Invalid {
-                    fault: faults.len() as u32 - 1,
-                    names_a_value: naming != Naming::No,
-                }
+                let index = self.reader.code.faults.len() as u32;
+                self.reader.code.faults.push(fault);
+                Action::Invalid { fault: index, names_a_value: naming != Naming::No }
             }
         };
         Statement { label: self.label, action, role, span, body, next: self.at as u32 }
@@ -206,10 +195,7 @@ impl Parser<'_> {
     }
 
     pub fn peek_word(&mut self) -> Option<Word> {
-        let before = (self.at, self.token_end);
-        let word = self.sees_word().then(|| self.word());
-        (self.at, self.token_end) = before;
-        word
+        self.look(|parser| parser.sees_word().then(|| parser.word()))
     }
 
     /// Reads the operation that follows a label, or that starts with a mark.
@@ -253,11 +239,8 @@ impl Parser<'_> {
     fn enum_head(&mut self, word: Word) -> Result<Head> {
         let text = self.reader.names.text(word.folded);
         if let Some(directive) = self.reader.directive(text).filter(|_| text.ends_with("ende")) {
-            return Ok(Head {
-                label: None,
-                operation: Operation::Directive(directive),
-                at: word.at,
-            });
+            let operation = Operation::Directive(directive);
+            return Ok(Head { label: None, operation, at: word.at });
         }
         let label = Some(self.name_from(word, Usage::Value)?);
         Ok(Head { label, operation: Operation::Directive(&directives::ENUM_ITEM), at: self.at })

@@ -4,7 +4,7 @@ use super::dialect::Classes;
 use super::marks::belongs_to;
 use super::{Operation, Parser, Reader};
 use crate::cpu::{self, Mismatch, Piece};
-use crate::diagnostic::{Fault, nearest, quoted};
+use crate::diagnostic::{Fault, listed, nearest, quoted};
 use crate::source::Span;
 
 /// Characters that word processors and web pages put in the place of ASCII ones.
@@ -20,10 +20,8 @@ impl Parser<'_> {
     pub fn expected(&self, what: &str) -> Fault {
         if self.at_end() {
             let at = self.token_end.min(self.at);
-            return Fault::new(
-                self.span(at, at),
-                format!("expected {what}, but the statement ends here"),
-            );
+            let message = format!("expected {what}, but the statement ends here");
+            return Fault::new(self.span(at, at), message);
         }
         let rest = self.rest();
         let first = rest.chars().next().unwrap_or_default();
@@ -35,11 +33,8 @@ impl Parser<'_> {
         let length = self.string_end(self.at).map(|end| end - self.at);
         let length = length.unwrap_or(1 + if is_word { name.count() } else { 0 });
         let found = &rest[..length];
-        let fault = Fault::new(
-            self.span(self.at, self.at + length),
-            format!("expected {what}, found {}", quoted(found)),
-        );
-        fault.maybe_help(self.cure(found))
+        let message = format!("expected {what}, found {}", quoted(found));
+        Fault::new(self.span(self.at, self.at + length), message).maybe_help(self.cure(found))
     }
 
     fn cure(&self, found: &str) -> Option<String> {
@@ -189,15 +184,11 @@ impl Reader {
             return fault.help(belongs_to(&written, &others));
         }
         let mnemonics = cpu.core.mnemonics();
-        let macros = (0..self.macro_count())
-            .rev()
-            .take(1000)
-            .map(|it| self.names.text(self.macro_at(it).name));
-        let known = macros.chain(mnemonics.iter().map(String::as_str));
-        fault.suggest(nearest(
-            bare,
-            known.chain(self.dialect.directive_names().map(|it| it as &str)),
-        ))
+        let latest = (0..self.macro_count()).rev().take(1000);
+        let macros = latest.map(|it| self.names.text(self.macro_at(it).name));
+        let directives = self.dialect.directive_names().map(|it| it as &str);
+        let known = macros.chain(mnemonics.iter().map(String::as_str)).chain(directives);
+        fault.suggest(nearest(bare, known))
     }
 
     pub fn no_cpu(span: Span) -> Fault {
@@ -244,12 +235,7 @@ impl Reader {
 
 fn has_it(cpus: &[&str]) -> String {
     match cpus {
-        [others @ .., last] if !others.is_empty() => {
-            format!(
-                "the {} and {last} have it; if yours is one of them, change `cpu`",
-                others.join(", ")
-            )
-        }
-        _ => format!("the {} has it; if that is your CPU, change `cpu`", cpus.concat()),
+        [only] => format!("the {only} has it; if that is your CPU, change `cpu`"),
+        _ => format!("the {} have it; if yours is one of them, change `cpu`", listed(cpus, "and")),
     }
 }

@@ -56,9 +56,7 @@ impl NumberRules {
         let last = text[end - 1] | 0x20;
         let suffix = self.suffix(last).filter(|_| starts_with_digit);
         if !(last == b'h' && suffix.is_some()) {
-            let mut index = 0;
-            while index < self.prefixes.len() {
-                let (prefix, radix) = self.prefixes[index];
+            for &(prefix, radix) in self.prefixes {
                 let (prefix, length) = (prefix.as_bytes(), prefix.len());
                 if prefix[0] == text[0]
                     && length < end
@@ -70,7 +68,6 @@ impl NumberRules {
                         result => return Some((result, end)),
                     }
                 }
-                index += 1;
             }
         }
         let result = match suffix {
@@ -84,32 +81,16 @@ impl NumberRules {
     /// A filler that is a quote must have a digit after it, or it starts a string.
     #[inline(always)]
     fn is_filler(&self, text: &[u8], at: usize) -> bool {
-        let mut index = 0;
-        while index < self.fillers.len() {
-            if self.fillers[index] == text[at] {
-                return text[at] != b'\'' || text[at + 1].is_ascii_hexdigit();
-            }
-            index += 1;
-        }
-        false
+        self.fillers.contains(&text[at]) && (text[at] != b'\'' || text[at + 1].is_ascii_hexdigit())
     }
 
     fn suffix(&self, letter: u8) -> Option<u32> {
-        let mut index = 0;
-        while index < self.suffixes.len() {
-            if self.suffixes[index].0 == letter {
-                return Some(self.suffixes[index].1);
-            }
-            index += 1;
-        }
-        None
+        self.suffixes.iter().find(|it| it.0 == letter).map(|it| it.1)
     }
 
     fn digits(&self, digits: &[u8], radix: u32) -> Result<u64, BadNumber> {
-        let (mut value, mut index, mut too_large) = (0u128, 0, false);
-        while index < digits.len() {
-            let digit = digits[index];
-            index += 1;
+        let (mut value, mut too_large) = (0u128, false);
+        for &digit in digits {
             let weight = match digit {
                 b'0'..=b'9' => digit - b'0',
                 b'a'..=b'z' | b'A'..=b'Z' => (digit | 0x20) - b'a' + 10,
@@ -154,10 +135,8 @@ impl Parser<'_> {
         let text = self.slice(span);
         let BadNumber::Digit { digit, radix } = why else {
             let bits = self.dialect.arithmetic.bits();
-            return Fault::new(
-                span,
-                format!("the number {} does not fit in {bits} bits", quoted(text)),
-            );
+            let message = format!("the number {} does not fit in {bits} bits", quoted(text));
+            return Fault::new(span, message);
         };
         let base = match radix {
             2 => "a binary".into(),
@@ -169,10 +148,9 @@ impl Parser<'_> {
         let message =
             format!("{} is not a number: `{}` is not {base} digit", quoted(text), digit as char);
         let is_hex = radix == 10 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let help = match self.reader.rules().numbers.suffix(b'h') {
-            Some(_) => format!("if it is hexadecimal, write `{text}h`"),
-            None => format!("if it is hexadecimal, write `${text}`"),
-        };
+        let has_suffix = self.reader.rules().numbers.suffix(b'h').is_some();
+        let hex = if has_suffix { format!("{text}h") } else { format!("${text}") };
+        let help = format!("if it is hexadecimal, write `{hex}`");
         Fault::new(span, message).maybe_help((is_hex && text.len() <= 16).then_some(help))
     }
 }

@@ -4,8 +4,7 @@ use super::dialect::Classes;
 use super::parser::Word;
 use super::{Argument, Parser, Part};
 use crate::diagnostic::Result;
-use crate::expr::List;
-use crate::expr::{Binary, Expr, NameKind, Op, Usage};
+use crate::expr::{Binary, Expr, List, NameKind, Op, Usage};
 
 const COMMA: u16 = b',' as u16;
 
@@ -18,10 +17,17 @@ impl Parser<'_> {
         if self.peek() == b',' && self.reader.notation().blanks_separate {
             self.item_of_mnemonic()?;
         }
+        self.operands_until(0)?;
+        Ok(List::new(first, self.reader.code.parts.len()))
+    }
+
+    /// Reads operands and the commas between them, up to the end, or `closer` if that is not 0.
+    #[inline(always)]
+    fn operands_until(&mut self, closer: u8) -> Result<()> {
         loop {
-            self.operand(0)?;
+            self.operand(closer)?;
             if !self.eat(b',') {
-                return Ok(List::new(first, self.reader.code.parts.len()));
+                return Ok(());
             }
             self.push(Part::Fixed(COMMA));
         }
@@ -144,11 +150,10 @@ impl Parser<'_> {
 
     /// Looks at what is `length` bytes on, without reading it.
     fn look_past<T>(&mut self, length: usize, look: impl FnOnce(&mut Self) -> T) -> T {
-        let before = (self.at, self.token_end);
-        self.advance(length);
-        let seen = look(self);
-        (self.at, self.token_end) = before;
-        seen
+        self.look(|parser| {
+            parser.advance(length);
+            look(parser)
+        })
     }
 
     pub fn register_follows(&mut self, length: usize) -> bool {
@@ -288,14 +293,7 @@ impl Parser<'_> {
             (self.at, code.parts.len(), code.ops.len(), self.choices);
         self.push(Part::Fixed(marks[0] as u16));
         self.advance(1);
-        self.nested(|parser| {
-            parser.operand(closer)?;
-            while parser.peek() == b',' {
-                parser.push_mark();
-                parser.operand(closer)?;
-            }
-            Ok(())
-        })?;
+        self.nested(|parser| parser.operands_until(closer))?;
         self.close(start, closer)?;
         self.push(Part::Fixed(marks[1] as u16));
         let holds_value = matches!(self.reader.code.parts[parts..], [_, Part::Value(_), _]);
@@ -332,10 +330,10 @@ impl Parser<'_> {
                 Op::Number(_) => continue,
                 Op::Word(name) => name,
                 Op::Name { reference, usage: Usage::Value, joined: false } => {
-                    if let NameKind::Parameter(_) = reference.kind {
-                        continue;
+                    match reference.kind {
+                        NameKind::Parameter(_) => continue,
+                        _ => reference.name,
                     }
-                    reference.name
                 }
                 _ => return,
             };
@@ -373,11 +371,7 @@ impl Parser<'_> {
         }
         let braced = self.eat(b'{');
         if braced {
-            self.operand(b'}')?;
-            while self.peek() == b',' {
-                self.push_mark();
-                self.operand(b'}')?;
-            }
+            self.operands_until(b'}')?;
             self.close(start, b'}')?;
         } else if self.peek() == b'#' && !self.is_prefix(b'#') {
             return Err(self.expected("an expression"));
@@ -385,21 +379,27 @@ impl Parser<'_> {
             self.operand(0)?;
         }
         let parts = List::new(first, self.reader.code.parts.len());
-        let (span, after) = (self.span_from(start), (self.at, self.token_end));
+        let span = self.span_from(start);
         let expr = match self.reader.code.parts[first..] {
             _ if braced => None,
             [Part::Value(expr)] => Some(expr),
             _ => {
-                self.at = start;
-                let mut expr = self.expression().ok().filter(|_| self.at == after.0);
+                let mut expr = self.reread(start);
                 if let (Some(expr), b'(') = (&mut expr, self.text[start]) {
                     self.emit(Op::Indirect);
                     expr.end += 1;
                 }
-                (self.at, self.token_end) = after;
                 expr
             }
         };
         Ok(Argument { parts, expr, span })
+    }
+
+    /// Reads the text from `start` up to here again, if all of it is one expression.
+    pub fn reread(&mut self, start: usize) -> Option<Expr> {
+        self.look(|parser| {
+            let end = std::mem::replace(&mut parser.at, start);
+            parser.expression().ok().filter(|_| parser.at == end)
+        })
     }
 }

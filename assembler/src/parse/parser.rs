@@ -6,8 +6,7 @@
 use super::Reader;
 use super::dialect::{Classes, Comment, Dialect};
 use crate::diagnostic::Result;
-use crate::expr::List;
-use crate::expr::{Expr, Interner, Name, NameKind, Op, Reference};
+use crate::expr::{Expr, Interner, List, Name, NameKind, Op, Reference};
 use crate::source::{Source, SourceId, Span, TextWindow};
 
 pub(crate) struct Parser<'a> {
@@ -174,6 +173,14 @@ impl<'a> Parser<'a> {
         (!joins_code).then_some(self.at + length)
     }
 
+    /// Runs `read`, and then goes back to where the parser stood.
+    pub fn look<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.at, self.token_end);
+        let seen = read(self);
+        (self.at, self.token_end) = before;
+        seen
+    }
+
     /// The text from here to the end of the file.
     pub fn rest(&self) -> &'a str {
         self.source.text().get(self.at..).unwrap_or_default()
@@ -309,15 +316,12 @@ impl<'a> Parser<'a> {
     /// Tells what kind of name a word is.
     #[inline]
     pub fn reference(&mut self, word: Word) -> Reference {
-        let mut reference =
-            Reference { kind: NameKind::Plain, name: word.name, at: word.at as u32 };
-        let mut index = 0;
-        while index < self.parameters.len() {
-            if self.parameters[index].0 == self.reader.key(word.name).0 {
-                reference.kind = NameKind::Parameter(index as u8);
-                return reference;
-            }
-            index += 1;
+        let reference = Reference { kind: NameKind::Plain, name: word.name, at: word.at as u32 };
+        if !self.parameters.is_empty()
+            && let Some(index) =
+                self.parameters.iter().position(|&it| it == self.reader.key(word.name))
+        {
+            return Reference { kind: NameKind::Parameter(index as u8), ..reference };
         }
         if self.is(self.text[word.at], Classes::NAME_PREFIX) {
             return (self.dialect.prefixed_name)(self, reference);

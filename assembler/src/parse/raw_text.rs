@@ -4,8 +4,7 @@ use super::dialect::Classes;
 use super::{Action, Argument, Parser};
 use crate::cpu::Mismatch;
 use crate::diagnostic::{Fault, Result};
-use crate::expr::List;
-use crate::expr::{Expr, NameKind, Op, Reference, Usage};
+use crate::expr::{Expr, List, NameKind, Op, Reference, Usage};
 use crate::source::{Source, Span};
 
 /// Only so many names of a statement are searched for indexes, which may nest.
@@ -56,10 +55,7 @@ impl Parser<'_> {
         while !self.at_operand_end() {
             self.skip_token_or_brackets()?;
         }
-        let (span, after) = (self.span_from(start), (self.at, self.token_end));
-        self.at = start;
-        let expr = self.expression().ok().filter(|_| self.at == after.0);
-        (self.at, self.token_end) = after;
+        let (span, expr) = (self.span_from(start), self.reread(start));
         Ok(Argument { parts: List::default(), expr, span })
     }
 
@@ -109,14 +105,12 @@ impl Parser<'_> {
         const SEARCHED: usize = 256;
         let text = self.slice(within);
         let text = (0..=SEARCHED).rev().find_map(|end| text.get(..end.min(text.len())));
-        let text = text.unwrap_or_default();
+        let (text, bytes) = (text.unwrap_or_default().as_bytes(), name.as_bytes());
         let is_part = |byte: Option<&u8>| byte.is_some_and(|&it| self.is(it, Classes::NAME_PART));
-        let is_whole = |&at: &usize| {
-            !is_part(text.as_bytes()[..at].last()) && !is_part(text.as_bytes().get(at + name.len()))
-        };
-        let (text, bytes) = (text.as_bytes(), name.as_bytes());
+        let is_whole =
+            |at: usize| !is_part(text[..at].last()) && !is_part(text.get(at + name.len()));
         let mut places = (0..text.len()).filter(|&at| text.get(at) == bytes.first());
-        let found = places.find(|at| text[*at..].starts_with(bytes) && is_whole(at));
+        let found = places.find(|&at| text[at..].starts_with(bytes) && is_whole(at));
         let at = found.map_or(within.end, |at| within.start + at as u32);
         let reference =
             Reference { kind: NameKind::Plain, name: self.reader.names.intern(name), at };

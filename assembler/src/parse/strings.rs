@@ -60,14 +60,7 @@ impl Parser<'_> {
     /// The rules of the string that starts at `at`, if one does.
     #[inline]
     pub fn quote_at(&self, at: usize) -> Option<Quote> {
-        let (quotes, mut index) = (self.dialect.quotes, 0);
-        while index < quotes.len() {
-            if quotes[index].mark == self.text[at] {
-                return Some(quotes[index]);
-            }
-            index += 1;
-        }
-        None
+        self.dialect.quotes.iter().find(|it| it.mark == self.text[at]).copied()
     }
 
     /// The offset after the string that starts at `at`, if one does and it closes. A quote that

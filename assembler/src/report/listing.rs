@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
-use super::text::{LOWER, hex_width, push_decimal, push_hex, put_decimal, put_hex};
+use super::text::{LOWER, hex_width, put_decimal, put_hex};
 use super::{Row, for_each_row};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::image::{Assembly, ExpansionKind, Line, LineKind};
@@ -18,6 +18,8 @@ use crate::source::SourceId;
 const UNITS: usize = 25;
 const CYCLES: usize = 9;
 const MARK: usize = 2;
+/// The characters that a value has in place of the units and the cycles.
+const ROOM: usize = UNITS + CYCLES - 1;
 
 pub(crate) fn render(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
     let highest = assembly.segments.iter().map(|it| it.run + it.size - 1);
@@ -32,8 +34,6 @@ pub(crate) fn render(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
         unit_digits,
         row_bytes: ((UNITS - 1) / (unit_digits + 1)).max(1) * shown_bits.div_ceil(8),
         file: None,
-        number: 0,
-        blank_row: Vec::new(),
         messages: messages_by_place(assembly)?,
         place: None,
     };
@@ -75,9 +75,6 @@ struct Listing<'a> {
     /// The bytes of the image that one row shows.
     row_bytes: usize,
     file: Option<SourceId>,
-    /// The last row's number, and a row with nothing else. The next mostly differs in one digit.
-    number: usize,
-    blank_row: Vec<u8>,
     /// The messages that are not yet shown.
     messages: Messages<'a>,
     /// The place of the row before, if there are any such messages.
@@ -92,22 +89,21 @@ impl<'a> Listing<'a> {
         if row.list == 0 {
             return;
         }
-        let Some(line) = row.line else {
-            self.start(&row);
-            return self.end(&row);
-        };
+        let Some(line) = row.line else { return self.plain(&row) };
         match &line.kind {
             LineKind::Enter | LineKind::Leave => self.edge(row, line),
             LineKind::Number(number) => self.number(&row, *number),
             LineKind::Value(value) => self.value(&row, value),
-            LineKind::Other if line.bytes.is_empty() => {
-                if !row.text.is_empty() {
-                    self.start(&row);
-                    self.end(&row);
-                }
-            }
+            LineKind::Other if line.bytes.is_empty() && row.text.is_empty() => {}
+            LineKind::Other if line.bytes.is_empty() => self.plain(&row),
             _ => self.statement(&row, line),
         }
+    }
+
+    /// A row with nothing but its number and its text.
+    fn plain(&mut self, row: &Row) {
+        self.start(row);
+        self.end(row);
     }
 
     /// Shows the messages of a line once all its rows are shown.
@@ -134,11 +130,7 @@ impl<'a> Listing<'a> {
     fn edge(&mut self, row: Row, line: &Line) {
         match (&self.assembly.expansions[line.expansion as usize].kind, &line.kind) {
             (ExpansionKind::Macro(name), LineKind::Leave) => {
-                self.start(&row);
-                self.end(&Row { text: "endm(", ..row });
-                self.text.pop();
-                self.text.extend(name.bytes().map(|byte| byte.to_ascii_uppercase()));
-                self.text.extend_from_slice(b")\n");
+                self.plain(&Row { text: &format!("endm({})", name.to_ascii_uppercase()), ..row });
             }
             (ExpansionKind::Round { index, count, element }, LineKind::Enter) if row.list > 1 => {
                 if let Some(count) = count {
@@ -159,27 +151,21 @@ impl<'a> Listing<'a> {
             -0x8000_0000..0 => u64::from(number as u32),
             _ => number as u64,
         };
-        let at = self.start(row) + self.address_digits + 1;
-        let end = self.text.len();
-        self.text.truncate(at);
-        push_hex(&mut self.text, bits, 4, LOWER);
-        self.text.extend_from_slice(if number < 0 { b"(-" } else { b"(" });
-        push_decimal(&mut self.text, number.unsigned_abs());
-        self.text.push(b')');
-        self.text.resize(end.max(self.text.len() + MARK + 1), b' ');
-        self.end(row);
+        self.show(row, &format!("{bits:04x}({number})"));
     }
 
     fn value(&mut self, row: &Row, value: &str) {
-        const ROOM: usize = UNITS + CYCLES - 1;
         let mut value: String = value.chars().take(ROOM + 1).collect();
         if value.chars().count() > ROOM {
             value = format!("{value:.0$}...", ROOM - 3);
         }
-        let value = value.replace(char::is_control, " ");
+        self.show(row, &value.replace(char::is_control, " "));
+    }
+
+    fn show(&mut self, row: &Row, value: &str) {
         let at = self.start(row) + self.address_digits + 1;
         self.text.truncate(at);
-        _ = write!(self.text, "{value:0$}", UNITS + CYCLES + MARK);
+        _ = write!(self.text, "{value:ROOM$} {:MARK$}", "");
         self.end(row);
     }
 
@@ -220,62 +206,31 @@ impl<'a> Listing<'a> {
     }
 
     /// Fills in the address and the units, and returns the offset after them and their space.
-    #[inline]
     fn put_units(&mut self, at: usize, address: u64, bytes: &[u8]) -> usize {
         let text = &mut self.text[..];
         put_hex(&mut text[at..at + self.address_digits], address, LOWER);
         let mut at = at + self.address_digits + 1;
-        if self.unit_digits == 2 {
-            for &byte in bytes {
-                put_hex(&mut text[at..at + 2], byte as u64, LOWER);
-                at += 3;
-            }
-        } else {
-            for unit in bytes.chunks(self.assembly.cpu.unit_bytes()) {
-                put_hex(&mut text[at..at + self.unit_digits], self.assembly.cpu.unit(unit), LOWER);
-                at += self.unit_digits + 1;
-            }
+        for unit in bytes.chunks(self.unit_digits.div_ceil(2)) {
+            put_hex(&mut text[at..at + self.unit_digits], self.assembly.cpu.unit(unit), LOWER);
+            at += self.unit_digits + 1;
         }
         at
     }
 
     /// Writes a row up to its source, blank but for the number. Returns the offset of the address.
-    #[inline]
     fn start(&mut self, row: &Row) -> usize {
         if self.file != Some(row.file) {
             self.file = Some(row.file);
             let path = self.assembly.sources.get(row.file).portable_path();
             _ = writeln!(self.text, "{}:", path.replace(char::is_control, " "));
         }
-        if row.number != self.number {
-            self.renumber(row.number);
-        }
-        self.text.extend_from_slice(&self.blank_row);
-        self.text.len() - self.width()
+        let (start, digits) = (self.text.len(), (row.number.max(1).ilog10() as usize + 1).max(5));
+        let address = start + digits + 2;
+        self.text.resize(address + self.address_digits + 1 + UNITS + CYCLES + MARK, b' ');
+        put_decimal(&mut self.text[start..start + digits], row.number as u64);
+        address
     }
 
-    #[inline]
-    fn renumber(&mut self, number: usize) {
-        let width = self.width();
-        if number == self.number + 1 && self.number > 0 && !number.is_multiple_of(10) {
-            let last_digit = self.blank_row.len() - width - 3;
-            self.blank_row[last_digit] += 1;
-        } else {
-            self.blank_row.clear();
-            let digits = (number.max(1).ilog10() as usize + 1).max(5);
-            self.blank_row.resize(digits + 2 + width, b' ');
-            put_decimal(&mut self.blank_row[..digits], number as u64);
-        }
-        self.number = number;
-    }
-
-    /// From the address to the source.
-    #[inline]
-    fn width(&self) -> usize {
-        self.address_digits + 1 + UNITS + CYCLES + MARK
-    }
-
-    #[inline]
     fn end(&mut self, row: &Row) {
         if row.expanded {
             let mark = self.text.len() - MARK;

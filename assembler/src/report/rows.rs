@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::diagnostic::Diagnostic;
 use crate::image::{Assembly, Expansion, ExpansionKind, Line, LineKind};
-use crate::source::{Source, SourceId, Sources, Span};
+use crate::source::{SourceId, Sources, Span};
 
 /// One row of a listing.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub fn for_each_row<'a>(
             visit(row);
         }
     };
-    let (mut callers, mut first_lines) = (Vec::<Frame>::new(), FirstLines::default());
+    let mut callers = Vec::<Frame>::new();
     for line in &assembly.lines {
         let expansion = &assembly.expansions[line.expansion as usize];
         if let LineKind::Enter = line.kind {
@@ -55,14 +55,13 @@ pub fn for_each_row<'a>(
                 if body.source != caller.id {
                     body = assembly.sources.get(body.source).origin().unwrap_or(body);
                 }
-                let end = caller.index_of(assembly, Span { start: body.end, ..body });
+                let end = caller.index_of(Span { start: body.end, ..body });
                 caller.show_until(end + 1, line.list, &mut visit);
             }
-            let first = first_lines.of(&assembly.sources, expansion.body);
-            callers.push(Frame::new(assembly, expansion, first, callers.last()));
+            callers.push(Frame::new(&assembly.sources, expansion, callers.last()));
         }
         let Some(frame) = callers.last_mut() else { continue };
-        let mut index = frame.index_of(assembly, line.span);
+        let mut index = frame.index_of(line.span);
         let mut text = "";
         match line.kind {
             LineKind::Enter => {}
@@ -89,20 +88,6 @@ pub fn for_each_row<'a>(
     Ok(())
 }
 
-/// The index of the first line of the bodies that ran lately, since most run many times.
-#[derive(Default)]
-struct FirstLines([(Span, usize); 31]);
-
-impl FirstLines {
-    fn of(&mut self, sources: &Sources, body: Span) -> usize {
-        let entry = &mut self.0[body.start as usize % 31];
-        if entry.0 != body {
-            *entry = (body, sources.get(body.source).line_index(body.start as usize));
-        }
-        entry.1
-    }
-}
-
 /// An expansion that is being listed.
 struct Frame<'a> {
     sources: &'a Sources,
@@ -125,15 +110,8 @@ enum Numbering {
 }
 
 impl<'a> Frame<'a> {
-    #[inline]
-    fn new(
-        assembly: &'a Assembly,
-        expansion: &Expansion,
-        next: usize,
-        caller: Option<&Frame>,
-    ) -> Self {
-        let (sources, body) = (&assembly.sources, expansion.body);
-        let source: &Source = sources.get(body.source);
+    fn new(sources: &'a Sources, expansion: &Expansion, caller: Option<&Frame>) -> Self {
+        let (body, source) = (expansion.body, sources.get(expansion.body.source));
         let (file, numbering) = match caller {
             Some(caller) if !matches!(expansion.kind, ExpansionKind::File) => {
                 let (file, number) = caller.place(caller.next.saturating_sub(1));
@@ -146,26 +124,21 @@ impl<'a> Frame<'a> {
             }
         };
         let (text, starts) = (source.text(), source.line_starts());
-
+        let next = source.line_index(body.start as usize);
         Self { sources, id: body.source, text, starts, body: body.range(), next, file, numbering }
     }
 
     /// The line of this frame's text that `span` starts on, or was made from.
-    #[inline]
-    fn index_of(&self, assembly: &Assembly, span: Span) -> usize {
+    fn index_of(&self, span: Span) -> usize {
         let last_shown = self.next.saturating_sub(1);
         if span.source != self.id {
-            return assembly.sources.line_index_in(span, self.id).unwrap_or(last_shown);
+            return self.sources.line_index_in(span, self.id).unwrap_or(last_shown);
         }
-        let mut index = last_shown;
-        while index + 1 < self.starts.len() && self.starts[index + 1] <= span.start {
-            index += 1;
-        }
-        index
+        let later = self.starts.iter().skip(last_shown + 1);
+        last_shown + later.take_while(|&&start| start <= span.start).count()
     }
 
     /// Passes lines that hold no statement. A file shows them, but an expansion only what it ran.
-    #[inline]
     fn show_until(&mut self, end: usize, list: u8, visit: &mut impl FnMut(Row<'a>)) {
         if let Numbering::Call(_) = self.numbering {
             self.next = self.next.max(end);
@@ -177,16 +150,13 @@ impl<'a> Frame<'a> {
     }
 
     /// The part of the next line that is in the body.
-    #[inline]
     fn take_line(&mut self) -> &'a str {
         let start = (self.starts[self.next] as usize).max(self.body.start);
         self.next += 1;
-        let end = if self.next < self.starts.len() { self.starts[self.next] } else { u32::MAX };
-        let end = (end as usize).min(self.body.end);
+        let end = self.body.end.min(*self.starts.get(self.next).unwrap_or(&u32::MAX) as usize);
         self.text.get(start..end).unwrap_or_default().trim_ascii_end()
     }
 
-    #[inline]
     fn place(&self, index: usize) -> (SourceId, usize) {
         match self.numbering {
             Numbering::From(first) => self.sources.original_line(self.file, first + index),
@@ -194,7 +164,6 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline]
     fn row(&self, index: usize, text: &'a str, line: Option<&'a Line>, list: u8) -> Row<'a> {
         let expanded = matches!(self.numbering, Numbering::Call(_));
         let (file, number) = self.place(index);

@@ -244,7 +244,6 @@ impl Sources {
     }
 
     /// The file and the line that a line of a file, from 1, was before any preprocessing.
-    #[inline]
     pub(crate) fn original_line(&self, file: SourceId, line: usize) -> (SourceId, usize) {
         let Originals { files, lines } = &self.get(file).originals;
         match lines.get(line.wrapping_sub(1)).or(lines.last()) {

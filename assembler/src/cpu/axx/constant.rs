@@ -58,17 +58,13 @@ impl ExpressionReader for PatternCpu {
         }
         let name = defines.map(|name| {
             self.labels.push(name, format);
-            self.labels.count() - 1
+            self.labels.names.len() - 1
         });
-        let (start, first_operand) = (self.code.len(), self.labels.count());
+        let (start, first_operand) = (self.code.len(), self.labels.names.len());
         code.labels.iter().for_each(|label| self.labels.push(&text[label.clone()], format));
         self.code.extend(&code.ops);
-        self.constants.push(Constant {
-            code: start..self.code.len(),
-            first_operand,
-            name,
-            inputs: None,
-        });
+        let steps = start..self.code.len();
+        self.constants.push(Constant { code: steps, first_operand, name, inputs: None });
         let form = Form(self.constants.len() as u64 - 1);
         let estimate = code.ops.iter().map(estimate).collect();
         let reads_address = code.ops.contains(&Op::Start);

@@ -6,16 +6,15 @@ use std::ops::Range;
 use super::constant::Constant;
 use super::expression::{Code, Machine, Op};
 use super::labels::Labels;
-use super::macros::{NO_MACROS, uses_macros};
-use super::matcher::Captured;
-use super::output::{Failure, Output};
+use super::macros::{refusal, uses_macros};
+use super::matcher::{Captured, MOST_WORK};
 use super::search::Search;
 use super::table::Table;
-use super::text::excerpt;
-use super::values::{Grammar, Reader, first_word};
+use super::text::{is_label, run_end};
+use super::values::{Grammar, Reader};
 use crate::cpu::{
-    Cpu, Description, Encoder, ExpressionReader, Form, Mismatch, Notation, PassEnd, Piece, Problem,
-    ProblemKind, Statement, Word, WordKind,
+    Cpu, Description, Encoder, ExpressionReader, Form, Mismatch, Notation, PassEnd, Piece,
+    Statement, Word, WordKind,
 };
 
 /// How often an instruction is tried before its length and its `$.` are taken never to agree.
@@ -39,6 +38,7 @@ struct Instruction {
 }
 
 /// The CPU that a pattern file describes.
+#[derive(Default)]
 pub(super) struct PatternCpu {
     name: String,
     pub(super) table: Table,
@@ -61,23 +61,7 @@ pub(super) struct PatternCpu {
 
 impl PatternCpu {
     pub(super) fn new(name: String, table: Table, grammar: Grammar) -> Self {
-        Self {
-            name,
-            table,
-            grammar,
-            instructions: Vec::new(),
-            constants: Vec::new(),
-            code: Vec::new(),
-            labels: Labels::default(),
-            word_work: Cell::new(0),
-            is_outdated: false,
-            search: Search::default(),
-            machine: Machine::default(),
-            text: String::new(),
-            scratch: Code::default(),
-            values: Vec::new(),
-            units: Vec::new(),
-        }
+        Self { name, table, grammar, ..Self::default() }
     }
 
     /// Forgets the statements of earlier passes, once this one turns out to read them anew.
@@ -86,7 +70,7 @@ impl PatternCpu {
             self.instructions.clear();
             self.constants.clear();
             self.code.clear();
-            self.labels.forget_operands();
+            self.labels.names.clear();
         }
     }
 
@@ -149,14 +133,18 @@ impl Cpu for PatternCpu {
         text.push_str(statement.text());
         let mut reader =
             Reader { table, grammar: *grammar, statement, labels, scratch, refusal: None };
-        let best = search.best(table, text, &mut reader);
+        let best = search.best(table, text, &mut |text, start, how| reader.end(text, start, how));
         reader.statement.spend(search.work() as usize / 4);
-        let Some(row) = best.map_err(Mismatch::Wrong)? else {
+        if search.work() > MOST_WORK {
+            let why = format!("matching this line takes more than the limit of {MOST_WORK} steps");
+            return Err(Mismatch::Wrong(why));
+        }
+        let Some(row) = best else {
             return Err(reader.refusal.map_or_else(|| mismatch(table, text), Mismatch::Wrong));
         };
         let output = table.output(row).as_ref().map_err(|why| faulty(table, row, why))?;
 
-        let (code_start, first_operand, mut operands) = (code.len(), reader.labels.count(), 0);
+        let (code_start, first_operand, mut operands) = (code.len(), reader.labels.names.len(), 0);
         for &(variable, captured) in &search.captures {
             match captured {
                 Captured::Symbol(value) => code.push(Op::Integer(value)),
@@ -172,8 +160,8 @@ impl Cpu for PatternCpu {
             reader.statement.capture_symbol(label);
             reader.labels.push(label, table.format);
         }
-        reader.statement.spend((code.len() - code_start) * 16 + output.code().len());
-        let reads = |op| code[code_start..].contains(&op) || output.code().contains(&op);
+        reader.statement.spend((code.len() - code_start) * 16 + output.code.len());
+        let reads = |op| code[code_start..].contains(&op) || output.code.contains(&op);
         self.instructions.push(Instruction {
             row,
             captures: code_start..code.len(),
@@ -211,9 +199,15 @@ impl Cpu for PatternCpu {
         }
         machine.end = machine.start;
         labels.widen(instruction.first_operand, encoder.operands(), values);
+        let own_labels = values.get(instruction.first_label..).unwrap_or_default();
         let mut error = None;
         for tries in 1..=MOST_LENGTHS {
-            error = run(instruction, output, code, machine, values, units);
+            machine.variables = [0; 26];
+            units.clear();
+            let captured = machine.run(&code[instruction.captures.clone()], values);
+            let checked = output.check(machine, own_labels);
+            let emitted = output.emit(machine, own_labels, units);
+            error = captured.map_err(String::from).and(checked).and(emitted).err();
             let end = machine.start + units.len() as i128;
             if !instruction.reads_end || machine.end == end {
                 break;
@@ -230,59 +224,17 @@ impl Cpu for PatternCpu {
         if let Some(message) = error
             && encoder.operands().iter().all(|operand| operand.value.is_some())
         {
-            let (pattern, place) = (table.pattern(instruction.row), table.place(instruction.row));
-            encoder.report(Problem {
-                kind: ProblemKind::Error,
-                operand: None,
-                message: format!("{message}, in the pattern `{}` at {place}", excerpt(&pattern)),
-                help: None,
-            });
+            encoder.error(None, format!("{message}, in {}", table.describe(instruction.row)));
         }
     }
-}
-
-/// Puts an instruction's units in `units`, and returns its first error.
-fn run(
-    instruction: &Instruction,
-    output: &Output,
-    code: &[Op],
-    machine: &mut Machine,
-    operands: &[i128],
-    units: &mut Vec<i64>,
-) -> Option<String> {
-    machine.variables = [0; 26];
-    units.clear();
-    let captured = machine.run(&code[instruction.captures.clone()], operands);
-    let labels = operands.get(instruction.first_label..).unwrap_or_default();
-    let checked = output.check(machine, labels);
-    let emitted = output.emit(machine, labels, units);
-    match captured.and(checked) {
-        Err(why) => Some(why.into()),
-        Ok(Some(failure)) => Some(describe(failure)),
-        Ok(None) => emitted.err(),
-    }
-}
-
-fn describe(Failure { condition, code }: Failure) -> String {
-    let meaning = match code {
-        1 => "invalid syntax",
-        2 => "an address is out of range",
-        3 => "a value is out of range",
-        5 => "a register is out of range",
-        6 => "a port is out of range",
-        _ => "the operands are refused",
-    };
-    format!("{meaning} (code {code}): `{condition}` holds")
 }
 
 /// Why no row fits. A faulty pattern of the same mnemonic may be the one that was meant.
 fn mismatch(table: &Table, text: &str) -> Mismatch {
     if uses_macros(text) {
-        return Mismatch::Wrong(format!(
-            "{NO_MACROS}; use the file that `axx.py -P` expands this one to"
-        ));
+        return Mismatch::Wrong(refusal("-P"));
     }
-    let word = first_word(text).to_lowercase();
+    let word = text[..run_end(text, 0, is_label)].to_lowercase();
     let mut rows = table.by_mnemonic().get(&word).into_iter().flatten();
     match rows.find_map(|&row| Some((row, table.steps(row).as_ref().err()?))) {
         Some((row, why)) => faulty(table, row, why),
@@ -292,6 +244,5 @@ fn mismatch(table: &Table, text: &str) -> Mismatch {
 }
 
 fn faulty(table: &Table, row: usize, why: &str) -> Mismatch {
-    let (pattern, place) = (excerpt(&table.pattern(row)), table.place(row));
-    Mismatch::Wrong(format!("the pattern `{pattern}` at {place} is faulty: {why}"))
+    Mismatch::Wrong(format!("{} is faulty: {why}", table.describe(row)))
 }

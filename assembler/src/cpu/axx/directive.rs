@@ -4,9 +4,8 @@ use super::Format;
 use super::expression::{Code, ExpressionParser, Machine, Op, Place};
 use super::symbols::LONGEST_NAME;
 use super::table::Table;
-use super::text::excerpt;
 use crate::cpu::ByteOrder;
-use crate::diagnostic::nearest;
+use crate::diagnostic::{nearest, quoted};
 
 /// A name, and what follows it.
 type Directive = (&'static str, &'static str);
@@ -65,7 +64,7 @@ pub fn refuse_near_miss(head: &str, has_fields: bool) -> Result<(), String> {
     }
     if has_fields && head.len() > 3 && head[1..].bytes().all(|byte| byte.is_ascii_lowercase()) {
         let guess = nearest(head, names).map(|name| format!("; did you mean `{name}`?"));
-        return Err(format!("unknown directive `{}`{}", excerpt(head), guess.unwrap_or_default()));
+        return Err(format!("unknown directive {}{}", quoted(head), guess.unwrap_or_default()));
     }
     Ok(())
 }
@@ -85,7 +84,7 @@ fn bits(field: &str, table: &mut Table) -> Result<(), String> {
 fn variable(field: &str) -> Result<u8, String> {
     match field.to_ascii_lowercase().as_bytes() {
         [letter @ b'a'..=b'z'] => Ok(letter - b'a'),
-        _ => Err(format!("`{}` is not a variable, which is one letter", excerpt(field))),
+        _ => Err(format!("{} is not a variable, which is one letter", quoted(field))),
     }
 }
 

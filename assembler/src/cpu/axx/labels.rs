@@ -8,38 +8,23 @@ use crate::cpu::Operand;
 /// The names behind operands, and the constants that are too wide for the assembler's 64 bits.
 #[derive(Default)]
 pub struct Labels {
-    /// For each operand that was handed to the assembler, where its name ends in `names`.
-    ends: Vec<usize>,
-    names: String,
+    /// The name of each operand that was handed to the assembler.
+    pub names: Vec<String>,
     wide: HashMap<String, i128>,
     /// A wide constant has changed, which its low bits need not show.
     pub has_changed: bool,
 }
 
 impl Labels {
-    /// The number of the next operand.
-    pub fn count(&self) -> usize {
-        self.ends.len()
-    }
-
-    pub fn forget_operands(&mut self) {
-        self.ends.clear();
-        self.names.clear();
-    }
-
     /// Notes the next operand's label; an expression has the empty name.
     pub fn push(&mut self, name: &str, format: Format) {
-        let start = self.names.len();
-        self.names.push_str(name);
-        if format == Format::Column {
-            self.names[start..].make_ascii_lowercase();
-        }
-        self.ends.push(self.names.len());
+        let is_folded = format == Format::Column;
+        self.names.push(if is_folded { name.to_ascii_lowercase() } else { name.into() });
     }
 
     /// Notes the value of the constant that has this number's name, and gives its low 64 bits.
     pub fn define(&mut self, number: usize, value: i128) -> i64 {
-        let name = self.name(number).to_owned();
+        let name = self.names[number].clone();
         let wide = i64::try_from(value).is_err().then_some(value);
         let before = match wide {
             None => self.wide.remove(&name),
@@ -52,15 +37,10 @@ impl Labels {
     /// Puts in `values` those of the operands that are numbered from `first`. An unknown one is 0.
     pub fn widen(&self, first: usize, operands: &[Operand], values: &mut Vec<i128>) {
         values.clear();
-        for (number, operand) in (first..self.count()).zip(operands) {
+        for (name, operand) in self.names.iter().skip(first).zip(operands) {
             let low = operand.value.unwrap_or(0);
-            let wide = self.wide.get(self.name(number));
+            let wide = self.wide.get(name);
             values.push(wide.copied().filter(|&wide| wide as i64 == low).unwrap_or(low.into()));
         }
-    }
-
-    fn name(&self, number: usize) -> &str {
-        let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.names[start..self.ends[number]]
     }
 }

@@ -1,6 +1,10 @@
 //! Recognises axx's macro layer, so that it is refused and not misread.
 
-pub const NO_MACROS: &str = "axx's macro layer (`!def`, `!if`, `!{ }`) is not supported";
+/// The error, with the option that makes axx expand this kind of file.
+pub fn refusal(option: &str) -> String {
+    let cure = format!("use the file that `axx.py {option}` expands this one to");
+    format!("axx's macro layer (`!def`, `!if`, `!{{ }}`) is not supported; {cure}")
+}
 
 /// The words that follow the `!` of a statement that can come first in a file.
 const WORDS: [&str; 10] =

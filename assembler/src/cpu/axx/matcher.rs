@@ -19,10 +19,11 @@ const REMEMBERED: usize = 16;
 /// Where a symbol was sought, the length of the text, and the moment.
 type SymbolKey = (usize, usize, Moment);
 
-/// Finds where the value that starts at `start` in a text ends.
-pub trait Values {
-    fn end(&mut self, text: &str, start: usize, reading: Reading, moment: Moment) -> Option<usize>;
-}
+/// What a value is read as, and which symbols it sees.
+pub type How = (Reading, Moment);
+
+/// Finds where the value that starts at an offset in a text ends.
+pub type Values<'a> = &'a mut dyn FnMut(&str, usize, How) -> Option<usize>;
 
 /// What a variable has captured.
 #[derive(Clone, Copy, Debug)]
@@ -68,9 +69,11 @@ pub struct Subject<'a> {
     /// Where the text ends for the steps before [`Step::MnemonicEnd`].
     pub mnemonic_end: usize,
     /// The text is only a first word, so it fits any pattern that can start with that word.
-    pub first_word_only: bool,
+    pub is_word: bool,
     pub symbols: &'a Symbols,
-    pub values: &'a mut dyn Values,
+    /// That of the row which is being fitted.
+    pub moment: Moment,
+    pub values: Values<'a>,
 }
 
 /// A capture of some attempt, and the index of that attempt's one before.
@@ -100,13 +103,13 @@ impl Matcher {
     }
 
     /// How well the pattern fits, if it does.
-    pub fn fit(&mut self, steps: &[Step], moment: Moment, subject: &mut Subject) -> Option<Score> {
+    pub fn fit(&mut self, steps: &[Step], subject: &mut Subject) -> Option<Score> {
         self.captures.clear();
         self.waiting.clear();
         self.seen.clear();
         let mut attempt = Attempt::default();
         while self.work <= MOST_WORK {
-            if self.run(&mut attempt, steps, moment, subject).is_some() {
+            if self.run(&mut attempt, steps, subject).is_some() {
                 self.fitted = attempt.captures;
                 return Some(attempt.score);
             }
@@ -124,24 +127,16 @@ impl Matcher {
         list.reverse();
     }
 
-    fn run(
-        &mut self,
-        attempt: &mut Attempt,
-        steps: &[Step],
-        moment: Moment,
-        subject: &mut Subject,
-    ) -> Option<()> {
+    fn run(&mut self, attempt: &mut Attempt, steps: &[Step], subject: &mut Subject) -> Option<()> {
         // Only column patterns limit their first word, and those have no groups to resume at.
-        let mut text = &subject.text[..subject.mnemonic_end];
+        let (mut text, moment) = (&subject.text[..subject.mnemonic_end], subject.moment);
         loop {
             let step = steps[attempt.state.step];
             attempt.state.step += 1;
             self.work += 1;
             match step {
                 // `retz` could be `RET Z`, but where labels need no colon it is likelier to be one.
-                Step::Blank
-                    if subject.first_word_only && (1..text.len()).contains(&attempt.state.at) =>
-                {
+                Step::Blank if subject.is_word && (1..text.len()).contains(&attempt.state.at) => {
                     return None;
                 }
                 Step::Blank => {
@@ -155,7 +150,7 @@ impl Matcher {
                 _ => {}
             }
             if let Some(held) = attempt.state.held.take() {
-                self.run_held(attempt, (held, step), text, moment, subject.values)?;
+                self.run_held(attempt, (held, step), text, subject)?;
             }
             let state = &mut attempt.state;
             let (before, was_in_word) = (state.at, state.in_word);
@@ -167,7 +162,7 @@ impl Matcher {
             let Some(&next) = text.as_bytes().get(state.at) else {
                 match step {
                     Step::End => return Some(()),
-                    _ if subject.first_word_only && !same_word => return Some(()),
+                    _ if subject.is_word && !same_word => return Some(()),
                     Step::MnemonicEnd => text = subject.text,
                     _ => return None,
                 }
@@ -181,7 +176,7 @@ impl Matcher {
                     continue;
                 }
                 Step::Symbol(variable) => {
-                    let found = self.symbol(subject.symbols, text, state.at, moment);
+                    let found = self.symbol(subject, text, state.at);
                     let found = found.filter(|&it| subject.symbols.admits(variable, it, moment))?;
                     state.at = found.end;
                     attempt.score.symbols += 1;
@@ -199,17 +194,11 @@ impl Matcher {
         }
     }
 
-    fn symbol(
-        &mut self,
-        symbols: &Symbols,
-        text: &str,
-        at: usize,
-        moment: Moment,
-    ) -> Option<Found> {
-        let key = Some((at, text.len(), moment));
+    fn symbol(&mut self, subject: &Subject, text: &str, at: usize) -> Option<Found> {
+        let key = Some((at, text.len(), subject.moment));
         let slot = &mut self.symbols[at % REMEMBERED];
         if slot.0 != key {
-            *slot = (key, symbols.find(text, at, moment));
+            *slot = (key, subject.symbols.find(text, at, subject.moment));
             self.work += 16 + (text.len() - at) as u64;
         }
         slot.1
@@ -235,8 +224,7 @@ impl Matcher {
         attempt: &mut Attempt,
         (held, following): (Step, Step),
         text: &str,
-        moment: Moment,
-        values: &mut dyn Values,
+        subject: &mut Subject,
     ) -> Option<()> {
         let start = attempt.state.at;
         let Step::Value(variable, reading) = held else {
@@ -257,7 +245,7 @@ impl Matcher {
             Step::Exact(stop) if stop.is_ascii() => text::stop(text, start, &[stop]),
             _ => text.len(),
         };
-        let end = values.end(&text[..limit], start, reading, moment)?;
+        let end = (subject.values)(&text[..limit], start, (reading, subject.moment))?;
         attempt.state.at = end;
         attempt.score.values += 1;
         self.capture(attempt, variable, Captured::Value { start, end, reading });

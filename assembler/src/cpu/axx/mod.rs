@@ -32,9 +32,10 @@ use crate::source::Loader;
 const SYNTAX: &str = "axx";
 
 /// The two layouts of a pattern file, which also differ in their rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Format {
     /// Fields are separated by blanks.
+    #[default]
     Column,
     /// Fields are separated by `::`.
     Colon,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Format;
 use super::expression::{Code, ExpressionParser, Machine, Op, Parsed, Scope};
-use super::text::excerpt;
+use crate::diagnostic::quoted;
 
 /// The steps that an output list may take without being counted as a long one.
 const FREE_STEPS: u64 = 1000;
@@ -21,32 +21,21 @@ struct Condition {
 
 /// An element of the list. A range is one of [`Output::code`].
 enum Item {
-    Unit {
-        value: Range<usize>,
-        drop_zero: bool,
-        indexes: u32,
-    },
+    /// Emits a value, which holds so many `%%`s.
+    Unit { value: Range<usize>, drop_zero: bool, indexes: u32 },
+    /// `%0`.
     ResetIndex,
     /// Repeats the items after it, up to the item `end`.
-    Repeat {
-        count: Range<usize>,
-        end: usize,
-    },
+    Repeat { count: Range<usize>, end: usize },
 }
 
 /// What a row does once it is chosen.
 pub struct Output {
-    code: Vec<Op>,
+    pub code: Vec<Op>,
     conditions: Vec<Condition>,
     items: Vec<Item>,
     /// The source's labels that it reads, which are its operands.
     pub labels: Vec<String>,
-}
-
-/// A condition that holds.
-pub struct Failure<'a> {
-    pub condition: &'a str,
-    pub code: i128,
 }
 
 impl Output {
@@ -68,24 +57,16 @@ impl Output {
         Ok(Self { code: code.ops, conditions, items, labels })
     }
 
-    pub fn code(&self) -> &[Op] {
-        &self.code
-    }
-
-    /// Runs every condition, and gives the first that holds.
-    pub fn check(
-        &self,
-        machine: &mut Machine,
-        operands: &[i128],
-    ) -> Result<Option<Failure<'_>>, &'static str> {
+    /// Runs every condition, and fails with the first that holds.
+    pub fn check(&self, machine: &mut Machine, operands: &[i128]) -> Result<(), String> {
         let mut first = None;
         for Condition { text, test, code } in &self.conditions {
             if machine.run(&self.code[test.clone()], operands)? != 0 && first.is_none() {
                 let code = machine.run(&self.code[code.clone()], operands)?;
-                first = Some(Failure { condition: text, code });
+                first = Some(format!("{} (code {code}): {text} holds", meaning(code)));
             }
         }
-        Ok(first)
+        first.map_or(Ok(()), Err)
     }
 
     /// Appends the list's units. After an error the list goes on where it can, so that the
@@ -154,6 +135,18 @@ impl Output {
     }
 }
 
+/// What axx means by the code of a condition.
+fn meaning(code: i128) -> &'static str {
+    match code {
+        1 => "invalid syntax",
+        2 => "an address is out of range",
+        3 => "a value is out of range",
+        5 => "a register is out of range",
+        6 => "a port is out of range",
+        _ => "the operands are refused",
+    }
+}
+
 /// Reads an expression, and says where its code is.
 fn expression(parser: &mut ExpressionParser) -> Parsed<Range<usize>> {
     let start = parser.code.ops.len();
@@ -169,7 +162,7 @@ fn conditions(text: &str, parser: &mut ExpressionParser) -> Parsed<Vec<Condition
         }
         let start = parser.at;
         let test = expression(parser)?;
-        let text = excerpt(&text[start..parser.at]);
+        let text = quoted(text[start..parser.at].trim());
         let code = if parser.take(";") { expression(parser)? } else { 0..0 };
         conditions.push(Condition { text, test, code });
         if !parser.rest().is_empty() {

@@ -33,10 +33,8 @@ pub enum Step {
     /// Captures a value in this variable.
     Value(u8, Reading),
     /// Starts the optional group with this number, which ends before the step `end`.
-    Optional {
-        group: u8,
-        end: u32,
-    },
+    Optional { group: u8, end: u32 },
+    /// The end of the statement.
     End,
 }
 
@@ -60,19 +58,15 @@ pub fn captured(steps: &[Step]) -> u32 {
 
 fn column(pattern: &str) -> Vec<Step> {
     let (mnemonic, operands) = pattern.split_once(' ').unwrap_or((pattern, ""));
-    let mut steps = Vec::new();
-    column_field(mnemonic, &mut steps);
-    steps.push(Step::MnemonicEnd);
-    column_field(operands, &mut steps);
-    steps
+    [column_field(mnemonic), vec![Step::MnemonicEnd], column_field(operands)].concat()
 }
 
-fn column_field(field: &str, steps: &mut Vec<Step>) {
+fn column_field(field: &str) -> Vec<Step> {
     let literal = |byte: u8| match byte.is_ascii_punctuation() {
         true => Step::Exact(byte),
         false => Step::Plain(byte.to_ascii_uppercase()),
     };
-    let mut bytes = field.bytes();
+    let (mut bytes, mut steps) = (field.bytes(), Vec::new());
     while let Some(byte) = bytes.next() {
         steps.push(match byte {
             b'a'..=b'n' => Step::Value(byte - b'a', Reading::Expression),
@@ -81,6 +75,7 @@ fn column_field(field: &str, steps: &mut Vec<Step>) {
             _ => literal(byte),
         });
     }
+    steps
 }
 
 fn colon(pattern: &str) -> Result<Vec<Step>, String> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::macros::{NO_MACROS, uses_macros};
+use super::macros::{refusal, uses_macros};
 use super::table::{Row, Table};
 use super::{Format, directive};
 use crate::diagnostic::Diagnostic;
@@ -32,13 +32,6 @@ struct Reader<'a, 'files> {
     mnemonic: Option<Span>,
 }
 
-/// Why a line is not taken.
-enum Refusal {
-    /// Other lines can still be judged.
-    Line(String),
-    File(String),
-}
-
 /// Reads the pattern file `source`.
 pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic>> {
     let path = source.path().to_owned();
@@ -50,7 +43,6 @@ pub fn read(source: Source, loader: &mut Loader) -> Result<Table, Vec<Diagnostic
     if errors.is_empty() && reader.table.is_empty() {
         errors.push(Diagnostic::error(format!("`{}` holds no pattern", path.display())));
     }
-    reader.table.finish();
     if errors.is_empty() { Ok(reader.table) } else { Err(errors) }
 }
 
@@ -102,35 +94,36 @@ impl Reader<'_, '_> {
             let code = indented.trim_start();
             let start = line.start + indented.len() - code.len();
             let span = Span { source: id, start: start as u32, end: (start + code.len()) as u32 };
-            let error = |message| Diagnostic::error(message).at(source.locate(span.range()));
-            match self.line(code, span, start > line.start) {
-                Ok(()) => {}
-                Err(Refusal::Line(message)) => errors.push(error(message)),
-                Err(Refusal::File(message)) => {
-                    errors.push(error(message));
-                    break;
-                }
+            if let Err(message) = self.line(code, span, start > line.start) {
+                errors.push(Diagnostic::error(message).at(source.locate(span.range())));
             }
         }
         errors
     }
 
-    fn line(&mut self, code: &str, span: Span, indented: bool) -> Result<(), Refusal> {
+    /// Ends the reading at an error after which other lines cannot be judged.
+    fn give_up(&mut self, why: String) -> Result<(), String> {
+        self.open.clear();
+        Err(why)
+    }
+
+    fn line(&mut self, code: &str, span: Span, indented: bool) -> Result<(), String> {
         if code.is_empty() {
             return Ok(());
         }
         if uses_macros(code) {
-            let cure = "use the file that `axx.py -p` expands this one to";
-            return Err(Refusal::File(format!("{NO_MACROS}; {cure}")));
+            return self.give_up(refusal("-p"));
         }
         match (self.table.format, included(code)) {
             (Format::Column, _) => self.column_line(code, span, indented),
             (Format::Colon, None) => self.colon_line(code, span),
-            (Format::Colon, Some(name)) => self.include(name, span.source).map_err(Refusal::File),
+            (Format::Colon, Some(name)) => {
+                self.include(name, span.source).or_else(|why| self.give_up(why))
+            }
         }
     }
 
-    fn column_line(&mut self, code: &str, span: Span, indented: bool) -> Result<(), Refusal> {
+    fn column_line(&mut self, code: &str, span: Span, indented: bool) -> Result<(), String> {
         let mut tail = span;
         if !indented || self.mnemonic.is_none() {
             tail.start += code.find(char::is_whitespace).unwrap_or(code.len()) as u32;
@@ -140,41 +133,37 @@ impl Reader<'_, '_> {
         let rest = &code[(tail.start - span.start) as usize..];
         let fields: Vec<_> = rest.split_whitespace().collect();
         if fields.len() > 3 {
-            return Err(Refusal::Line(
-                "the line has more than four fields; in a file without `::` a blank ends a field"
-                    .into(),
-            ));
+            let why = "in a file without `::` a blank ends a field";
+            return Err(format!("the line has more than four fields; {why}"));
         }
         if let Some(found) = directive::find(self.table.sources.text(head), Format::Column) {
-            return directive::run(found, &fields, &mut self.table).map_err(Refusal::Line);
+            return directive::run(found, &fields, &mut self.table);
         }
         self.table.add(Row { head, tail, moment: self.table.symbols.now() });
         Ok(())
     }
 
-    fn colon_line(&mut self, code: &str, span: Span) -> Result<(), Refusal> {
+    fn colon_line(&mut self, code: &str, span: Span) -> Result<(), String> {
         let first = code.find("::");
         let head = code[..first.unwrap_or(code.len())].trim_end();
         let tail = first.map_or("", |at| &code[at + 2..]);
-        let vliw = |what: &str| {
-            Refusal::File(format!("axx's VLIW and EPIC bundles ({what}) are not supported"))
-        };
+        let vliw = |what: &str| format!("axx's VLIW and EPIC bundles ({what}) are not supported");
         let is = |word: &str| first.is_some() && head.eq_ignore_ascii_case(word);
         if is(".vliw") || is("epic") {
-            return Err(vliw(&format!("`{head}`")));
+            return self.give_up(vliw(&format!("`{head}`")));
         }
         if let Some(found) = directive::find(head, Format::Colon) {
             let fields: Vec<_> = tail.split_terminator("::").map(str::trim).collect();
-            return directive::run(found, &fields, &mut self.table).map_err(Refusal::Line);
+            return directive::run(found, &fields, &mut self.table);
         } else if head.starts_with('.') {
-            directive::refuse_near_miss(head, first.is_some()).map_err(Refusal::Line)?;
+            directive::refuse_near_miss(head, first.is_some())?;
         }
         // Files hold prose outside comments.
         if first.is_none() || head.is_empty() {
             return Ok(());
         }
         if tail.splitn(3, "::").nth(2).is_some_and(|it| !it.is_empty()) {
-            return Err(vliw("a fourth field"));
+            return self.give_up(vliw("a fourth field"));
         }
         self.table.add(Row {
             head: Span { end: span.start + head.len() as u32, ..span },

@@ -12,18 +12,11 @@ pub type Moment = u32;
 pub const LONGEST_NAME: usize = 128;
 
 /// The values that something has had, each with the moment from which it held.
-struct History<T>(Vec<(Moment, T)>);
+type History<T> = Vec<(Moment, T)>;
 
-impl<T> Default for History<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T> History<T> {
-    fn at(&self, moment: Moment) -> Option<&(Moment, T)> {
-        self.0[..self.0.partition_point(|change| change.0 <= moment)].last()
-    }
+/// The last change up to this moment.
+fn at<T>(history: &History<T>, moment: Moment) -> Option<&(Moment, T)> {
+    history[..history.partition_point(|change| change.0 <= moment)].last()
 }
 
 /// A symbol that was found in a text.
@@ -36,6 +29,7 @@ pub struct Found {
 }
 
 /// The symbols of a pattern file, through all its changes.
+#[derive(Default)]
 pub struct Symbols {
     format: Format,
     now: Moment,
@@ -51,8 +45,7 @@ pub struct Symbols {
 
 impl Symbols {
     pub fn new(format: Format) -> Self {
-        let (ids, values, clearings, checks, punctuation) = Default::default();
-        let mut symbols = Self { format, now: 0, ids, values, clearings, checks, punctuation };
+        let mut symbols = Self { format, ..Self::default() };
         symbols.set_punctuation(match format {
             Format::Column => "_%$-~",
             Format::Colon => "_%$-~&|",
@@ -69,13 +62,13 @@ impl Symbols {
     pub fn set(&mut self, name: &str, value: Option<i128>) {
         let id = self.id(name);
         self.now += 1;
-        self.values[id].0.push((self.now, value));
+        self.values[id].push((self.now, value));
     }
 
     /// Forgets every symbol.
     pub fn clear(&mut self) {
         self.now += 1;
-        self.clearings.0.push((self.now, ()));
+        self.clearings.push((self.now, ()));
     }
 
     /// Holds a variable to the symbols in a comma-separated list, or frees it.
@@ -85,7 +78,7 @@ impl Symbols {
             ids.sort();
             ids
         });
-        let changes = &mut self.checks[variable as usize].0;
+        let changes = &mut self.checks[variable as usize];
         if changes.last().and_then(|last| last.1.as_ref()) != ids.as_ref() {
             self.now += 1;
             changes.push((self.now, ids));
@@ -95,7 +88,7 @@ impl Symbols {
     pub fn set_punctuation(&mut self, characters: &str) {
         let set = characters.bytes().filter(u8::is_ascii_graphic).fold(0, |set, it| set | 1 << it);
         self.now += 1;
-        self.punctuation.0.push((self.now, set));
+        self.punctuation.push((self.now, set));
     }
 
     /// The symbol whose name starts at `start`.
@@ -104,7 +97,7 @@ impl Symbols {
         if bytes.get(start)?.is_ascii_digit() {
             return None;
         }
-        let punctuation = self.punctuation.at(moment)?.1;
+        let punctuation = at(&self.punctuation, moment)?.1;
         let in_name = |it: u8| it.is_ascii_alphanumeric() || it < 128 && punctuation >> it & 1 == 1;
         let word = &bytes[start..run_end(text, start, in_name)];
         let longest = word.len().min(LONGEST_NAME);
@@ -126,7 +119,7 @@ impl Symbols {
 
     /// Whether the variable may capture the symbol.
     pub fn admits(&self, variable: u8, symbol: Found, moment: Moment) -> bool {
-        match self.checks[variable as usize].at(moment) {
+        match at(&self.checks[variable as usize], moment) {
             Some((_, Some(ids))) => ids.binary_search(&symbol.id).is_ok(),
             _ => true,
         }
@@ -136,18 +129,15 @@ impl Symbols {
     pub fn names(&self, only_lasting: bool) -> impl Iterator<Item = String> {
         let counts = move |id: usize| match only_lasting {
             true => self.value(id, self.now).is_some(),
-            false => !self.values[id].0.is_empty(),
+            false => !self.values[id].is_empty(),
         };
         let names = self.ids.iter().filter(move |&(_, &id)| counts(id));
         names.map(|(name, _)| String::from_utf8_lossy(name).to_lowercase())
     }
 
     fn value(&self, id: usize, moment: Moment) -> Option<i128> {
-        let &(defined, value) = self.values[id].at(moment)?;
-        match self.clearings.at(moment) {
-            Some(&(cleared, ())) if cleared > defined => None,
-            _ => value,
-        }
+        let &(defined, value) = at(&self.values[id], moment)?;
+        value.filter(|_| at(&self.clearings, moment).is_none_or(|cleared| cleared.0 <= defined))
     }
 
     fn id(&mut self, name: &str) -> usize {

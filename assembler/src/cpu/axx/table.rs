@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::Format;
 use super::expression::{Place, Scope};
@@ -11,6 +10,7 @@ use super::pattern::{self, Step};
 use super::symbols::{Moment, Symbols};
 use super::text::{is_label, run_end};
 use crate::cpu::ByteOrder;
+use crate::diagnostic::quoted;
 use crate::source::{Sources, Span};
 
 /// The leading characters of a pattern that the index goes by.
@@ -38,13 +38,8 @@ struct Fields<'a> {
     list: Option<&'a str>,
 }
 
-/// Consecutive rows that start with the same letters and digits.
-struct Run {
-    key: u64,
-    rows: Range<usize>,
-}
-
 /// The rows, symbols and settings of a pattern file.
+#[derive(Default)]
 pub struct Table {
     pub format: Format,
     pub sources: Sources,
@@ -53,23 +48,14 @@ pub struct Table {
     pub byte_order: ByteOrder,
     pub padding: Option<u32>,
     rows: Vec<(Row, OnceCell<Box<Parsed>>)>,
-    runs: Vec<Run>,
+    /// The rows that start with the same letters and digits, which are packed into the key.
+    by_start: BTreeMap<u64, Vec<usize>>,
     by_mnemonic: OnceCell<BTreeMap<String, Vec<usize>>>,
 }
 
 impl Table {
     pub fn new(format: Format) -> Self {
-        Self {
-            format,
-            sources: Sources::default(),
-            symbols: Symbols::new(format),
-            unit_bits: 8,
-            byte_order: ByteOrder::Little,
-            padding: None,
-            rows: Vec::new(),
-            runs: Vec::new(),
-            by_mnemonic: OnceCell::new(),
-        }
+        Self { format, symbols: Symbols::new(format), unit_bits: 8, ..Self::default() }
     }
 
     pub fn add(&mut self, row: Row) {
@@ -77,34 +63,21 @@ impl Table {
         let leading =
             head.take(KEY_LENGTH).take_while(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9'));
         let key = leading.fold(0, |key, byte| key << 8 | u64::from(byte));
-        let index = self.rows.len();
-        match self.runs.last_mut() {
-            Some(run) if run.key == key => run.rows.end += 1,
-            _ => self.runs.push(Run { key, rows: index..index + 1 }),
-        }
+        self.by_start.entry(key).or_default().push(self.rows.len());
         self.rows.push((row, OnceCell::new()));
-    }
-
-    /// Readies the index, once every row is added.
-    pub fn finish(&mut self) {
-        self.runs.sort_by_key(|it| it.key);
     }
 
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
-    /// Puts in `rows` those that could fit a statement, by its first characters.
-    pub fn candidates(&self, statement: &str, rows: &mut Vec<Range<usize>>) {
-        rows.clear();
+    /// The rows that could fit a statement, by its first characters.
+    pub fn candidates(&self, statement: &str) -> impl Iterator<Item = usize> {
         let mut leading = statement.bytes().take(KEY_LENGTH).take_while(u8::is_ascii_alphanumeric);
-        let mut key = 0;
-        loop {
-            let from = &self.runs[self.runs.partition_point(|run| run.key < key)..];
-            rows.extend(from.iter().take_while(|run| run.key == key).map(|run| run.rows.clone()));
-            let Some(byte) = leading.next() else { return };
-            key = key << 8 | u64::from(byte.to_ascii_uppercase());
-        }
+        let longer =
+            move |key: &u64| Some(key << 8 | u64::from(leading.next()?.to_ascii_uppercase()));
+        let keys = std::iter::successors(Some(0), longer);
+        keys.filter_map(|key| self.by_start.get(&key)).flatten().copied()
     }
 
     pub fn moment(&self, row: usize) -> Moment {
@@ -138,10 +111,11 @@ impl Table {
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// The file and line of a row, as messages give them.
-    pub fn place(&self, row: usize) -> String {
+    /// A row and its place, as messages name them.
+    pub fn describe(&self, row: usize) -> String {
         let (file, line) = self.sources.file_line(self.rows[row].0.tail);
-        format!("{}:{line}", self.sources.get(file).path().display())
+        let path = self.sources.get(file).path().display();
+        format!("the pattern {} at {path}:{line}", quoted(&self.pattern(row)))
     }
 
     /// The rows of each mnemonic, which is the first word in capitals, here in lower case.

@@ -43,13 +43,3 @@ pub fn stop(text: &str, start: usize, stops: &[u8]) -> usize {
     }
     bytes.len()
 }
-
-/// The start of a text, short enough for a message.
-pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let text = text.trim();
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.into(),
-    }
-}

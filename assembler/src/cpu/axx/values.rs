@@ -2,16 +2,16 @@
 
 use super::expression::{Code, ExpressionError, ExpressionParser, Op, Parsed, Place, Unary};
 use super::labels::Labels;
-use super::matcher::Values;
+use super::matcher::How;
 use super::pattern::Reading;
-use super::symbols::Moment;
 use super::table::Table;
-use super::text::{self, is_label, is_word, run_end};
+use super::text::{self, is_word, run_end};
 use crate::cpu::Statement;
 
 /// Whose expressions the source holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Grammar {
+    #[default]
     Axx,
     /// Those of another syntax, which the assembler reads.
     Host,
@@ -35,7 +35,7 @@ impl Reader<'_> {
     pub fn compile(
         &mut self,
         (text, start): (&str, usize),
-        (reading, moment): (Reading, Moment),
+        how @ (reading, _): How,
         first: u32,
         code: &mut Vec<Op>,
     ) -> Result<u32, String> {
@@ -45,7 +45,7 @@ impl Reader<'_> {
             code.push(Op::Operand(first));
             return Ok(1);
         }
-        self.parse(text, start, reading, moment).map_err(|fault| fault.describe(text))?;
+        self.parse(text, start, how).map_err(|fault| fault.describe(text))?;
         code.extend(self.scratch.ops.iter().map(|&op| match op {
             Op::Operand(number) => Op::Operand(first + number),
             _ => op,
@@ -68,13 +68,7 @@ impl Reader<'_> {
         self.grammar == Grammar::Host && matches!(reading, Reading::Expression | Reading::Factor)
     }
 
-    fn parse(
-        &mut self,
-        text: &str,
-        start: usize,
-        reading: Reading,
-        moment: Moment,
-    ) -> Parsed<usize> {
+    fn parse(&mut self, text: &str, start: usize, (reading, moment): How) -> Parsed<usize> {
         self.scratch.ops.clear();
         self.scratch.labels.clear();
         let place = match reading {
@@ -103,32 +97,16 @@ impl Reader<'_> {
         }
         self.statement.expression_end(start..limit)
     }
-}
 
-impl Values for Reader<'_> {
-    fn end(&mut self, text: &str, start: usize, reading: Reading, moment: Moment) -> Option<usize> {
+    /// Where the value that starts at `start` ends, if one does.
+    pub fn end(&mut self, text: &str, start: usize, how @ (reading, _): How) -> Option<usize> {
         if self.host_reads(reading) {
             return self.host_end(text, start, reading);
         }
-        match self.parse(text, start, reading, moment) {
-            Ok(end) => return Some(end),
-            Err(ExpressionError::Refused(why)) => self.refusal = Some(why),
-            Err(_) => {}
+        let end = self.parse(text, start, how);
+        if let Err(ExpressionError::Refused(why)) = &end {
+            self.refusal = Some(why.clone());
         }
-        None
+        end.ok()
     }
-}
-
-/// The values that a mnemonic can hold, as in `jb3`: numbers alone.
-pub struct Digits;
-
-impl Values for Digits {
-    fn end(&mut self, text: &str, start: usize, _: Reading, _: Moment) -> Option<usize> {
-        Some(run_end(text, start, |byte| byte.is_ascii_digit())).filter(|&end| end > start)
-    }
-}
-
-/// The first word of a statement.
-pub fn first_word(text: &str) -> &str {
-    &text[..run_end(text, 0, is_label)]
 }

@@ -4,29 +4,17 @@
 use object::write::elf::{FileHeader, ProgramHeader, Writer};
 use object::{Endianness, elf};
 
-use crate::cpu::{Encoder, Problem, ProblemKind};
+use crate::cpu::{Encoder, ProblemKind};
 
 pub const INSTRUCTION_BYTES: usize = 24;
 const CONSTANT_BYTES: usize = 16;
 
-/// An operand, as an instruction holds it.
-#[derive(Clone, Copy)]
-pub enum Field {
-    /// An index into the pool.
-    Constant(u32),
-    Register(u32),
-}
-
-impl Field {
-    pub const UNUSED: Self = Self::Constant(0);
-
-    /// Its kind and its index.
-    fn words(self) -> [u32; 2] {
-        match self {
-            Self::Constant(index) => [0, index],
-            Self::Register(index) => [1, index],
-        }
-    }
+/// An operand, as an instruction holds it. One that is not used is the default.
+#[derive(Clone, Copy, Default)]
+pub struct Field {
+    pub is_register: bool,
+    /// The number of the register, or else an index into the pool.
+    pub index: u32,
 }
 
 enum Constant {
@@ -59,14 +47,14 @@ impl Executable {
 
     fn pool(&mut self, constant: Constant) -> Field {
         self.constants.push(constant);
-        Field::Constant(self.constants.len() as u32 - 1)
+        Field { is_register: false, index: self.constants.len() as u32 - 1 }
     }
 
     /// Adds an instruction both to the file and to the image.
     pub fn emit(&mut self, opcode: u32, [a, b, result]: [Field; 3], encoder: &mut Encoder) {
         self.check_place(encoder);
-        let ([a_kind, a], [b_kind, b], [_, result]) = (a.words(), b.words(), result.words());
-        let words = [opcode, a_kind, a, b_kind, b, result].map(u32::to_le_bytes);
+        let [a_kind, b_kind] = [a, b].map(|it| u32::from(it.is_register));
+        let words = [opcode, a_kind, a.index, b_kind, b.index, result.index].map(u32::to_le_bytes);
         self.code.extend_from_slice(words.as_flattened());
         encoder.emit_bytes(words.as_flattened());
     }
@@ -76,12 +64,9 @@ impl Executable {
         let (number, address) = (self.code.len() / INSTRUCTION_BYTES, encoder.address());
         let displacement = address.wrapping_sub(number as i64);
         if displacement != std::mem::replace(&mut self.displacement, displacement) {
-            encoder.report(Problem {
-                kind: ProblemKind::Placement,
-                operand: None,
-                message: format!("instruction {number} would be at address {address}"),
-                help: Some("an fsh program starts at 0 and holds nothing but instructions".into()),
-            });
+            let message = format!("instruction {number} would be at address {address}");
+            let help = "an fsh program starts at 0 and holds nothing but instructions";
+            encoder.advise(ProblemKind::Placement, None, &message, help);
         }
     }
 
@@ -96,14 +81,7 @@ impl Executable {
         writer.reserve_file_header();
         writer.reserve_program_headers(segments.len() as u32);
         let offsets = segments.map(|segment| writer.reserve(segment.len() as u64, 1));
-        writer.write_file_header(&FileHeader {
-            os_abi: elf::ELFOSABI_NONE,
-            abi_version: 0,
-            e_type: elf::ET_EXEC,
-            e_machine: elf::EM_NONE,
-            e_entry: 0,
-            e_flags: elf::FileFlags::default(),
-        })?;
+        writer.write_file_header(&FileHeader { e_type: elf::ET_EXEC, ..FileHeader::default() })?;
         for (segment, offset) in segments.iter().zip(offsets) {
             writer.write_program_header(&ProgramHeader {
                 p_type: elf::PT_LOAD,

@@ -8,17 +8,16 @@ mod executable;
 mod statement;
 
 use executable::{Executable, Field};
-use statement::{MNEMONICS, MOST_OPERANDS, NOP, Operand, Parsed, Role};
+use statement::{MNEMONICS, NOP, Operand, Parsed, Role};
 
 use super::{Cpu, Description, Encoder, Form, Mismatch, PassEnd, Piece, Statement};
 
 const REGISTERS: u32 = 150;
 
+#[derive(Default)]
 pub(super) struct Fsh {
     /// What each [`Form`] stands for.
     statements: Vec<Parsed>,
-    /// The strings that `statements` refer to.
-    texts: Vec<String>,
     /// Whether this pass follows the `:name` notation.
     colon_notation: bool,
     /// Whether this pass has met an operand that only the `:name` notation has.
@@ -26,51 +25,10 @@ pub(super) struct Fsh {
     executable: Executable,
 }
 
-impl Default for Fsh {
-    fn default() -> Self {
-        Self {
-            statements: Vec::new(),
-            texts: Vec::new(),
-            // The first pass tries the commoner notation.
-            colon_notation: true,
-            met_colon_notation: true,
-            executable: Executable::default(),
-        }
-    }
-}
-
 impl Fsh {
-    /// `labels` counts the instruction's values that have been used.
-    fn field(
-        &mut self,
-        operand: Operand,
-        role: Role,
-        labels: &mut usize,
-        encoder: &mut Encoder,
-    ) -> Field {
-        let is_target = role == Role::Target;
-        match operand {
-            Operand::Number(number) => {
-                self.met_colon_notation |= is_target;
-                self.executable.number(number)
-            }
-            Operand::Label { colon } => {
-                self.met_colon_notation |= colon;
-                let number = encoder.value_in(*labels, i32::MIN.into(), i32::MAX.into(), "32 bits");
-                *labels += 1;
-                self.executable.number(number as i32)
-            }
-            Operand::Hash(number) if is_target && !self.colon_notation => {
-                self.executable.number(number as i32)
-            }
-            Operand::Hash(number) => {
-                if number >= REGISTERS {
-                    encoder.error(None, no_such_register(number, is_target));
-                }
-                Field::Register(number)
-            }
-            Operand::Text(index) => self.executable.text(&self.texts[index as usize]),
-        }
+    /// The first pass tries the commoner notation.
+    pub(super) fn new() -> Self {
+        Self { colon_notation: true, met_colon_notation: true, ..Self::default() }
     }
 }
 
@@ -104,24 +62,45 @@ impl Cpu for Fsh {
     }
 
     fn select_text(&mut self, statement: &mut dyn Statement) -> Result<Form, Mismatch> {
-        self.statements.push(statement::parse(statement, &mut self.texts)?);
+        self.statements.push(statement::parse(statement)?);
         Ok(Form(self.statements.len() as u64 - 1))
     }
 
     fn encode(&mut self, form: Form, encoder: &mut Encoder) {
-        let (mnemonic, operands) = match self.statements[form.0 as usize] {
+        let (mnemonic, operands) = match &self.statements[form.0 as usize] {
             Parsed::LoneLabel if self.colon_notation => return,
-            Parsed::LoneLabel => (&NOP, [Operand::UNUSED; MOST_OPERANDS]),
-            Parsed::Instruction(mnemonic, operands) => (mnemonic, operands),
+            Parsed::LoneLabel => (&NOP, &[][..]),
+            Parsed::Instruction(mnemonic, operands) => (*mnemonic, &operands[..]),
         };
-        let (mut fields, mut labels) = ([Field::UNUSED; MOST_OPERANDS], 0);
+        let (file, mut fields, mut labels) = (&mut self.executable, [Field::default(); 3], 0);
         if mnemonic.is_nop() {
-            [fields[0], fields[1]] = [self.executable.number(0), Field::Register(0)];
+            [fields[0], fields[1]] = [file.number(0), Field { is_register: true, index: 0 }];
         }
-        for (index, &role) in mnemonic.roles.iter().enumerate() {
-            fields[index] = self.field(operands[index], role, &mut labels, encoder);
+        for (index, operand) in operands.iter().enumerate() {
+            let is_target = mnemonic.roles[index] == Role::Target;
+            fields[index] = match *operand {
+                Operand::Number(number) => {
+                    self.met_colon_notation |= is_target;
+                    file.number(number)
+                }
+                Operand::Label { colon } => {
+                    self.met_colon_notation |= colon;
+                    let number =
+                        encoder.value_in(labels, i32::MIN.into(), i32::MAX.into(), "32 bits");
+                    labels += 1;
+                    file.number(number as i32)
+                }
+                Operand::Hash(it) if is_target && !self.colon_notation => file.number(it as i32),
+                Operand::Hash(index) => {
+                    if index >= REGISTERS {
+                        encoder.error(None, no_such_register(index, is_target));
+                    }
+                    Field { is_register: true, index }
+                }
+                Operand::Text(ref text) => file.text(text),
+            };
         }
-        self.executable.emit(mnemonic.opcode, fields, encoder);
+        file.emit(mnemonic.opcode, fields, encoder);
     }
 
     fn begin_pass(&mut self) {

@@ -3,16 +3,12 @@
 use crate::cpu::{Mismatch, Statement};
 use crate::diagnostic::{nearest, quoted};
 
-pub const MOST_OPERANDS: usize = 3;
-
-#[derive(Clone, Copy)]
 pub enum Parsed {
-    Instruction(&'static Mnemonic, [Operand; MOST_OPERANDS]),
+    Instruction(&'static Mnemonic, Vec<Operand>),
     /// A line that holds a label and nothing else.
     LoneLabel,
 }
 
-#[derive(Clone, Copy)]
 pub enum Operand {
     /// `$N`.
     Number(i32),
@@ -20,12 +16,8 @@ pub enum Operand {
     Hash(u32),
     /// `:name` or `name`. Its value is the statement's next.
     Label { colon: bool },
-    /// A string, by its index among the texts.
-    Text(u32),
-}
-
-impl Operand {
-    pub const UNUSED: Self = Self::Number(0);
+    /// What a string prints.
+    Text(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,17 +74,17 @@ impl Mnemonic {
 }
 
 /// An empty statement stands for a line with only a label.
-pub fn parse(statement: &mut dyn Statement, texts: &mut Vec<String>) -> Result<Parsed, Mismatch> {
+pub fn parse(statement: &mut dyn Statement) -> Result<Parsed, Mismatch> {
     let text = statement.text().to_owned();
     let mut rest = text.as_str();
     let Some(name) = next_word(&mut rest) else { return Ok(Parsed::LoneLabel) };
     let found = MNEMONICS.iter().find(|it| it.name == name);
     let mnemonic = found.ok_or_else(|| Mismatch::Wrong(unknown(name)))?;
     let miscounted = |fault| Mismatch::Wrong(format!("{fault}: write `{}`", mnemonic.form()));
-    let mut operands = [Operand::UNUSED; MOST_OPERANDS];
-    for (slot, &role) in operands.iter_mut().zip(mnemonic.roles) {
+    let mut operands = Vec::new();
+    for &role in mnemonic.roles {
         let word = next_word(&mut rest).ok_or_else(|| miscounted("an operand is missing"))?;
-        *slot = operand(word, role, statement, texts).map_err(Mismatch::Wrong)?;
+        operands.push(operand(word, role, statement).map_err(Mismatch::Wrong)?);
     }
     if next_word(&mut rest).is_some() {
         return Err(miscounted("there are too many operands"));
@@ -140,12 +132,7 @@ fn string(text: &str) -> Option<(String, usize)> {
     Some((printed, text.len() - characters.as_str().len()))
 }
 
-fn operand(
-    word: &str,
-    role: Role,
-    statement: &mut dyn Statement,
-    texts: &mut Vec<String>,
-) -> Result<Operand, String> {
+fn operand(word: &str, role: Role, statement: &mut dyn Statement) -> Result<Operand, String> {
     let mut characters = word.chars();
     let (sigil, body) = (characters.next().unwrap_or_default(), characters.as_str());
     let wrong = |cause: &str| Err(format!("{} {cause}", quoted(word)));
@@ -156,18 +143,15 @@ fn operand(
             _ => wrong("is not a register: they are #0 to #149"),
         },
         _ if role == Role::Result => wrong("cannot take the result: write a register such as `#1`"),
-        '$' => constant(body).map_or_else(
-            || wrong("is not a constant: write decimal digits, with or without a sign"),
-            |number| Ok(Operand::Number(number)),
-        ),
+        '$' => match constant(body) {
+            Some(number) => Ok(Operand::Number(number)),
+            None => wrong("is not a constant: write decimal digits, with or without a sign"),
+        },
         '"' | '\'' => match string(word) {
             None => Err(format!("the string has no closing {sigil}")),
             Some((_, length)) if length < word.len() => wrong("goes on after its closing quote"),
             Some(_) if role != Role::Printed => wrong("is a string, which only `print` takes"),
-            Some((printed, _)) => {
-                texts.push(printed);
-                Ok(Operand::Text(texts.len() as u32 - 1))
-            }
+            Some((printed, _)) => Ok(Operand::Text(printed)),
         },
         ':' if body.is_empty() => wrong("names no label"),
         ':' => {

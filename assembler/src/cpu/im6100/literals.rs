@@ -2,7 +2,7 @@
 //! the pass before.
 
 use super::reference::{FIELD_WORDS, PAGE_WORDS};
-use crate::cpu::{Encoder, Problem, ProblemKind};
+use crate::cpu::{Encoder, ProblemKind};
 
 /// No instruction reaches further into a pool, so the search for an equal word can stop here.
 const REACH: usize = 2 * PAGE_WORDS as usize;
@@ -39,12 +39,9 @@ impl Pools {
     pub fn address_of_literal(&mut self, encoder: &mut Encoder) -> Option<i64> {
         let pool = self.placed_before.get(self.placed.len()).copied();
         if pool.is_none() && self.pending.is_empty() {
-            encoder.report(Problem {
-                kind: ProblemKind::Error,
-                operand: Some(0),
-                message: "no `ltorg` follows this literal, so it has no place".into(),
-                help: Some("put `ltorg` further down this page, after a jump or a halt".into()),
-            });
+            let message = "no `ltorg` follows this literal, so it has no place";
+            let help = "put `ltorg` further down this page, after a jump or a halt";
+            encoder.advise(ProblemKind::Error, Some(0), message, help);
         }
         let operand = encoder.operands()[0];
         let literal = Literal {

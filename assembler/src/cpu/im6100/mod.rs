@@ -9,19 +9,19 @@ use instructions::{Action, Class, INSTRUCTIONS, Instruction, KEYWORDS, Mode};
 use literals::Pools;
 use reference::FIELD_WORDS;
 
-use super::{
-    Cpu, Description, Encoder, Form, Mismatch, PassEnd, Piece, Problem, ProblemKind, WordKind,
-};
+use super::{Cpu, Description, Encoder, Form, Mismatch, PassEnd, Piece, ProblemKind, WordKind};
 
 const PANEL_WARNING: &str = "panel-mode";
 
 /// Which of the two chips.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Model {
+    #[default]
     Im6100,
     Hd6120,
 }
 
+#[derive(Default)]
 pub(super) struct Im6100 {
     model: Model,
     /// AS starts each pass with `ASSUME IB:0`, and lets panel instructions pass on the IM6100.
@@ -37,14 +37,7 @@ pub(super) struct Im6100 {
 impl Im6100 {
     pub(super) fn new(model: Model, syntax_tags: &[&str]) -> Self {
         let follows_as = syntax_tags.contains(&"as");
-        Self {
-            model,
-            follows_as,
-            actions: Vec::new(),
-            jump_field: follows_as.then_some(0),
-            in_panel_mode: false,
-            pools: Pools::default(),
-        }
+        Self { model, follows_as, jump_field: follows_as.then_some(0), ..Self::default() }
     }
 
     fn fields(&self) -> i64 {
@@ -66,12 +59,9 @@ impl Im6100 {
             (Mode::Main, true) => ("main memory mode", "off"),
             _ => return,
         };
-        encoder.report(Problem {
-            kind: ProblemKind::Warning(PANEL_WARNING.into()),
-            operand: None,
-            message: format!("this instruction has its meaning only in {needed}"),
-            help: Some(format!("if the code runs in that mode, put `panel {setting}` above it")),
-        });
+        let message = format!("this instruction has its meaning only in {needed}");
+        let help = format!("if the code runs in that mode, put `panel {setting}` above it");
+        encoder.advise(ProblemKind::Warning(PANEL_WARNING.into()), None, &message, &help);
     }
 }
 
@@ -162,12 +152,9 @@ fn field_number(fields: i64, encoder: &mut Encoder) -> i64 {
     match encoder.value(0) {
         Some(times_eight @ 0o10..=0o70) if times_eight % 8 == 0 && fields > 1 => {
             let field = times_eight / 8;
-            encoder.report(Problem {
-                kind: ProblemKind::Error,
-                operand: Some(0),
-                message: Encoder::out_of_range(times_eight, 0, fields - 1, "a field number"),
-                help: Some(format!("for the field that PAL writes as {field}0, write {field}")),
-            });
+            let message = Encoder::out_of_range(times_eight, 0, fields - 1, "a field number");
+            let help = format!("for the field that PAL writes as {field}0, write {field}");
+            encoder.advise(ProblemKind::Error, Some(0), &message, &help);
             field
         }
         _ => encoder.value_in(0, 0, fields - 1, "a field number"),

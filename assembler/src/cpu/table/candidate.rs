@@ -10,16 +10,12 @@ use super::row::{Action, Rule};
 use super::timing::Timing;
 use super::value::ValueKind;
 use crate::cpu::{Encoder, Problem, ProblemKind};
-
-const HEAD: usize = 8;
+use crate::diagnostic::listed;
 
 /// One encoding, with everything filled in that does not depend on the values.
 pub(super) struct Candidate {
-    /// The first bytes, padded: copying a fixed number of them needs no call.
-    head: [u8; HEAD],
-    tail: Vec<u8>,
-    /// The number of bytes.
-    length: usize,
+    /// The instruction with every field 0.
+    blank: Vec<u8>,
     pub units: i64,
     values: Vec<Arc<ValueKind>>,
     patches: Vec<Patch>,
@@ -39,7 +35,7 @@ struct Misfit<'a> {
 impl Candidate {
     pub fn new(mut flat: Flat, table: &Definition) -> Self {
         let cpu = &table.description;
-        let (bytes, patches) = lay_out(&flat.bits, cpu);
+        let (blank, patches) = lay_out(&flat.bits, cpu);
         let value = |it: &Kind| if let Kind::Value(kind) = it { Some(kind.clone()) } else { None };
         let values = flat.fields.into_iter().filter_map(value).collect();
         let timing = if flat.shares_cycles { Timing::Shared } else { Timing::new(flat.cycles) };
@@ -47,10 +43,7 @@ impl Candidate {
         if let Some(size) = table.bank.filter(|_| units > 1) {
             flat.rules.push(Rule { formula: Formula::Number(size), action: Action::StayInBank });
         }
-        let (mut head, length) = ([0; HEAD], bytes.len());
-        let (first, tail) = bytes.split_at(length.min(HEAD));
-        head[..first.len()].copy_from_slice(first);
-        Self { head, tail: tail.into(), length, units, values, patches, timing, rules: flat.rules }
+        Self { blank, units, values, patches, timing, rules: flat.rules }
     }
 
     /// Emits the instruction, unless a value does not fit or a guard fails.
@@ -62,7 +55,7 @@ impl Candidate {
             return false;
         }
         let start = scope.encoder.bytes.len();
-        self.emit_blank(&mut scope.encoder.bytes);
+        scope.encoder.emit_bytes(&self.blank);
         let mut index = 0;
         while index < values.len() {
             let Some(value) = scope.encoder.value(index) else {
@@ -91,14 +84,6 @@ impl Candidate {
             self.follow_rules(scope);
         }
         true
-    }
-
-    /// Emits the instruction with every field 0.
-    #[inline(always)]
-    fn emit_blank(&self, bytes: &mut Vec<u8>) {
-        let end = bytes.len() + self.length;
-        bytes.extend_from_slice(&self.head);
-        if self.length > HEAD { bytes.extend_from_slice(&self.tail) } else { bytes.truncate(end) }
     }
 
     #[inline(never)]
@@ -134,15 +119,12 @@ impl Candidate {
         let first = address - address.rem_euclid(size);
         let next = first.saturating_add(size);
         if next - address < self.units {
-            encoder.report(Problem {
-                kind: ProblemKind::Placement,
-                operand: None,
-                message: format!(
-                    "this instruction straddles the end of a bank: the CPU would fetch the rest of \
-                     it from ${first:04X}, not from ${next:04X}"
-                ),
-                help: Some("end the bank with a jump, and go on in the next with `ORG`".into()),
-            });
+            let message = format!(
+                "this instruction straddles the end of a bank: the CPU would fetch the rest of it \
+                 from ${first:04X}, not from ${next:04X}"
+            );
+            let help = "end the bank with a jump, and go on in the next with `ORG`";
+            encoder.advise(ProblemKind::Placement, None, &message, help);
         }
     }
 
@@ -161,12 +143,8 @@ impl Candidate {
         scope.units = self.units;
         self.values.iter().enumerate().find_map(|(index, kind)| {
             let value = scope.encoder.value(index)?;
-            kind.store(value, scope).is_none().then_some(Misfit {
-                candidate: self,
-                index,
-                value,
-                kind,
-            })
+            let misfit = Misfit { candidate: self, index, value, kind };
+            kind.store(value, scope).is_none().then_some(misfit)
         })
     }
 }
@@ -180,7 +158,6 @@ pub(super) fn try_emit_longest(candidates: &[Candidate], scope: &mut Scope) -> b
 
 /// Unless a mask fits after all, says why no candidate fits, and takes up the room of the longest.
 #[cold]
-#[inline(never)]
 pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
     scope.encoder.is_last_resort = true;
     let fits_after_all = try_emit_longest(candidates, scope);
@@ -197,7 +174,7 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
     else {
         let message = "this instruction cannot take these values in the CPU's present state";
         scope.encoder.error(None, message);
-        return candidates[candidates.len() - 1].emit_blank(&mut scope.encoder.bytes);
+        return scope.encoder.emit_bytes(&candidates[candidates.len() - 1].blank);
     };
     scope.units = candidate.units;
     let mut problem = kind.refusal(index, value, scope);
@@ -212,9 +189,8 @@ pub(super) fn refuse(candidates: &[Candidate], scope: &mut Scope) {
             false => format!("{} to {}", it.min, it.max),
         });
         let ranges: Vec<String> = ranges.collect();
-        problem.message =
-            format!("this operand must be {}, not {value}", super::forms::either(&ranges));
+        problem.message = format!("this operand must be {}, not {value}", listed(&ranges, "or"));
     }
     scope.encoder.report(problem);
-    candidate.emit_blank(&mut scope.encoder.bytes);
+    scope.encoder.emit_bytes(&candidate.blank);
 }

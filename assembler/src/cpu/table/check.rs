@@ -7,7 +7,7 @@ use super::encoding::Bit;
 use super::formula::Formula;
 use super::pattern::{Capture, Element};
 use super::row::{Action, Row, Rule};
-use super::scanner::{Parsed, TableError};
+use super::scanner::{Parsed, mistake};
 use super::vocabulary::Spelling;
 use crate::diagnostic::{Diagnostic, Related};
 
@@ -24,7 +24,7 @@ pub(super) fn check(table: &Definition) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let mut forms = vec![0; table.rows.len()];
     for (index, text) in table.rows.iter().enumerate() {
-        let row = table.row(index).as_ref().map_err(TableError::clone);
+        let row = table.row(index).as_ref().map_err(Clone::clone);
         match row.and_then(|row| checker.check_row(row, &text.range)) {
             Ok(count) => forms[index] = count,
             Err(_) if errors.len() == super::MOST_ERRORS => break,
@@ -42,7 +42,7 @@ pub(super) fn check(table: &Definition) -> Vec<Diagnostic> {
 
 fn at_row(table: &Definition, row: usize, message: impl Into<String>) -> Diagnostic {
     let text = &table.rows[row];
-    table.files[text.file].diagnose(TableError::new(text.range.clone(), message))
+    table.files[text.file].diagnose(mistake(text.range.clone(), message))
 }
 
 fn check_size(table: &Definition, forms: &[u64]) -> Option<Diagnostic> {
@@ -58,7 +58,7 @@ fn check_size(table: &Definition, forms: &[u64]) -> Option<Diagnostic> {
 }
 
 /// How far a pattern can grow when its modes are written out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Size {
     forms: u64,
     parts: u64,
@@ -76,7 +76,7 @@ struct Checker<'a> {
 impl Checker<'_> {
     /// The number of forms that a sound row has.
     fn check_row(&mut self, row: &Row, range: &Range<usize>) -> Parsed<u64> {
-        let refuse = |message: String| TableError::new(range.clone(), message);
+        let refuse = |message: String| mistake(range.clone(), message);
         let size =
             self.measure_row(row, 0).filter(|it| it.depth <= DEEPEST_MODE).ok_or_else(|| {
                 refuse(format!("modes contain each other in a circle, or over {DEEPEST_MODE} deep"))
@@ -116,18 +116,16 @@ impl Checker<'_> {
     fn measure_mode(&mut self, mode: usize, depth: usize) -> Option<Size> {
         if self.sizes[mode].is_none() && depth <= DEEPEST_MODE {
             let table = self.table;
-            let mut all = Size { forms: 0, parts: 0, depth: 0, code: 0, has_units: false };
+            let mut all = Size::default();
             for row in table.rows_of(mode) {
                 // A failure is remembered as a depth that no row may have.
                 let size =
                     self.measure_row(row, depth).unwrap_or(Size { depth: DEEPEST_MODE, ..all });
-                all = Size {
-                    forms: all.forms.saturating_add(size.forms),
-                    parts: all.parts.max(size.parts),
-                    depth: all.depth.max(size.depth),
-                    code: all.code.max(size.code),
-                    has_units: all.has_units || size.has_units,
-                };
+                all.forms = all.forms.saturating_add(size.forms);
+                all.parts = all.parts.max(size.parts);
+                all.depth = all.depth.max(size.depth);
+                all.code = all.code.max(size.code);
+                all.has_units |= size.has_units;
             }
             self.sizes[mode] = Some(all);
         }
@@ -136,7 +134,7 @@ impl Checker<'_> {
 
     fn check_capture(&self, row: &Row, index: usize, capture: &Capture) -> Parsed<()> {
         let Some(letter) = capture.letter.map(char::from) else { return Ok(()) };
-        let refuse = |message: String| Err(TableError::new(capture.range.clone(), message));
+        let refuse = |message: String| Err(mistake(capture.range.clone(), message));
         let encoding = &row.encoding;
         let mut bits = encoding.code.iter().chain(&encoding.units);
         let is_stored = bits.any(|it| matches!(*it, Bit::Of(of, _) if of as usize == index));
@@ -161,12 +159,9 @@ impl Checker<'_> {
                 "this needs {needed} bits, but the field `{letter}` has {width}"
             ));
         }
-        let names_it =
-            |it: &Formula| it.find(&|it| (*it == Formula::Capture(index)).then_some(())).is_some();
-        if needed > 0
-            && !is_stored
-            && !row.rules.iter().any(|it| names_it(&it.formula) || it.refusal().is_some())
-        {
+        let is_it = &|term: &Formula| (*term == Formula::Capture(index)).then_some(());
+        let uses_it = |rule: &Rule| rule.formula.find(is_it).is_some() || rule.refusal().is_some();
+        if needed > 0 && !is_stored && !row.rules.iter().any(uses_it) {
             return refuse(format!("the capture `{letter}` is not used in the encoding"));
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Member, Message, Set, State};
-use super::scanner::{Parsed, Scanner};
+use super::scanner::{Parsed, Scanner, guess};
 use super::value::ValueKind;
 use crate::cpu::{ByteOrder, Word, WordKind};
 
@@ -60,7 +60,7 @@ impl Definition {
             word => {
                 let fault = text.fault(start, format!("`{word}` is not a declaration"));
                 let fault = fault.help("a row has `=>` between its pattern and its encoding");
-                return Err(fault.suggest(word, DECLARATIONS.iter().copied()));
+                return Err(fault.suggest(guess(word, DECLARATIONS.iter().copied())));
             }
         }
         text.expect_end()

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use super::formula::Formula;
 use super::row::Row;
-use super::scanner::{Parsed, Scanner, TableError};
+use super::scanner::{Parsed, Scanner, guess};
 use super::timing::CountedForms;
 use super::value::ValueKind;
 use super::vocabulary::Vocabulary;
 use crate::cpu::Description;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fault};
 use crate::expr::Name;
 use crate::source::Source;
 
@@ -56,12 +56,13 @@ pub(super) struct File {
 }
 
 impl File {
-    pub fn diagnose(&self, fault: TableError) -> Diagnostic {
+    pub fn diagnose(&self, fault: Fault) -> Diagnostic {
+        let range = fault.span().range();
         let location = match &self.original {
-            Some(source) => source.locate(fault.range),
-            None => Source::new(self.path.clone(), self.text.to_string()).locate(fault.range),
+            Some(source) => source.locate(range),
+            None => Source::new(self.path.clone(), self.text.to_string()).locate(range),
         };
-        Diagnostic { help: fault.help, ..Diagnostic::error(fault.message).at(location) }
+        fault.diagnostic().clone().at(location)
     }
 }
 
@@ -139,7 +140,7 @@ impl Definition {
         self.names.meaning(name).kind.clone().ok_or_else(|| {
             let known = self.names.iter().filter(|it| it.1.kind.is_some()).map(|it| it.0);
             let message = format!("there is no set, value or mode called `{name}`");
-            text.fault(start, message).suggest(name, known)
+            text.fault(start, message).suggest(guess(name, known))
         })
     }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::definition::{Definition, Kind};
 use super::pattern::Pattern;
 use super::row::CLAUSES;
-use super::scanner::{Parsed, Scanner, TableError};
+use super::scanner::{Parsed, Scanner, guess, mistake};
 use crate::cpu::ByteOrder;
 
 /// The longest encoding of one row.
@@ -47,7 +47,7 @@ impl Encoding {
                 break;
             }
             let range = text.at..ahead.at;
-            let refuse = |message: String| TableError::new(range.clone(), message);
+            let refuse = |message: String| mistake(range.clone(), message);
             let first = encoding.units.len();
             if let Some(code) = group.strip_suffix(':') {
                 if !pattern.is_mode || first > 0 || !encoding.code.is_empty() {
@@ -62,7 +62,7 @@ impl Encoding {
                 encoding.add_group(table, pattern, group).map_err(|it| {
                     let is_hex = group.bytes().all(|it| it.is_ascii_hexdigit()) && group.len() > 1;
                     let help = is_hex.then(|| format!("a unit in hex is written `${group}`"));
-                    TableError { help, ..refuse(it) }.suggest(group, CLAUSES.iter().copied())
+                    refuse(it).maybe_help(help).suggest(guess(group, CLAUSES.iter().copied()))
                 })?;
                 if encoding.units.len() > first + unit {
                     words.push(first..encoding.units.len());
@@ -144,11 +144,7 @@ fn bits(pattern: &Pattern, group: &str, bits: &mut Vec<Bit>) -> Result<(), Strin
                 rest = after;
             }
             'a'..='z' => bits.push(Bit::Of(capture(pattern, character as u8)?, UNNUMBERED)),
-            _ => {
-                return Err(format!(
-                    "`{character}` is not a bit: expected 0, 1 or a capture's letter"
-                ));
-            }
+            _ => Err(format!("`{character}` is not a bit: expected 0, 1 or a capture's letter"))?,
         }
     }
     Ok(())

@@ -2,11 +2,12 @@
 
 use super::definition::{Definition, Kind};
 use super::encoding::Bit;
-use super::formula::{Formula, Operator};
+use super::formula::Formula;
 use super::matching::Step;
 use super::pattern::Element;
 use super::row::{Action, Row, Rule};
 use super::vocabulary::Spelling;
+use crate::expr::Binary;
 
 /// One way to write and encode an instruction. Bits and formulas refer to `fields`.
 #[derive(Default)]
@@ -107,15 +108,10 @@ impl<'a> Flat<'a> {
             Bound::Field(field) => Formula::Capture(field.into()),
             Bound::Mode { .. } => Formula::Number(0),
         };
-        if let Some([min, max]) = &row.cycles {
-            let (min, max) = (min.bind(term), max.bind(term));
-            self.cycles = Some(match self.cycles.take() {
-                None => [min, max],
-                Some([least, most]) => [
-                    Formula::binary(Operator::Add, least, min),
-                    Formula::binary(Operator::Add, most, max),
-                ],
-            });
+        if let Some(own) = &row.cycles {
+            let [least, most] = self.cycles.take().unwrap_or([0, 0].map(Formula::Number));
+            let add = |sum, own: &Formula| Formula::binary(Binary::Add, sum, own.bind(term));
+            self.cycles = Some([add(least, &own[0]), add(most, &own[1])]);
         }
         for rule in &row.rules {
             match (rule.formula.bind(term), &rule.action) {

@@ -76,11 +76,3 @@ fn legend(table: &Definition, flat: &Flat) -> String {
     }
     entries.join(", ")
 }
-
-/// "a, b or c".
-pub(super) fn either(choices: &[String]) -> String {
-    match choices {
-        [rest @ .., last] if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
-        _ => choices.concat(),
-    }
-}

@@ -3,6 +3,7 @@
 use super::definition::Definition;
 use super::scanner::{Parsed, Scanner};
 use crate::cpu::Encoder;
+use crate::expr::{Arithmetic, Binary, Width};
 
 /// Bounds the depth of a formula, and so the stack that reading and evaluating it take.
 const MOST_TERMS: usize = 64;
@@ -17,53 +18,27 @@ pub(super) enum Formula {
     State(usize),
     /// In a row, its capture with this number; once bound, the instruction's value.
     Capture(usize),
-    Binary(Operator, Box<(Formula, Formula)>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[rustfmt::skip]
-pub(super) enum Operator {
-    Or, And, Equal, Unequal, AtMost, AtLeast, Less, Greater, BitOr, BitXor, BitAnd,
-    ShiftLeft, ShiftRight, Add, Subtract, Multiply, Divide,
-    /// The number of 1 bits in the left side.
-    Ones,
+    /// The number of 1 bits.
+    Ones(Box<Formula>),
+    Binary(Binary, Box<(Formula, Formula)>),
 }
 
 /// Longer spellings come first. The precedence is Rust's, so `a & 1 == 1` needs no brackets.
 #[rustfmt::skip]
-const OPERATORS: &[(&str, Operator, u8)] = &[
-    ("||", Operator::Or, 1), ("&&", Operator::And, 2),
-    ("<<", Operator::ShiftLeft, 7), (">>", Operator::ShiftRight, 7),
-    ("==", Operator::Equal, 3), ("!=", Operator::Unequal, 3),
-    ("<=", Operator::AtMost, 3), (">=", Operator::AtLeast, 3),
-    ("<", Operator::Less, 3), (">", Operator::Greater, 3),
-    ("|", Operator::BitOr, 4), ("^", Operator::BitXor, 5), ("&", Operator::BitAnd, 6),
-    ("+", Operator::Add, 8), ("-", Operator::Subtract, 8),
-    ("*", Operator::Multiply, 9), ("/", Operator::Divide, 9),
+const OPERATORS: &[(&str, Binary)] = &[
+    ("||", Binary::Either), ("&&", Binary::Both), ("==", Binary::Equal), ("!=", Binary::NotEqual),
+    ("<<", Binary::ShiftLeft), ("<=", Binary::LessOrEqual), ("<", Binary::Less),
+    (">>", Binary::ShiftRight), (">=", Binary::GreaterOrEqual), (">", Binary::Greater),
+    ("|", Binary::Or), ("^", Binary::Xor), ("&", Binary::And),
+    ("+", Binary::Add), ("-", Binary::Subtract), ("*", Binary::Multiply), ("/", Binary::Divide),
 ];
 
-impl Operator {
-    fn apply(self, left: i64, right: i64) -> i64 {
-        match self {
-            Self::Or => (left != 0 || right != 0) as i64,
-            Self::And => (left != 0 && right != 0) as i64,
-            Self::Equal => (left == right) as i64,
-            Self::Unequal => (left != right) as i64,
-            Self::AtMost => (left <= right) as i64,
-            Self::AtLeast => (left >= right) as i64,
-            Self::Less => (left < right) as i64,
-            Self::Greater => (left > right) as i64,
-            Self::BitOr => left | right,
-            Self::BitXor => left ^ right,
-            Self::BitAnd => left & right,
-            Self::ShiftLeft => left.unbounded_shl(right.clamp(0, 64) as u32),
-            Self::ShiftRight => left >> right.clamp(0, 63),
-            Self::Add => left.wrapping_add(right),
-            Self::Subtract => left.wrapping_sub(right),
-            Self::Multiply => left.wrapping_mul(right),
-            Self::Divide => left.checked_div(right).unwrap_or(0),
-            Self::Ones => left.count_ones().into(),
-        }
+/// A formula cannot fail: an impossible quotient is 0, and a negative count shifts nothing.
+fn apply(operator: Binary, left: i64, right: i64) -> i64 {
+    const ARITHMETIC: Arithmetic = Arithmetic { width: Width::Signed64, truth: 1 };
+    match operator {
+        Binary::Divide => left.checked_div(right).unwrap_or(0),
+        _ => ARITHMETIC.binary(operator, left, right).unwrap_or(left),
     }
 }
 
@@ -83,12 +58,17 @@ impl Formula {
     }
 
     /// An operation, worked out at once if both sides are numbers.
-    pub fn binary(operator: Operator, left: Self, right: Self) -> Self {
+    pub fn binary(operator: Binary, left: Self, right: Self) -> Self {
         match (&left, &right) {
-            (&Self::Number(left), &Self::Number(right)) => {
-                Self::Number(operator.apply(left, right))
-            }
+            (Self::Number(one), Self::Number(other)) => Self::Number(apply(operator, *one, *other)),
             _ => Self::Binary(operator, Box::new((left, right))),
+        }
+    }
+
+    fn ones(self) -> Self {
+        match self {
+            Self::Number(value) => Self::Number(value.count_ones().into()),
+            _ => Self::Ones(Box::new(self)),
         }
     }
 
@@ -96,6 +76,7 @@ impl Formula {
     pub fn bind(&self, capture: &dyn Fn(usize) -> Self) -> Self {
         match self {
             Self::Capture(index) => capture(*index),
+            Self::Ones(inner) => inner.bind(capture).ones(),
             Self::Binary(operator, sides) => {
                 Self::binary(*operator, sides.0.bind(capture), sides.1.bind(capture))
             }
@@ -107,6 +88,7 @@ impl Formula {
     pub fn find<T>(&self, wanted: &dyn Fn(&Self) -> Option<T>) -> Option<T> {
         match self {
             Self::Binary(_, sides) => sides.0.find(wanted).or_else(|| sides.1.find(wanted)),
+            Self::Ones(inner) => inner.find(wanted),
             leaf => wanted(leaf),
         }
     }
@@ -123,8 +105,9 @@ impl Formula {
             Self::Next => Some(scope.encoder.address().wrapping_add(scope.units)),
             Self::State(index) => Some(scope.state[*index]),
             Self::Capture(index) => scope.encoder.value(*index),
+            Self::Ones(inner) => Some(inner.evaluate(scope)?.count_ones().into()),
             Self::Binary(operator, sides) => {
-                Some(operator.apply(sides.0.evaluate(scope)?, sides.1.evaluate(scope)?))
+                Some(apply(*operator, sides.0.evaluate(scope)?, sides.1.evaluate(scope)?))
             }
         }
     }
@@ -141,13 +124,10 @@ impl FormulaParser<'_, '_> {
         let mut left = self.term()?;
         while self.text.peek().is_ascii_punctuation() {
             let mut ahead = *self.text;
-            match OPERATORS.iter().find(|it| ahead.eat(it.0)) {
-                Some(&(_, operator, level)) if level >= loosest => {
-                    *self.text = ahead;
-                    left = Formula::binary(operator, left, self.binary(level + 1)?);
-                }
-                _ => break,
-            }
+            let next = OPERATORS.iter().find(|it| ahead.eat(it.0)).map(|it| it.1);
+            let Some(operator) = next.filter(|it| it.level_in_c() >= loosest) else { break };
+            *self.text = ahead;
+            left = Formula::binary(operator, left, self.binary(operator.level_in_c() + 1)?);
         }
         Ok(left)
     }
@@ -161,9 +141,9 @@ impl FormulaParser<'_, '_> {
         let (operator, left) = match self.text.peek() {
             b'0'..=b'9' | b'$' | b'%' => return Ok(Formula::Number(self.text.number()?)),
             b'(' => return self.bracketed(),
-            b'-' => (Operator::Subtract, 0),
-            b'~' => (Operator::BitXor, -1),
-            b'!' => (Operator::Equal, 0),
+            b'-' => (Binary::Subtract, 0),
+            b'~' => (Binary::Xor, -1),
+            b'!' => (Binary::Equal, 0),
             _ => return self.named(start),
         };
         self.text.at += 1;
@@ -182,7 +162,7 @@ impl FormulaParser<'_, '_> {
             "" => Err(self.text.expected("a formula")),
             "here" => Ok(Formula::Here),
             "next" => Ok(Formula::Next),
-            "ones" => Ok(Formula::binary(Operator::Ones, self.bracketed()?, Formula::Number(0))),
+            "ones" => Ok(self.bracketed()?.ones()),
             name => (self.lookup)(name).ok_or_else(|| {
                 self.text.fault(start, format!("`{name}` has no value here")).help(
                     "a formula can name `here`, `next`, a state, and a set or value that its row \

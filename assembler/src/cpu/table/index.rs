@@ -64,9 +64,9 @@ impl<'a> Index<'a> {
                 self.table.names[name].is_removed_mode = true;
             } else {
                 self.spell(&mut text)?;
-                self.spelt
-                    .iter()
-                    .for_each(|&name| self.table.names[name].is_removed_mnemonic = true);
+                for &name in &self.spelt {
+                    self.table.names[name].is_removed_mnemonic = true;
+                }
             }
         }
         Ok(())
@@ -94,11 +94,16 @@ impl<'a> Index<'a> {
 
     /// Completes the stem in every way, the last set changing fastest. Says whether there was one.
     fn spell_rest(&mut self, text: &mut Scanner, start: usize) -> Parsed<bool> {
-        while let Some(syllable) = pattern::syllable(self.table, text)? {
-            self.check_length(text, start)?;
+        loop {
+            let syllable = pattern::syllable(self.table, text)?;
+            if self.stem.len() > LONGEST_MNEMONIC {
+                let message = format!("a mnemonic may have {LONGEST_MNEMONIC} characters");
+                return Err(text.fault(start, message));
+            }
             match syllable {
-                Syllable::Letters(letters) => self.stem.push_str(letters),
-                Syllable::Set(set, _) => {
+                None => break,
+                Some(Syllable::Letters(letters)) => self.stem.push_str(letters),
+                Some(Syllable::Set(set, _)) => {
                     let (length, after) = (self.stem.len(), *text);
                     for member in 0..self.table.sets[set].members.len() {
                         *text = after;
@@ -111,7 +116,6 @@ impl<'a> Index<'a> {
                 }
             }
         }
-        self.check_length(text, start)?;
         self.count += 1;
         if self.stem.is_empty() {
             return Err(text.expected("a mnemonic"));
@@ -121,13 +125,5 @@ impl<'a> Index<'a> {
         }
         self.spelt.push(self.table.names.add(&self.stem));
         Ok(false)
-    }
-
-    fn check_length(&self, text: &Scanner, start: usize) -> Parsed<()> {
-        if self.stem.len() > LONGEST_MNEMONIC {
-            let message = format!("a mnemonic may have {LONGEST_MNEMONIC} characters");
-            return Err(text.fault(start, message));
-        }
-        Ok(())
     }
 }

@@ -72,20 +72,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn walk<'p>(
-        &mut self,
-        mut elements: &'p [Element],
-        mut outer: Option<&Outer<'p>>,
-        mut at: usize,
-    ) {
+    fn walk(&mut self, mut elements: &[Element], outer: Option<&Outer>, mut at: usize) {
         let tokens = self.tokens;
-        loop {
-            let [element, rest @ ..] = elements else {
-                let Some(next) = outer else { break };
-                (elements, outer) = (next.elements, next.outer);
-                continue;
-            };
-            elements = rest;
+        while let Some(element) = elements.split_off_first() {
             if let Element::Capture(Kind::Mode(mode)) = element {
                 return self.branch(*mode, &Outer { elements, outer }, at);
             }
@@ -95,7 +84,9 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        if tokens.is_none_or(|tokens| at == tokens.len()) {
+        if let Some(next) = outer {
+            self.walk(next.elements, next.outer, at);
+        } else if tokens.is_none_or(|tokens| at == tokens.len()) {
             (self.found)(self.steps);
         }
     }

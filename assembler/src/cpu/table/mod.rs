@@ -114,24 +114,21 @@ impl Cpu for Table {
             return Err(Mismatch::NotMine);
         }
         let tokens = table.tokens(operands).ok_or(Mismatch::NoSuchForm)?;
-        let (mut candidates, mut mismatch) = (Vec::<Candidate>::new(), None);
+        let (mut candidates, mut mismatch) = (Vec::new(), None);
         table.each_match(spellings, Some(&tokens), &mut |spelling, steps| {
             let Some(flat) = Flat::new(table, spelling, steps) else { return };
             match flat.refusal() {
-                Some(message) if candidates.is_empty() && mismatch.is_none() => {
-                    mismatch = Some(Mismatch::Wrong(message.into()));
+                Some(message) if candidates.is_empty() => {
+                    mismatch.get_or_insert(Mismatch::Wrong(message.into()));
                 }
                 Some(_) => {}
-                None => {
-                    let candidate = Candidate::new(flat, table);
-                    let place = candidates.partition_point(|it| it.units <= candidate.units);
-                    candidates.insert(place, candidate);
-                }
+                None => candidates.push(Candidate::new(flat, table)),
             }
         });
         if candidates.is_empty() || mismatch.is_some() {
             return Err(mismatch.unwrap_or(Mismatch::NoSuchForm));
         }
+        candidates.sort_by_key(|it| it.units);
         self.selected.push(candidates);
         Ok(Form(self.selected.len() as u64 - 1))
     }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::definition::{Definition, Kind};
 use super::pattern::Element;
-use super::scanner::{Parsed, TableError};
+use super::scanner::{Parsed, mistake};
 
 /// Checks the punctuation of the row at `range` against the table's notation.
 pub(super) fn check(table: &Definition, elements: &[Element], range: &Range<usize>) -> Parsed<()> {
     let notation = &table.description.notation;
     let refuse = |why: &str, cure: &str| {
         let message = format!("this row can never match: {why}");
-        Err(TableError::new(range.clone(), message).help(format!("declare `{cure}`")))
+        Err(mistake(range.clone(), message).help(format!("declare `{cure}`")))
     };
     elements.split(|it| *it == Element::Mark(b',')).try_for_each(|operand| match *operand {
         [Element::Capture(Kind::Mode(mode)), ..] => {

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind};
-use super::scanner::{Parsed, Scanner, TableError};
+use super::scanner::{Parsed, Scanner, mistake};
 use super::value::ValueKind;
+use crate::diagnostic::Fault;
 use crate::expr::Name;
 
 const MOST_ELEMENTS: usize = 32;
@@ -62,7 +63,7 @@ pub(super) fn syllable<'a>(
         b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' => Some(Syllable::Letters(text.run(b'.'))),
         b'{' => match capture(table, text)? {
             found @ Capture { kind: Kind::Set(set), .. } => Some(Syllable::Set(set, found)),
-            found => Err(TableError::new(found.range, "only a set can be part of a mnemonic"))?,
+            found => Err(mistake(found.range, "only a set can be part of a mnemonic"))?,
         },
         _ => None,
     })
@@ -118,9 +119,9 @@ impl Pattern {
                 b'0'..=b'9' | b'$' => {
                     let number = text.number()?;
                     let kind =
-                        Kind::Value(Arc::new(ValueKind::new(number.to_string(), number, number)));
-                    pattern
-                        .add_operand(table, Capture { letter: None, kind, range: start..text.at })?
+                        Kind::Value(ValueKind::new(number.to_string(), number, number).into());
+                    let capture = Capture { letter: None, kind, range: start..text.at };
+                    pattern.add_operand(table, capture)?
                 }
                 b'a'..=b'z' | b'_' => {
                     let name = text.word();
@@ -154,7 +155,7 @@ impl Pattern {
             && self.find(letter).is_some()
         {
             let message = format!("two captures are called `{}`", letter as char);
-            return Err(TableError::new(capture.range, message).help("name one, as in `{x:name}`"));
+            return Err(mistake(capture.range, message).help("name one, as in `{x:name}`"));
         }
         self.captures.push(capture);
         Ok(())
@@ -166,8 +167,8 @@ impl Pattern {
     }
 }
 
-fn undeclared(name: &str, range: Range<usize>) -> TableError {
-    TableError::new(range, format!("`{name}` is not a word of this CPU")).help(
+fn undeclared(name: &str, range: Range<usize>) -> Fault {
+    mistake(range, format!("`{name}` is not a word of this CPU")).help(
         "list it after `registers`, `conditions` or `keywords`; a capture is written in braces",
     )
 }

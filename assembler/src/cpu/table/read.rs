@@ -7,7 +7,7 @@ use std::path::Path;
 use super::definition::{Definition, File};
 use super::index::Index;
 use super::row::CLAUSES;
-use super::scanner::{Parsed, Scanner, TableError};
+use super::scanner::{Parsed, Scanner, mistake};
 use super::vocabulary::Vocabulary;
 use crate::cpu::{Description, catalog};
 use crate::diagnostic::Diagnostic;
@@ -109,7 +109,7 @@ impl Definition {
             for range in entries.removals {
                 faults.extend(index.remove(Scanner::new(&file.text, range)).err());
             }
-            faults.dedup_by(|one, other| one.message == other.message);
+            faults.dedup_by(|one, other| one.diagnostic().message == other.diagnostic().message);
             errors.extend(faults.into_iter().take(super::MOST_ERRORS).map(|it| file.diagnose(it)));
         }
         table.files = files;
@@ -168,7 +168,7 @@ fn chain(file: File, loader: &mut Loader) -> Result<Vec<File>, Box<Diagnostic>> 
     let mut files = vec![file];
     loop {
         let last = &files[files.len() - 1];
-        let refuse = |range, message| Box::new(last.diagnose(TableError::new(range, message)));
+        let refuse = |range, message| Box::new(last.diagnose(mistake(range, message)));
         if last.text.len() > MOST_BYTES {
             return Err(refuse(0..0, format!("a table may have {MOST_BYTES} bytes")));
         }

@@ -1,36 +1,23 @@
 //! Reads the words, numbers and marks of one entry of a table.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// A mistake at a place in a table's text.
-#[derive(Clone, Debug)]
-pub(super) struct TableError {
-    pub range: Range<usize>,
-    pub message: String,
-    pub help: Option<String>,
+use crate::diagnostic::{Fault, nearest};
+use crate::source::Span;
+
+pub(super) type Parsed<T> = Result<T, Fault>;
+
+/// A mistake at a place in a table's text. Whoever reports it knows the file.
+pub(super) fn mistake(range: Range<usize>, message: impl Into<String>) -> Fault {
+    let span = Span { start: range.start as u32, end: range.end as u32, ..Span::default() };
+    Fault::new(span, message)
 }
 
-impl TableError {
-    pub fn new(range: Range<usize>, message: impl Into<String>) -> Self {
-        Self { range, message: message.into(), help: None }
-    }
-
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
-    }
-
-    /// Names the nearest of `known` as the cure, if one is near.
-    pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut known: Vec<&str> = known.into_iter().collect();
-        known.sort();
-        match crate::diagnostic::nearest(word, known) {
-            Some(near) => self.help(format!("did you mean `{near}`?")),
-            None => self,
-        }
-    }
+/// The nearest of `known`, if one is near. The first in the alphabet wins a tie.
+pub(super) fn guess<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(word, BTreeSet::from_iter(known))
 }
-
-pub(super) type Parsed<T> = Result<T, TableError>;
 
 /// A position in a text. Blanks, line ends and comments before a token are skipped.
 #[derive(Clone, Copy)]
@@ -176,12 +163,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// A mistake in what was read since `start`.
-    pub fn fault(&self, start: usize, message: impl Into<String>) -> TableError {
-        TableError::new(start..self.at, message)
+    pub fn fault(&self, start: usize, message: impl Into<String>) -> Fault {
+        mistake(start..self.at, message)
     }
 
     /// The mistake that the next token is not `what`.
-    pub fn expected(&mut self, what: &str) -> TableError {
+    pub fn expected(&mut self, what: &str) -> Fault {
         let start = self.start();
         let rest = self.text[start..].chars().take_while(|it| !" \r\n;".contains(*it));
         let found: String = rest.take(24).collect();
@@ -190,11 +177,8 @@ impl<'a> Scanner<'a> {
         } else {
             format!("`{}`", found.replace(char::is_control, "?"))
         };
-        let fault =
-            TableError::new(start..start + found.len(), format!("expected {what}, found {shown}"));
-        match found.chars().find(|it| !it.is_ascii_graphic()) {
-            Some(odd) => fault.help(format!("U+{:04X} is not printable ASCII", odd as u32)),
-            None => fault,
-        }
+        let fault = mistake(start..start + found.len(), format!("expected {what}, found {shown}"));
+        let odd = found.chars().find(|it| !it.is_ascii_graphic());
+        fault.maybe_help(odd.map(|it| format!("U+{:04X} is not printable ASCII", it as u32)))
     }
 }

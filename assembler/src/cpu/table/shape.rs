@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Table;
-use super::definition::{Definition, Kind, Set};
+use super::definition::{Definition, Kind, Member, Set};
 use super::flat::Flat;
 use super::forms::needs_blank;
 use super::formula::Scope;
@@ -59,12 +59,8 @@ impl Table {
     /// Every shape, with the usual way to write an encoding before the others.
     pub fn shapes(&self) -> Vec<Shape> {
         let table = &self.definition;
-        let members = |set: &Set| {
-            set.members
-                .iter()
-                .map(|it| (table.names.text(it.name).into(), it.code as u64))
-                .collect()
-        };
+        let member = |it: &Member| (table.names.text(it.name).into(), it.code as u64);
+        let members = |set: &Set| set.members.iter().map(member).collect();
         let sets: Vec<Members> = table.sets.iter().map(members).collect();
         let shape = |(mnemonic, flat): (&str, Flat)| Shape {
             mnemonic: mnemonic.into(),

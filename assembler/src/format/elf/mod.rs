@@ -17,11 +17,16 @@ const MOST_SECTIONS: usize = 0xFF00 - 16;
 /// A section other than the symbol and string tables. Addresses and sizes count bytes.
 struct Section<'a> {
     name: String,
-    kind: elf::SectionType,
-    flags: elf::SectionFlags,
-    address: u64,
-    size: u64,
+    /// Without the offsets of its name and its bytes.
+    header: SectionHeader,
     bytes: &'a [u8],
+}
+
+impl<'a> Section<'a> {
+    fn new(name: String, bytes: &'a [u8]) -> Self {
+        let (sh_type, sh_size) = (elf::SHT_PROGBITS, bytes.len() as u64);
+        Self { name, bytes, header: SectionHeader { sh_type, sh_size, ..Default::default() } }
+    }
 }
 
 /// The file, with DWARF line tables if `debug`. It is of the 32-bit class if its addresses allow.
@@ -51,14 +56,7 @@ pub(crate) fn executable(assembly: &Assembly, debug: bool) -> Result<Vec<u8>, Di
         let message = format!("the image has {count} segments, and `elf` holds {MOST_SECTIONS}");
         return Err(Diagnostic::error(message));
     }
-    sections.extend(tables.iter().map(|(name, bytes)| Section {
-        name: (*name).into(),
-        kind: elf::SHT_PROGBITS,
-        flags: elf::SectionFlags::default(),
-        address: 0,
-        size: bytes.len() as u64,
-        bytes,
-    }));
+    sections.extend(tables.iter().map(|(name, bytes)| Section::new((*name).into(), bytes)));
     write(assembly, &sections, is_64).map_err(|it| Diagnostic::error(format!("`elf`: {it}")))
 }
 
@@ -68,25 +66,19 @@ fn memory_sections(assembly: &Assembly) -> Vec<Section<'_>> {
     let name = |stem: &str, index| if index == 0 { stem.into() } else { format!("{stem}.{index}") };
     let mut sections = Vec::new();
     for segment in &assembly.segments {
-        sections.push(Section {
-            name: name(".text", sections.len()),
-            kind: elf::SHT_PROGBITS,
-            flags: elf::SHF_ALLOC | elf::SHF_EXECINSTR,
-            address: segment.run * unit,
-            size: segment.size * unit,
-            bytes: &segment.bytes,
-        });
+        let mut text = Section::new(name(".text", sections.len()), &segment.bytes);
+        text.header.sh_flags = elf::SHF_ALLOC | elf::SHF_EXECINSTR;
+        text.header.sh_addr = segment.run * unit;
+        sections.push(text);
     }
     let runs = assembly.reserved.chunk_by(|first, next| first.run + first.size == next.run);
     for (index, run) in runs.enumerate() {
-        sections.push(Section {
-            name: name(".bss", index),
-            kind: elf::SHT_NOBITS,
-            flags: elf::SHF_ALLOC | elf::SHF_WRITE,
-            address: run[0].run * unit,
-            size: run.iter().map(|it| it.size * unit).sum(),
-            bytes: &[],
-        });
+        let mut bss = Section::new(name(".bss", index), &[]);
+        bss.header.sh_type = elf::SHT_NOBITS;
+        bss.header.sh_flags = elf::SHF_ALLOC | elf::SHF_WRITE;
+        bss.header.sh_addr = run[0].run * unit;
+        bss.header.sh_size = run.iter().map(|it| it.size * unit).sum();
+        sections.push(bss);
     }
     sections
 }
@@ -101,30 +93,19 @@ fn write(assembly: &Assembly, sections: &[Section], is_64: bool) -> object::writ
     let mut file = Vec::new();
     let mut writer = Writer::new_single_phase(endian, is_64, &mut file);
     writer.write_file_header(&FileHeader {
-        os_abi: elf::ELFOSABI_NONE,
-        abi_version: 0,
         e_type: elf::ET_EXEC,
         e_machine: elf::Machine(assembly.cpu.elf_machine),
         e_entry: assembly.entry_or_load() * unit,
         e_flags: elf::FileFlags(assembly.cpu.elf_flags),
+        ..FileHeader::default()
     })?;
     writer.write_program_headers_placeholder(assembly.segments.len() as u32);
 
     let mut headers = Vec::new();
     for section in sections {
         let name = writer.add_section_name(section.name.as_bytes());
-        headers.push(SectionHeader {
-            sh_name: writer.section_name_offset(Some(name)),
-            sh_type: section.kind,
-            sh_flags: section.flags,
-            sh_addr: section.address,
-            sh_offset: writer.offset(),
-            sh_size: section.size,
-            sh_link: 0,
-            sh_info: 0,
-            sh_addralign: 1,
-            sh_entsize: 0,
-        });
+        let (sh_name, sh_offset) = (writer.section_name_offset(Some(name)), writer.offset());
+        headers.push(SectionHeader { sh_name, sh_offset, sh_addralign: 1, ..section.header });
         writer.write(section.bytes);
     }
 
@@ -185,9 +166,11 @@ fn symbol_entry(
     let value = if is_64 { value as u64 } else { u64::from(value as u32) };
     let reserved = || {
         let first = assembly.segments.len();
-        let below = |it: &Section| it.kind == elf::SHT_NOBITS && it.address <= value;
+        let below =
+            |it: &Section| it.header.sh_type == elf::SHT_NOBITS && it.header.sh_addr <= value;
         let index = first + sections[first..].partition_point(below).checked_sub(1)?;
-        (value - sections[index].address < sections[index].size).then_some(index)
+        let header = &sections[index].header;
+        (value - header.sh_addr < header.sh_size).then_some(index)
     };
     let index = match symbol.kind {
         SymbolKind::Constant => None,

@@ -2,7 +2,8 @@
 
 use super::{ExpressionError, Op, Parsed, Place};
 use crate::cpu::axx::Format;
-use crate::cpu::axx::text::{excerpt, run_end};
+use crate::cpu::axx::text::run_end;
+use crate::diagnostic::quoted;
 
 /// The number that starts the text, and its length. Letters may follow, as in `2P`.
 pub fn number(text: &str, format: Format, place: Place) -> Parsed<(Op, usize)> {
@@ -38,13 +39,13 @@ fn real(text: &str) -> Parsed<(f64, usize)> {
     {
         end = run_end(text, end + 2, |byte| byte.is_ascii_digit());
     }
-    let unreal = |_| format!("`{}` is not a real number", excerpt(&text[..end]));
+    let unreal = |_| format!("{} is not a real number", quoted(&text[..end]));
     let value: f64 = text[..end].parse().map_err(unreal).map_err(ExpressionError::Refused)?;
     if value.is_finite() { Ok((value, end)) } else { Err(too_large(text)) }
 }
 
 fn too_large(text: &str) -> ExpressionError {
-    ExpressionError::Refused(format!("the number at `{}` is too large", excerpt(text)))
+    ExpressionError::Refused(format!("the number at {} is too large", quoted(text.trim())))
 }
 
 /// The code of the quoted character that starts the text, and the length with the quotes.

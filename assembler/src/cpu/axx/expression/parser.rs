@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::{Binary, Op, Unary};
 use crate::cpu::axx::Format;
 use crate::cpu::axx::symbols::{Moment, Symbols};
-use crate::cpu::axx::text::{excerpt, is_label, is_word, run_end, skip_blanks};
+use crate::cpu::axx::text::{is_label, is_word, run_end, skip_blanks};
+use crate::diagnostic::quoted;
 
 /// How deep brackets and operators may nest.
 const DEEPEST: u32 = 256;
@@ -54,9 +55,9 @@ impl ExpressionError {
     pub fn describe(self, text: &str) -> String {
         match self {
             Self::Expected(what, at) if at >= text.len() => format!("expected {what} at the end"),
-            Self::Expected(what, at) => format!("expected {what} at `{}`", excerpt(&text[at..])),
+            Self::Expected(what, at) => format!("expected {what} at {}", quoted(text[at..].trim())),
             Self::NoSymbol(at) => {
-                format!("no symbol `{}` is defined", excerpt(&text[at..run_end(text, at, is_word)]))
+                format!("no symbol {} is defined", quoted(&text[at..run_end(text, at, is_word)]))
             }
             Self::Refused(why) => why,
         }
@@ -75,13 +76,6 @@ pub struct ExpressionParser<'a> {
     depth: u32,
     /// The `?`s that wait for their `:`.
     open_choices: u32,
-}
-
-/// A binary operator in the text. A higher level binds more tightly.
-struct Infix {
-    operator: Binary,
-    level: u8,
-    length: usize,
 }
 
 pub type Parsed<T = ()> = Result<T, ExpressionError>;
@@ -125,12 +119,12 @@ impl<'a> ExpressionParser<'a> {
             return Ok(());
         }
         let condition = self.code.ops.len();
-        self.push(Op::SkipIfZero(0));
+        self.code.ops.push(Op::SkipIfZero(0));
         self.open_choices += 1;
         self.deeper(Self::expression)?;
         self.open_choices -= 1;
         let between = self.code.ops.len();
-        self.push(Op::Skip(0));
+        self.code.ops.push(Op::Skip(0));
         self.expect("`:`")?;
         self.deeper(Self::expression)?;
         self.code.ops[condition] = Op::SkipIfZero((between - condition) as u32);
@@ -148,7 +142,7 @@ impl<'a> ExpressionParser<'a> {
         };
         self.advance(1);
         self.deeper(Self::factor)?;
-        self.push(Op::Unary(operator));
+        self.code.ops.push(Op::Unary(operator));
         Ok(())
     }
 
@@ -166,20 +160,21 @@ impl<'a> ExpressionParser<'a> {
 
     fn operators_from(&mut self, loosest: u8) -> Parsed {
         self.factor()?;
-        while let Some(Infix { operator, level, length }) = self.next_operator()
+        while let Some((operator, level, length)) = self.next_operator()
             && level >= loosest
         {
             self.advance(length);
             self.deeper(|parser| parser.operators_from(level + 1))?;
-            self.push(Op::Binary(operator));
+            self.code.ops.push(Op::Binary(operator));
         }
         Ok(())
     }
 
-    fn next_operator(&self) -> Option<Infix> {
+    /// The operator, its level and its length. A higher level binds more tightly.
+    fn next_operator(&self) -> Option<(Binary, u8, usize)> {
         use Binary::*;
         let colon = self.scope.format == Format::Colon;
-        let (operator, level, length) = match self.rest() {
+        Some(match self.rest() {
             [b'*', b'*', ..] => (Power, 10, 2),
             [b'*', ..] => (Multiply, 9, 1),
             [b'/', b'/', ..] if colon => (DivideDown, 9, 2),
@@ -203,8 +198,7 @@ impl<'a> ExpressionParser<'a> {
             [b'=', b'=', ..] => (Equal, 2, 2),
             [b'!', b'=', ..] => (NotEqual, 2, 2),
             _ => return None,
-        };
-        Some(Infix { operator, level, length })
+        })
     }
 
     /// Whether `%0` is next, and not the start of a remainder such as `%0x10`.
@@ -272,7 +266,7 @@ impl<'a> ExpressionParser<'a> {
         self.advance(1);
         if self.take(":=") {
             self.deeper(Self::expression)?;
-            self.push(Op::Store(variable));
+            self.code.ops.push(Op::Store(variable));
         }
         self.token(0, Op::Variable(variable))
     }
@@ -336,16 +330,12 @@ impl<'a> ExpressionParser<'a> {
     /// Reads a token of this length that stands for one step.
     fn token(&mut self, length: usize, op: Op) -> Parsed {
         self.advance(length);
-        self.push(op);
+        self.code.ops.push(op);
         Ok(())
     }
 
     fn advance(&mut self, length: usize) {
         self.at = skip_blanks(self.text, self.at + length);
-    }
-
-    fn push(&mut self, op: Op) {
-        self.code.ops.push(op);
     }
 }
 
