@@ -1,15 +1,15 @@
 //! All that a syntax may use of the assembler. A test checks that `dialects` imports nothing else.
 
+pub(crate) use std::collections::{HashMap, HashSet};
+pub(crate) use std::rc::Rc;
+
 pub(crate) use crate::Define;
 pub(crate) use crate::cpu::{
     ByteOrder, Cpu, Encoder, Estimate, ExpressionReader, Form, Operand, Piece, WordKind,
 };
 pub(crate) use crate::diagnostic::{Diagnostic, Fault, Result, Severity, counted, nearest, quoted};
-pub(crate) use crate::expand::arguments::{
-    Angles, ArgumentRules, Literal, TextArgument, argument_end, split_parsed, split_span,
-    split_text, texts,
-};
-pub(crate) use crate::expand::text::{Joining, TextRules, Token, expand_text, token_at};
+pub(crate) use crate::expand::arguments::{Angles, ArgumentRules, Literal, TextArgument, texts};
+pub(crate) use crate::expand::text::{Joining, TextRules, Token, token_at};
 pub(crate) use crate::expr::{
     Arithmetic, Binary, Direction, Expr, List, Name, NameKind, Op, Query, Reference, System, Unary,
     Usage, Width, entry,
@@ -22,7 +22,7 @@ pub(crate) use crate::parse::dialect::{
     Alone, Builtin, Characters, Classes, Comment, Dialect, Directive, Finished, Head, Labels,
     Macros, Naming, Reals, Rewriter, Rewritten, byte_set,
 };
-pub(crate) use crate::parse::directives::{ELIF, ELSE, ENDIF, IGNORED, INCLUDE, SET};
+pub(crate) use crate::parse::directives::*;
 pub(crate) use crate::parse::numbers::NumberRules;
 pub(crate) use crate::parse::parser::{Word, is_blank};
 pub(crate) use crate::parse::reals::real_function;
@@ -36,3 +36,62 @@ pub(crate) use crate::parse::{
 pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
 pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};
 pub(crate) use crate::value::{Charmap, Missing, Value};
+
+/// Returns an error, given its place and a format string.
+macro_rules! bail {
+    ($span:expr, $($message:tt)+) => { return Err(Fault::new($span, format!($($message)+))) };
+}
+
+/// Returns an error unless a condition holds. It is given whole, or as for [`bail`].
+macro_rules! ensure {
+    ($holds:expr, $error:expr) => { if !$holds { return Err($error.into()) } };
+    ($holds:expr, $($fault:tt)+) => { if !$holds { bail!($($fault)+) } };
+}
+
+/// A built-in function of one real number.
+macro_rules! real {
+    ($name:literal, $function:expr) => {
+        builtin(1, $name, |host, arguments, span| real_function(host, arguments, span, $function))
+    };
+}
+pub(crate) use {bail, ensure, real};
+
+/// What a call of a textual macro binds, and its text unless its body runs as it is.
+pub(crate) type Expansion = (MacroCall, Option<String>);
+type Function = fn(&mut dyn Host, &[Value], Span) -> Result<Value>;
+
+pub(crate) const fn builtin(arguments: u8, names: &'static str, call: Function) -> Builtin {
+    Builtin { names, arity: (arguments, arguments), call }
+}
+
+/// The op for the value of a name that is written at this offset.
+pub(crate) fn name_op(kind: NameKind, name: Name, at: usize) -> Op {
+    let reference = Reference { kind, name, at: at as u32 };
+    Op::Name { reference, usage: Usage::Value, joined: false }
+}
+
+impl dyn Host + '_ {
+    pub fn written(&mut self, span: Span) -> &str {
+        self.reader().sources.text(span)
+    }
+
+    pub fn evaluate_text(&mut self, expr: Expr) -> Result<String> {
+        self.evaluate(expr)?.as_str(expr.span).map(String::from)
+    }
+
+    /// Defines the symbol with this full name.
+    pub fn define_as(
+        &mut self,
+        name: Name,
+        kind: Definition,
+        value: Value,
+        at: Span,
+    ) -> Result<()> {
+        let target = self.reader().symbol(name, Usage::Value, at);
+        self.define(target, kind, value)
+    }
+
+    pub fn set_origin(&mut self, kind: Origin, address: Expr, span: Span) -> Result<()> {
+        self.run(Action::Origin { address, kind, bank: None }, None, span)
+    }
+}

@@ -33,10 +33,7 @@ const BOTH: Dialect = Dialect {
     for_cpu: Some(for_cpu),
     classes: Classes::new("_.", "", "", ";"),
     quotes: &[QUOTE],
-    builtins: &[
-        Builtin { names: "", arity: (0, 0), call: evaluate },
-        Builtin { names: "", arity: (0, 0), call: boundary },
-    ],
+    builtins: &[builtin(0, "", evaluate), builtin(0, "", boundary)],
     labels: Labels::WithColon,
     fill: 0,
     overlap: Overlap::Overwrite,
@@ -60,8 +57,7 @@ const EQU: Directive = Directive::new(|p| {
     };
     let estimate = emit_estimate(p, value, &steps);
     let label = p.label.take().unwrap_or_default();
-    let arguments = p.list_of(&[label, value, estimate]);
-    Ok(Action::Custom { run: define, arguments, text: value.span })
+    p.hook(define, &[label, value, estimate], value.span)
 })
 .naming(Naming::Always);
 
@@ -71,13 +67,7 @@ const ORG: Directive = Directive::new(|p| {
     if pads && !p.eat_token("p") {
         return Err(p.expected("`p`"));
     }
-    let run = if pads { pad_to } else { move_to };
-    Ok(Action::Custom { run, arguments: p.list_of(&[address]), text: address.span })
-});
-
-const REFUSED: Directive = Directive::new(|p| {
-    let span = p.operation_span();
-    Err(Fault::new(span, format!("axx's `{}` is not supported", p.slice(span))))
+    p.hook(if pads { pad_to } else { move_to }, &[address], address.span)
 });
 
 fn for_cpu(cpu: &mut dyn Cpu) -> Result<&'static Dialect, String> {
@@ -112,8 +102,7 @@ fn read(parser: &mut Parser, name: Option<&str>) -> Result<(Expr, Option<Vec<Est
         let at = |offset| start + offset;
         parser.emit_symbol(&text[label.clone()], parser.span(at(label.start), at(label.end)));
     }
-    let count = 2 + read.labels.len() as u32;
-    parser.emit(Op::Builtin { index: EVALUATE, count, at: span.end });
+    parser.emit_hidden(EVALUATE, 2 + read.labels.len(), span.end as usize);
     parser.at = start;
     parser.advance(text[..read.length].trim_end().len());
     Ok((parser.finish_expr(first, start), read.estimate.filter(|_| !read.labels.is_empty())))
@@ -164,7 +153,7 @@ fn evaluate(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 fn align(parser: &mut Parser) -> Result<Action> {
     let to = parser.expr_of(|parser| {
         let count = if parser.at_end() { 0 } else { expression(parser).map(|_| 1)? };
-        parser.emit(Op::Builtin { index: BOUNDARY, count, at: parser.at as u32 });
+        parser.emit_hidden(BOUNDARY, count, parser.at);
         Ok(())
     })?;
     Ok(Action::Align { to, value: None })
@@ -184,7 +173,7 @@ fn boundary(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 
 fn space(parser: &mut Parser, units: i64, value: Option<i64>) -> Result<Action> {
     let count = expression(parser)?;
-    let count = then(parser, count, Op::Number(units), Binary::Multiply);
+    let count = parser.combine(count, Binary::Multiply, units);
     let value = value.map(|value| parser.reader.single(Op::Number(value), count.span));
     Ok(Action::Space { bits: ONE_UNIT, count, value })
 }
@@ -195,8 +184,8 @@ fn ascii(parser: &mut Parser, end: &str) -> Result<Action> {
         return Err(parser.expected("a string in double quotes"));
     }
     parser.string(QUOTE, &mut text)?;
-    let item = parser.expr_of(|parser| parser.emit_text(text + end, start))?;
-    let items = parser.list_of(&[Expr { span: parser.span_from(start), ..item }]);
+    let item = parser.text_from(start, text + end)?;
+    let items = parser.list_of(&[item]);
     Ok(Action::Data { size: DataSize::Bits(ONE_UNIT), items, strings: Strings::Bytes })
 }
 
@@ -206,9 +195,7 @@ fn escape(text: &str, out: &mut String) -> Option<usize> {
     let (digits, code) = leading_digits(text.get(1..).unwrap_or_default(), 16, 2);
     let (character, length) = match first {
         '0' => ('\0', 1),
-        't' => ('\t', 1),
-        'n' => ('\n', 1),
-        'r' => ('\r', 1),
+        't' | 'n' | 'r' => (control_character(first)?, 1),
         '\\' | '"' => (first, 1),
         'x' | 'X' if digits > 0 => (raw_byte(code as u8), 1 + digits),
         _ => ('\\', 0),
@@ -219,11 +206,7 @@ fn escape(text: &str, out: &mut String) -> Option<usize> {
 
 /// `.org address`. Unlike other syntaxes', its label is the address before the move.
 fn move_to(host: &mut dyn Host, given: Given) -> Result<()> {
-    host.run(
-        Action::Origin { address: given.exprs[0], kind: Origin::Absolute, bank: None },
-        None,
-        given.body,
-    )
+    host.set_origin(Origin::Absolute, given.exprs[0], given.body)
 }
 
 /// `.org address,p`, which writes the fill up to an address that lies ahead.
@@ -238,11 +221,4 @@ fn pad_to(host: &mut dyn Host, given: Given) -> Result<()> {
         }
         _ => move_to(host, given),
     }
-}
-
-/// Applies a binary operator to the expression that was read last and one more operand.
-fn then(parser: &mut Parser, left: Expr, right: Op, op: Binary) -> Expr {
-    parser.emit(right);
-    parser.emit(Op::Binary { op, level: 0, at: left.span.start });
-    Expr { end: left.end + 2, ..left }
 }

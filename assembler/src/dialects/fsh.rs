@@ -9,7 +9,7 @@ pub static FSH: Dialect = Dialect {
     cpu_tags: &["fsh"],
     // A label may hold almost any character, so nothing is a name and every line is read here.
     classes: CLASSES,
-    odd_statement: |_| Some(&LINE),
+    odd_statement: |_| Some(const { &Directive::new(line) }),
     case_sensitive: true,
     quotes: &[quote(b'"'), quote(b'\'')],
     ..Dialect::COMMON
@@ -24,8 +24,6 @@ const CLASSES: Classes = {
     classes
 };
 
-const LINE: Directive = Directive::new(line);
-
 /// Enough of a string to find its end. The core reads what it says.
 const fn quote(mark: u8) -> Quote {
     Quote { mark, escape: Some(|_, _| Some(0)), doubles: false }
@@ -37,14 +35,11 @@ fn line(parser: &mut Parser) -> Result<Action> {
     let ends_word = |it: char| it.is_whitespace() || matches!(it, ':' | ';' | '"' | '\'');
     let (word, after) = rest.split_at(rest.find(ends_word).unwrap_or_default());
     if !word.is_empty() && after.starts_with(':') {
-        parser.check_decoded(parser.span(start, start + word.len()))?;
-        parser.label = Some(parser.expr_of(|parser| {
-            let name = parser.reader.names.intern(word);
-            let reference = Reference { kind: NameKind::Plain, name, at: start as u32 };
-            parser.emit(Op::Name { reference, usage: Usage::Value, joined: false });
-            parser.advance(word.len());
-            Ok(())
-        })?);
+        let (span, name) =
+            (parser.span(start, start + word.len()), parser.reader.names.intern(word));
+        parser.check_decoded(span)?;
+        parser.label = Some(parser.reader.single(name_op(NameKind::Plain, name, start), span));
+        parser.advance(word.len());
         parser.advance(1);
     }
     parser.raw_instruction(parser.at)

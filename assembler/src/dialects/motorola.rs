@@ -3,7 +3,6 @@
 //! A line is fields between blanks, and all after the operand is a comment. So a blank ends a
 //! statement here, and only the reader of heads and the directives step over one.
 
-use crate::extension::directives::*;
 use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
@@ -138,22 +137,16 @@ fn is_inherent(reader: &mut Reader, mnemonic: Name) -> bool {
 /// `*` and `.` are the address, and `'c` is a character, with or without a closing quote.
 fn operand(parser: &mut Parser) -> Result<bool> {
     let start = parser.at;
-    match parser.peek() {
-        b'.' if !parser.is(parser.peek_at(1), Classes::NAME_PART) => {
-            parser.advance(1);
-            parser.emit(Op::System { which: System::Address, at: start as u32 });
-        }
-        b'\'' => {
-            // An editor may have taken the blank of `' ` from the end of the line.
-            let written = parser.rest()[1..].chars().next().filter(|it| !matches!(it, '\n' | '\r'));
-            parser.advance(1 + written.map_or(0, char::len_utf8));
-            parser.check_decoded(parser.span_from(start))?;
-            parser.eat(b'\'');
-            parser.emit_text(written.unwrap_or(' ').into(), start)?;
-        }
-        _ => return Ok(parser.address_if(b'*')),
+    if parser.peek() != b'\'' {
+        let may_be_dot = !parser.is(parser.peek_at(1), Classes::NAME_PART);
+        return Ok(parser.address_if(b'*') || may_be_dot && parser.address_if(b'.'));
     }
-    Ok(true)
+    // An editor may have taken the blank of `' ` from the end of the line.
+    let written = parser.rest()[1..].chars().next().filter(|it| !matches!(it, '\n' | '\r'));
+    parser.advance(1 + written.map_or(0, char::len_utf8));
+    parser.check_decoded(parser.span_from(start))?;
+    parser.eat(b'\'');
+    parser.emit_text(written.unwrap_or(' ').into(), start).map(|()| true)
 }
 
 /// An item may be left out, and is then 0. Before a byte, `<` takes the low one.
@@ -174,12 +167,9 @@ fn data(parser: &mut Parser, bits: u8) -> Result<Action> {
         };
         parser.reader.code.exprs.push(item);
         if !parser.eat(b',') {
-            let items = List::new(first, parser.reader.code.exprs.len());
-            return Ok(Action::Data {
-                size: DataSize::Bits(bits),
-                items,
-                strings: Strings::Number,
-            });
+            let (size, items) =
+                (DataSize::Bits(bits), List::new(first, parser.reader.code.exprs.len()));
+            return Ok(Action::Data { size, items, strings: Strings::Number });
         }
         skip_gap(parser);
     }
@@ -205,18 +195,15 @@ fn characters(parser: &mut Parser) -> Result<Action> {
         Some(count) => counted_text(parser, digits + 1, count.into())?,
         None => parser.delimited_text()?,
     };
-    let items = parser.list_of(&[text]);
-    Ok(Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes })
+    Ok(parser.bytes(&[text]))
 }
 
 fn counted_text(parser: &mut Parser, skipped: usize, count: usize) -> Result<Expr> {
-    parser.expr_of(|parser| {
-        let (start, line) = (parser.at, parser.rest()[skipped..].chars());
-        let text: String = line.take(count).take_while(|it| !matches!(it, '\n' | '\r')).collect();
-        parser.advance(skipped + text.len());
-        parser.check_decoded(parser.span_from(start))?;
-        parser.emit_text(format!("{text:count$}"), start)
-    })
+    let (start, line) = (parser.at, parser.rest()[skipped..].chars());
+    let text: String = line.take(count).take_while(|it| !matches!(it, '\n' | '\r')).collect();
+    parser.advance(skipped + text.len());
+    parser.check_decoded(parser.span_from(start))?;
+    parser.text_from(start, format!("{text:count$}"))
 }
 
 /// `FILL value,count`.

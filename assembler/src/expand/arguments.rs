@@ -17,19 +17,7 @@ pub(crate) struct ArgumentRules {
     pub is_blank: fn(char) -> bool,
     pub blanks_separate: bool,
     /// The characters that end the last argument before the text ends.
-    pub ends: &'static [char],
-}
-
-impl ArgumentRules {
-    /// Commas outside strings separate, and nothing else has a meaning.
-    pub const COMMAS: Self = Self {
-        brackets: "",
-        angles: Angles::Ordinary,
-        upper_case: false,
-        is_blank,
-        blanks_separate: false,
-        ends: &[],
-    };
+    pub ends: &'static [u8],
 }
 
 /// Whether `<` and `>` keep commas inside an argument, which then loses the outermost pair.
@@ -55,44 +43,57 @@ pub(crate) struct TextArgument {
 /// Text that goes into an argument as it is, such as a string, and the offset after what it is from.
 pub(crate) type Literal<'t> = Option<(Cow<'t, str>, usize)>;
 
-/// The arguments in a span, whose strings are those that the parser sees.
-pub(crate) fn split_span(
-    host: &mut dyn Host,
-    rules: &ArgumentRules,
-    text: Span,
-) -> Result<Vec<TextArgument>> {
-    let arguments = host.reader().parse(text, |parser| split_parsed(parser, rules, text));
-    charge(host, text.range().len(), arguments)
-}
+impl ArgumentRules {
+    /// Commas outside strings separate, and nothing else has a meaning.
+    pub const COMMAS: Self = Self {
+        brackets: "",
+        angles: Angles::Ordinary,
+        upper_case: false,
+        is_blank,
+        blanks_separate: false,
+        ends: &[],
+    };
 
-/// The same while a statement is parsed, which pays for the work.
-pub(crate) fn split_parsed(
-    parser: &Parser,
-    rules: &ArgumentRules,
-    text: Span,
-) -> Vec<TextArgument> {
-    with_parser(parser, rules, text, |splitter| splitter.all()).unwrap_or_default()
-}
+    /// The arguments in a span, whose strings are those that the parser sees.
+    pub fn split(&self, host: &mut dyn Host, text: Span) -> Result<Vec<TextArgument>> {
+        let arguments = host.reader().parse(text, |parser| self.split_parsed(parser, text));
+        charge(host, text.range().len(), arguments)
+    }
 
-/// Where the argument ends that the parser stands at.
-pub(crate) fn argument_end(parser: &Parser, rules: &ArgumentRules) -> usize {
-    let rest = parser.span(parser.at, parser.text.len());
-    let argument = with_parser(parser, rules, rest, |splitter| splitter.argument());
-    argument.map_or(parser.at, |it| it.span.end as usize)
-}
+    /// The same while a statement is parsed, which pays for the work.
+    pub fn split_parsed(&self, parser: &Parser, text: Span) -> Vec<TextArgument> {
+        self.with_parser(parser, text, |splitter| splitter.all()).unwrap_or_default()
+    }
 
-/// The arguments in any text, which was made from `origin`. `literal` is given the offset of each
-/// mark, and whether that starts an argument.
-pub(crate) fn split_text<'t>(
-    host: &mut dyn Host,
-    rules: &ArgumentRules,
-    text: &'t str,
-    origin: Span,
-    mut literal: impl FnMut(&mut dyn Host, usize, bool) -> Result<Literal<'t>>,
-) -> Result<Vec<String>> {
-    let literal = &mut |at, is_first| literal(host, at, is_first);
-    let arguments = Splitter { rules, text, at: 0, origin, literal }.all()?;
-    charge(host, text.len(), arguments).map(texts)
+    /// Where the argument ends that the parser stands at.
+    pub fn argument_end(&self, parser: &Parser) -> usize {
+        let rest = parser.span(parser.at, parser.text.len());
+        let argument = self.with_parser(parser, rest, |splitter| splitter.argument());
+        argument.map_or(parser.at, |it| it.span.end as usize)
+    }
+
+    /// The arguments in any text, which was made from `origin`. `literal` is given the offset of each
+    /// mark, and whether that starts an argument.
+    pub fn split_text<'t>(
+        &self,
+        host: &mut dyn Host,
+        text: &'t str,
+        origin: Span,
+        mut literal: impl FnMut(&mut dyn Host, usize, bool) -> Result<Literal<'t>>,
+    ) -> Result<Vec<String>> {
+        let literal = &mut |at, is_first| literal(host, at, is_first);
+        let arguments = Splitter { rules: self, text, at: 0, origin, literal }.all()?;
+        charge(host, text.len(), arguments).map(texts)
+    }
+
+    fn with_parser<T>(&self, parser: &Parser, origin: Span, read: fn(&mut Splitter) -> T) -> T {
+        debug_assert!(self.angles == Angles::Ordinary, "an unclosed `<` would go unreported");
+        let text = parser.slice(Span { start: 0, ..origin });
+        let literal = &mut |at, _| {
+            Ok(parser.string_end(at).and_then(|end| Some((text.get(at..end)?.into(), end))))
+        };
+        read(&mut Splitter { rules: self, text, at: origin.start as usize, origin, literal })
+    }
 }
 
 pub(crate) fn texts(arguments: Vec<TextArgument>) -> Vec<String> {
@@ -101,20 +102,6 @@ pub(crate) fn texts(arguments: Vec<TextArgument>) -> Vec<String> {
 
 fn charge(host: &mut dyn Host, bytes: usize, all: Vec<TextArgument>) -> Result<Vec<TextArgument>> {
     host.charge(bytes + 16 * all.len()).map(|()| all)
-}
-
-fn with_parser<T>(
-    parser: &Parser,
-    rules: &ArgumentRules,
-    origin: Span,
-    read: impl FnOnce(&mut Splitter) -> T,
-) -> T {
-    debug_assert!(rules.angles == Angles::Ordinary, "an unclosed `<` would go unreported");
-    let text = parser.slice(Span { start: 0, ..origin });
-    let literal = &mut |at, _| {
-        Ok(parser.string_end(at).and_then(|end| Some((text.get(at..end)?.into(), end))))
-    };
-    read(&mut Splitter { rules, text, at: origin.start as usize, origin, literal })
 }
 
 struct Splitter<'a, 't> {
@@ -127,12 +114,19 @@ struct Splitter<'a, 't> {
 
 impl<'t> Splitter<'_, 't> {
     fn peek(&self) -> Option<char> {
-        self.text.get(self.at..)?.chars().next().filter(|it| !self.rules.ends.contains(it))
+        match self.text.as_bytes().get(self.at)? {
+            byte if self.rules.ends.contains(byte) => None,
+            &byte if byte.is_ascii() => Some(byte.into()),
+            _ => self.text.get(self.at..)?.chars().next(),
+        }
     }
 
     /// Passes over blanks and gives them. Those that go on in another line count as one.
     fn blanks(&mut self) -> &'t str {
         let rest = self.text.get(self.at..).unwrap_or_default();
+        if rest.bytes().next().is_none_or(|it| it.is_ascii_graphic() && it != b'\\') {
+            return "";
+        }
         let (mut after, mut joins_lines) = (rest.trim_start_matches(self.rules.is_blank), false);
         while let Some(line) = after.strip_prefix('\\').map(|it| it.trim_start_matches(is_blank))
             && let Some(next) = line.strip_prefix("\r\n").or(line.strip_prefix(['\n', '\r']))
@@ -170,7 +164,14 @@ impl<'t> Splitter<'_, 't> {
                 text.push_str(gap);
             }
             let (at, is_first) = (self.at, text.is_empty() && !is_open);
-            if !character.is_alphanumeric()
+            if character.is_ascii_alphanumeric() {
+                self.at += self.text[at..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+                let copied = text.len();
+                text.push_str(&self.text[at..self.at]);
+                if upper_case {
+                    text[copied..].make_ascii_uppercase();
+                }
+            } else if !character.is_alphanumeric()
                 && (nests || open_angles == 0)
                 && let Some((literal, after)) = (self.literal)(at, is_first)?
             {
@@ -207,14 +208,11 @@ impl<'t> Splitter<'_, 't> {
                     text.push(if upper_case { character.to_ascii_uppercase() } else { character });
                 }
             }
-            end = self.at;
-            gap = if self.peek().is_some_and(char::is_alphanumeric) { "" } else { self.blanks() };
+            (end, gap) = (self.at, self.blanks());
         }
+        let span = Span { start: start as u32, end: end as u32, ..self.origin };
         match open_angles {
-            0 => {
-                let span = Span { start: start as u32, end: end as u32, ..self.origin };
-                Ok(TextArgument { span, text })
-            }
+            0 => Ok(TextArgument { span, text }),
             _ if nests => {
                 Err(Fault::new(self.origin, "a `<` among these arguments is never closed")
                     .help("`;` and `!` end the statement unless they are in a string"))

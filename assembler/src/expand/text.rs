@@ -67,69 +67,72 @@ pub(crate) fn token_at<'t>(
     }
 }
 
-/// The text of a call, line for line with its body.
-pub(crate) fn expand_text(
-    host: &mut dyn Host,
-    rules: &TextRules,
-    call: &MacroCall,
-    own: OwnFragments,
-) -> Result<String> {
-    let template = template(host, rules, call, own)?;
-    let length = call.body.range().len();
-    let (mut out, mut is_joined) = (String::with_capacity(length + 32), false);
-    for (fragment, place) in &template.fragments {
-        let text = match fragment {
-            Fragment::Text(text) => text,
-            Fragment::Argument(index) => call.arguments.get(*index).map_or("", String::as_str),
-            Fragment::Implicit(index) => &call.implicit[*index].1,
-            Fragment::Join => {
-                out.truncate(out.trim_end_matches([' ', '\t']).len());
-                is_joined = true;
-                continue;
+impl TextRules {
+    /// The text of a call, line for line with its body.
+    pub fn expand(
+        &self,
+        host: &mut dyn Host,
+        call: &MacroCall,
+        own: OwnFragments,
+    ) -> Result<String> {
+        let template = self.template(host, call, own)?;
+        let length = call.body.range().len();
+        let (mut out, mut is_joined) = (String::with_capacity(length + 32), false);
+        for (fragment, place) in &template.fragments {
+            let text = match fragment {
+                Fragment::Text(text) => text,
+                Fragment::Argument(index) => call.arguments.get(*index).map_or("", String::as_str),
+                Fragment::Implicit(index) => &call.implicit[*index].1,
+                Fragment::Join => {
+                    out.truncate(out.trim_end_matches([' ', '\t']).len());
+                    is_joined = true;
+                    continue;
+                }
+            };
+            let respelt = match (std::mem::take(&mut is_joined), &self.joining) {
+                (true, Joining::Anywhere { respell, .. }) => respell(host.reader(), text),
+                _ => None,
+            };
+            out.push_str(respelt.as_deref().unwrap_or(text));
+            if out.len() > Value::LARGEST + length {
+                let limit = Value::LARGEST;
+                let message = format!("substitution adds more than the limit of {limit} bytes");
+                return Err(Fault::new(*place, message));
             }
-        };
-        let respelt = match (std::mem::take(&mut is_joined), &rules.joining) {
-            (true, Joining::Anywhere { respell, .. }) => respell(host.reader(), text),
-            _ => None,
-        };
-        out.push_str(respelt.as_deref().unwrap_or(text));
-        if out.len() > Value::LARGEST + length {
-            let limit = Value::LARGEST;
-            let message = format!("substitution adds more than the limit of {limit} bytes");
-            return Err(Fault::new(*place, message));
         }
+        let items = template.names.len() + template.fragments.len();
+        let bound: usize = call.arguments.iter().map(|it| 8 + it.len() / 8).sum();
+        host.charge(32 + 2 * items + bound + out.len().max(length) / 4)?;
+        Ok(out)
     }
-    let items = template.names.len() + template.fragments.len();
-    let bound: usize = call.arguments.iter().map(|it| 8 + it.len() / 8).sum();
-    host.charge(32 + 2 * items + bound + out.len().max(length) / 4)?;
-    Ok(out)
-}
 
-/// The body as an earlier call cut it up, if that still holds.
-fn template(
-    host: &mut dyn Host,
-    rules: &TextRules,
-    call: &MacroCall,
-    own: OwnFragments,
-) -> Result<Rc<Template>> {
-    let (epoch, argument_count) = (host.reader().epoch(), call.arguments.len());
-    if let Some(known) = host.reader().templates.get(&call.body)
-        && known.epoch.is(epoch)
-        && known.argument_count == argument_count
-        && call.names().eq(&known.names)
-    {
-        return Ok(known.clone());
+    /// The body as an earlier call cut it up, if that still holds.
+    fn template(
+        &self,
+        host: &mut dyn Host,
+        call: &MacroCall,
+        own: OwnFragments,
+    ) -> Result<Rc<Template>> {
+        let (epoch, argument_count) = (host.reader().epoch(), call.arguments.len());
+        if let Some(known) = host.reader().templates.get(&call.body)
+            && known.epoch.is(epoch)
+            && known.argument_count == argument_count
+            && call.names().eq(&known.names)
+        {
+            return Ok(known.clone());
+        }
+        let names: Vec<_> = call.names().cloned().collect();
+        host.charge(call.body.range().len() * (16 + names.len()) / 16)?;
+        let mut cutter = Cutter { rules: self, call, own, fragments: Vec::new() };
+        host.reader().parse(call.body, |parser| match &self.words {
+            Some(words) => cutter.cut_code(parser, words),
+            None => cutter.cut_string(parser.slice(call.body), call.body),
+        });
+        let template =
+            Rc::new(Template { fragments: cutter.fragments, names, argument_count, epoch });
+        host.reader().templates.insert(call.body, template.clone());
+        Ok(template)
     }
-    let names: Vec<_> = call.names().cloned().collect();
-    host.charge(call.body.range().len() * (16 + names.len()) / 16)?;
-    let mut cutter = Cutter { rules, call, own, fragments: Vec::new() };
-    host.reader().parse(call.body, |parser| match &rules.words {
-        Some(words) => cutter.cut_code(parser, words),
-        None => cutter.cut_string(parser.slice(call.body), call.body),
-    });
-    let template = Rc::new(Template { fragments: cutter.fragments, names, argument_count, epoch });
-    host.reader().templates.insert(call.body, template.clone());
-    Ok(template)
 }
 
 struct Cutter<'a> {

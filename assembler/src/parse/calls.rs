@@ -1,6 +1,6 @@
 //! Calls of textual macros, as data. The folder `expand` makes their text.
 
-use super::Epoch;
+use super::{Epoch, Macro};
 use crate::source::Span;
 use crate::symbols::Holds;
 
@@ -18,8 +18,14 @@ pub(crate) struct MacroCall {
 }
 
 impl MacroCall {
-    pub fn new(body: Span, parameters: Vec<String>, arguments: Vec<String>) -> Self {
+    pub fn new(definition: &Macro, parameters: Vec<String>, arguments: Vec<String>) -> Self {
+        let body = definition.body.unwrap_or(definition.header);
         Self { body, parameters, arguments, ..Self::default() }
+    }
+
+    /// A round of a repeat, in which one parameter stands for one item.
+    pub fn round(body: Span, parameter: &str, item: String) -> Self {
+        Self { body, parameters: vec![parameter.into()], arguments: vec![item], ..Self::default() }
     }
 
     /// Drops the first argument.

@@ -1,11 +1,11 @@
-//! Notations of the 1970s that several syntaxes keep.
+//! What several syntaxes read alike: notations of the 1970s, and the parts of their own directives.
 
 use super::dialect::{Classes, Directive};
 use super::directives::closes;
-use super::{Action, Body, Parser};
+use super::{Action, Body, DataSize, Hook, Parser, Strings};
 use crate::diagnostic::{Fault, Result, Severity};
-use crate::expr::List;
-use crate::expr::{Binary, Expr, Op};
+use crate::expr::{Binary, Expr, List, Op, Unary};
+use crate::source::Span;
 
 /// One word ends both macros and repeats.
 pub const ENDM: Directive = closes(Body::Macro.bit() | Body::Repeat.bit());
@@ -62,33 +62,78 @@ impl Parser<'_> {
         List::new(first, first + exprs.len())
     }
 
+    /// An expression for a string that was read from offset `start` on.
+    pub fn text_from(&mut self, start: usize, text: impl Into<String>) -> Result<Expr> {
+        let first = self.reader.code.ops.len();
+        self.emit_text(text.into(), start).map(|()| self.finish_expr(first, start))
+    }
+
+    /// Applies an operator and a number to the expression that was read last.
+    pub fn combine(&mut self, left: Expr, op: Binary, right: i64) -> Expr {
+        self.emit(Op::Number(right));
+        self.emit_binary(op);
+        Expr { end: left.end + 2, ..left }
+    }
+
+    /// Emits a call that the source does not write, of the built-in function with this index.
+    pub fn emit_hidden(&mut self, index: u16, count: usize, at: usize) {
+        self.emit(Op::Builtin { index, count: count as u32, at: at as u32 });
+    }
+
+    /// An action that gives `run` these expressions and this text.
+    pub fn hook(&mut self, run: Hook, exprs: &[Expr], text: Span) -> Result<Action> {
+        Ok(Action::Custom { run, arguments: self.list_of(exprs), text })
+    }
+
+    /// An action that emits these items as `DB` does.
+    pub fn bytes(&mut self, items: &[Expr]) -> Action {
+        Action::Data {
+            size: DataSize::Bits(8),
+            items: self.list_of(items),
+            strings: Strings::Bytes,
+        }
+    }
+
+    /// An `IF` whose block runs if the test that `emit` reads comes out as wanted.
+    pub fn condition(
+        &mut self,
+        emit: fn(&mut Parser) -> Result<()>,
+        wanted: bool,
+    ) -> Result<Action> {
+        let holds = self.expr_of(emit)?;
+        Ok(Action::If(if wanted { holds } else { self.apply(Unary::Not, holds) }))
+    }
+
+    /// Reads something, and goes back to where it was if that gives nothing.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = (self.at, self.token_end);
+        read(self).or_else(|| {
+            (self.at, self.token_end) = before;
+            None
+        })
+    }
+
     /// Reads a message that is the rest of the statement, without quotes.
     pub fn plain_message(&mut self, severity: Severity) -> Result<Action> {
-        let directive = self.operation_span();
-        let text = self.expr_of(|parser| {
-            let (start, rest) = (parser.at, parser.rest_of_statement());
-            let text = parser.slice(if rest.start < rest.end { rest } else { directive });
-            parser.emit_text(text.into(), start)
-        })?;
-        Ok(Action::Message { severity, text })
+        let (directive, start, rest) = (self.operation_span(), self.at, self.rest_of_statement());
+        let text = self.slice(if rest.start < rest.end { rest } else { directive });
+        Ok(Action::Message { severity, text: self.text_from(start, text)? })
     }
 
     /// Reads a string between two of whatever character is next, as in `FCC /text/`.
     pub fn delimited_text(&mut self) -> Result<Expr> {
-        self.expr_of(|parser| {
-            let (start, rest) = (parser.at, parser.rest());
-            let line = &rest[..rest.find(['\n', '\r']).unwrap_or(0)];
-            let Some(mark) = line.chars().next().filter(char::is_ascii_graphic) else {
-                return Err(parser.expected("a string between two delimiters"));
-            };
-            let Some(length) = line[1..].find(mark) else {
-                let span = parser.span(start, start + line.len());
-                let fault = Fault::new(span, "this string is not closed on its line");
-                return Err(fault.help(format!("end it with `{mark}`, which starts it")));
-            };
-            parser.advance(length + 2);
-            parser.check_decoded(parser.span_from(start))?;
-            parser.emit_text(line[1..=length].into(), start)
-        })
+        let (start, rest) = (self.at, self.rest());
+        let line = &rest[..rest.find(['\n', '\r']).unwrap_or(0)];
+        let Some(mark) = line.chars().next().filter(char::is_ascii_graphic) else {
+            return Err(self.expected("a string between two delimiters"));
+        };
+        let Some(length) = line[1..].find(mark) else {
+            let span = self.span(start, start + line.len());
+            let fault = Fault::new(span, "this string is not closed on its line");
+            return Err(fault.help(format!("end it with `{mark}`, which starts it")));
+        };
+        self.advance(length + 2);
+        self.check_decoded(self.span_from(start))?;
+        self.text_from(start, &line[1..=length])
     }
 }

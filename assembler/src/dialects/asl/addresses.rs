@@ -24,7 +24,7 @@ pub const ORG: Directive = Directive::new(|parser| {
 });
 
 /// Whether addresses here are not those of the image.
-pub fn is_apart(reader: &mut Reader) -> bool {
+pub fn is_apart(reader: &Reader) -> bool {
     let state = reading(reader);
     state.addresses.segment != 0 || state.structures.is_open()
 }
@@ -32,16 +32,13 @@ pub fn is_apart(reader: &mut Reader) -> bool {
 /// Starts to count the offsets of a structure, or without an offset goes back to addresses.
 pub fn count_from(host: &mut dyn Host, address: Option<Value>, span: Span) -> Result<()> {
     let address = address.map(|it| host.reader().constant(it, span));
-    host.relocate(
-        if address.is_some() { Move::EnterOffsets } else { Move::Leave },
-        [address, None],
-        span,
-    )
+    let step = if address.is_some() { Move::EnterOffsets } else { Move::Leave };
+    host.relocate(step, [address, None], span)
 }
 
 fn set_origin(host: &mut dyn Host, kind: Origin, address: Value, span: Span) -> Result<()> {
     let address = host.reader().constant(address, span);
-    host.run(Action::Origin { address, kind, bank: None }, None, span)
+    host.set_origin(kind, address, span)
 }
 
 /// Sets the load address. Inside a `PHASE`, the run address keeps its distance from it.
@@ -85,7 +82,7 @@ pub fn dephase(host: &mut dyn Host, given: Given) -> Result<()> {
 }
 
 pub fn segment(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = host.reader().sources.text(given.text);
+    let name = host.written(given.text);
     let Some(index) = SEGMENTS.iter().position(|it| it.0.eq_ignore_ascii_case(name)) else {
         return Err(Fault::new(given.text, "expected `CODE`, `IDATA`, `XDATA` or `IO`"));
     };

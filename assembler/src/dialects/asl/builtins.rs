@@ -14,79 +14,69 @@ pub const IS_USED: u16 = 4;
 pub const SEGMENT_OF: u16 = 5;
 pub const ASSUMED: u16 = 6;
 
-type Function = fn(&mut dyn Host, &[Value], Span) -> Result<Value>;
-
-const fn of(count: u8, names: &'static str, call: Function) -> Builtin {
-    Builtin { names, arity: (count, count), call }
-}
-
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    of(0, "", join),
-    of(0, "", predefined::value),
-    of(0, "", conditions::matches),
-    of(0, "", |h, a, s| Ok(Value::fixed(directives::find_file(h, &a[0], s)?.is_some().into()))),
-    of(0, "", predefined::is_used),
-    of(0, "", predefined::segment_of),
-    of(0, "", targets::assumed),
+    builtin(0, "", join),
+    builtin(0, "", predefined::value),
+    builtin(0, "", conditions::matches),
+    builtin(0, "", |h, a, s| Ok(Value::fixed(directives::find_file(h, &a[0], s)?.is_some().into()))),
+    builtin(0, "", predefined::is_used),
+    builtin(0, "", predefined::segment_of),
+    builtin(0, "", targets::assumed),
 
-    of(1, "strlen", |h, a, s| Ok(Value::fixed(characters(h, &a[0], s)?.len() as i64))),
-    of(3, "substr", substring),
-    of(2, "charfromstr", character_at),
-    of(2, "strstr", position),
-    of(1, "upstring", |h, a, s| converted(h, a, s, str::to_ascii_uppercase)),
-    of(1, "lowstring", |h, a, s| converted(h, a, s, str::to_ascii_lowercase)),
-    of(1, "val", evaluate),
-    of(1, "exprtype", |_, a, _| Ok(Value::fixed(if let Value::Real(_) = a[0] { 1 } else { text_of(&a[0]).map_or(0, |_| 2) }))),
-    of(1, "codepage_val", charsets::code_of),
+    builtin(1, "strlen", |h, a, s| Ok(Value::fixed(characters(h, &a[0], s)?.len() as i64))),
+    builtin(3, "substr", substring),
+    builtin(2, "charfromstr", character_at),
+    builtin(2, "strstr", position),
+    builtin(1, "upstring", |h, a, s| text(h, a[0].as_str(s)?.to_ascii_uppercase(), s)),
+    builtin(1, "lowstring", |h, a, s| text(h, a[0].as_str(s)?.to_ascii_lowercase(), s)),
+    builtin(1, "val", evaluate),
+    builtin(1, "exprtype", |_, a, _| Ok(Value::fixed(if let Value::Real(_) = a[0] { 1 } else { text_of(&a[0]).map_or(0, |_| 2) }))),
+    builtin(1, "codepage_val", charsets::code_of),
 
-    of(1, "toupper", |h, a, s| integer(h, a, s, |n| Some(u8::try_from(n).ok()?.to_ascii_uppercase().into()))),
-    of(1, "tolower", |h, a, s| integer(h, a, s, |n| Some(u8::try_from(n).ok()?.to_ascii_lowercase().into()))),
-    of(1, "bitcnt", |h, a, s| integer(h, a, s, |n| Some(n.count_ones().into()))),
-    of(1, "firstbit", |h, a, s| integer(h, a, s, |n| Some(if n == 0 { -1 } else { n.trailing_zeros().into() }))),
-    of(1, "lastbit", |h, a, s| integer(h, a, s, |n| Some(63 - i64::from(n.leading_zeros())))),
-    of(1, "bitpos", |h, a, s| integer(h, a, s, |n| (n.count_ones() == 1).then(|| n.trailing_zeros().into()))),
-    of(1, "abs", |h, a, s| match a[0] {
+    builtin(1, "toupper", |h, a, s| integer(h, a, s, |n| Some(u8::try_from(n).ok()?.to_ascii_uppercase().into()))),
+    builtin(1, "tolower", |h, a, s| integer(h, a, s, |n| Some(u8::try_from(n).ok()?.to_ascii_lowercase().into()))),
+    builtin(1, "bitcnt", |h, a, s| integer(h, a, s, |n| Some(n.count_ones().into()))),
+    builtin(1, "firstbit", |h, a, s| integer(h, a, s, |n| Some(if n == 0 { -1 } else { n.trailing_zeros().into() }))),
+    builtin(1, "lastbit", |h, a, s| integer(h, a, s, |n| Some(63 - i64::from(n.leading_zeros())))),
+    builtin(1, "bitpos", |h, a, s| integer(h, a, s, |n| (n.count_ones() == 1).then(|| n.trailing_zeros().into()))),
+    builtin(1, "abs", |h, a, s| match a[0] {
         Value::Real(real) => Ok(Value::Real(real.abs())),
         _ => integer(h, a, s, |n| Some(n.wrapping_abs())),
     }),
-    of(1, "sgn", |h, a, s| match a[0] {
+    builtin(1, "sgn", |h, a, s| match a[0] {
         Value::Real(real) => Ok(Value::fixed(i64::from(real > 0.0) - i64::from(real < 0.0))),
         _ => integer(h, a, s, |n| Some(n.signum())),
     }),
-    of(1, "int", |h, a, s| match a[0] {
+    builtin(1, "int", |h, a, s| match a[0] {
         Value::Real(real) if real.abs() < 2f64.powi(63) => Ok(Value::fixed(real.floor() as i64)),
         _ => integer(h, a, s, Some),
     }),
 
-    of(1, "sqrt", |h, a, s| real_function(h, a, s, f64::sqrt)),
-    of(1, "sin", |h, a, s| real_function(h, a, s, f64::sin)),
-    of(1, "cos", |h, a, s| real_function(h, a, s, f64::cos)),
-    of(1, "tan", |h, a, s| real_function(h, a, s, f64::tan)),
-    of(1, "cot", |h, a, s| real_function(h, a, s, |x| x.cos() / x.sin())),
-    of(1, "asin", |h, a, s| real_function(h, a, s, f64::asin)),
-    of(1, "acos", |h, a, s| real_function(h, a, s, f64::acos)),
-    of(1, "atan", |h, a, s| real_function(h, a, s, f64::atan)),
-    of(1, "acot", |h, a, s| real_function(h, a, s, |x| FRAC_PI_2 - x.atan())),
-    of(1, "exp", |h, a, s| real_function(h, a, s, f64::exp)),
-    of(1, "alog", |h, a, s| real_function(h, a, s, |x| 10f64.powf(x))),
-    of(1, "ald", |h, a, s| real_function(h, a, s, f64::exp2)),
-    of(1, "sinh", |h, a, s| real_function(h, a, s, f64::sinh)),
-    of(1, "cosh", |h, a, s| real_function(h, a, s, f64::cosh)),
-    of(1, "tanh", |h, a, s| real_function(h, a, s, f64::tanh)),
-    of(1, "coth", |h, a, s| real_function(h, a, s, |x| 1.0 / x.tanh())),
-    of(1, "ln", |h, a, s| real_function(h, a, s, f64::ln)),
-    of(1, "log", |h, a, s| real_function(h, a, s, f64::log10)),
-    of(1, "ld", |h, a, s| real_function(h, a, s, f64::log2)),
-    of(1, "asinh", |h, a, s| real_function(h, a, s, f64::asinh)),
-    of(1, "acosh", |h, a, s| real_function(h, a, s, f64::acosh)),
-    of(1, "atanh", |h, a, s| real_function(h, a, s, f64::atanh)),
-    of(1, "acoth", |h, a, s| real_function(h, a, s, |x| (1.0 / x).atanh())),
+    real!("sqrt", f64::sqrt),
+    real!("sin", f64::sin),
+    real!("cos", f64::cos),
+    real!("tan", f64::tan),
+    real!("cot", |x| x.cos() / x.sin()),
+    real!("asin", f64::asin),
+    real!("acos", f64::acos),
+    real!("atan", f64::atan),
+    real!("acot", |x| FRAC_PI_2 - x.atan()),
+    real!("exp", f64::exp),
+    real!("alog", |x| 10f64.powf(x)),
+    real!("ald", f64::exp2),
+    real!("sinh", f64::sinh),
+    real!("cosh", f64::cosh),
+    real!("tanh", f64::tanh),
+    real!("coth", |x| 1.0 / x.tanh()),
+    real!("ln", f64::ln),
+    real!("log", f64::log10),
+    real!("ld", f64::log2),
+    real!("asinh", f64::asinh),
+    real!("acosh", f64::acosh),
+    real!("atanh", f64::atanh),
+    real!("acoth", |x| (1.0 / x).atanh()),
 ];
-
-pub fn emit_hidden(parser: &mut Parser, index: u16, count: u32, start: usize) {
-    parser.emit(Op::Builtin { index, count, at: start as u32 });
-}
 
 pub fn text_of(value: &Value) -> Option<&str> {
     match value {
@@ -100,23 +90,16 @@ fn text(host: &mut dyn Host, text: String, span: Span) -> Result<Value> {
     Value::text(text).map_err(|why| Fault::new(span, why))
 }
 
-fn converted(
-    host: &mut dyn Host,
-    arguments: &[Value],
-    span: Span,
-    convert: fn(&str) -> String,
-) -> Result<Value> {
-    let converted = convert(arguments[0].as_str(span)?);
-    text(host, converted, span)
-}
+/// Gives nothing where it has no value.
+type OfInteger = fn(i64) -> Option<i64>;
 
 fn integer(
     host: &mut dyn Host,
-    arguments: &[Value],
+    values: &[Value],
     span: Span,
-    function: fn(i64) -> Option<i64>,
+    function: OfInteger,
 ) -> Result<Value> {
-    let argument = host.integer(&arguments[0], span)?.unwrap_or(0);
+    let argument = host.integer(&values[0], span)?.unwrap_or(0);
     let result = function(argument).map(Value::fixed);
     result.ok_or_else(|| Fault::new(span, format!("the function has no value at {argument}")))
 }
@@ -201,9 +184,8 @@ pub fn text_operator(
     let sum = match (op, text_of(right)) {
         (Add, Some(right)) => format!("{left}{right}"),
         (Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, Some(right)) => {
-            return host
-                .apply(op, &Value::fixed(left.as_str().cmp(right) as i64), &Value::fixed(0), span)
-                .map(Some);
+            let order = Value::fixed(left.as_str().cmp(right) as i64);
+            return host.apply(op, &order, &Value::fixed(0), span).map(Some);
         }
         (Add, None) => {
             let left = host.integer(&Value::Text(left.clone()), span)?;
@@ -216,7 +198,7 @@ pub fn text_operator(
         _ => return Ok(None),
     };
     // AS takes an expression that starts and ends with `'` for one that is in single quotes.
-    let written = host.reader().sources.text(span).trim_start_matches('(').trim_end_matches(')');
+    let written = host.written(span).trim_start_matches('(').trim_end_matches(')');
     if written.starts_with('\'') && written.ends_with('\'') && operand::is_short(&sum) {
         return Ok(Some(Value::Characters(sum.into())));
     }

@@ -1,7 +1,5 @@
 //! `CHARSET` and `CODEPAGE`: tables that the bytes of all strings go through.
 
-use std::collections::HashMap;
-
 use super::{builtins, change, reading, tools};
 use crate::extension::*;
 
@@ -10,13 +8,6 @@ pub struct Charsets {
     /// The empty name stands for `STANDARD`.
     pub current: Name,
     others: HashMap<Name, Option<Box<Translation>>>,
-}
-
-fn table(reader: &mut Reader) -> &mut Translation {
-    reader
-        .change()
-        .translation
-        .get_or_insert_with(|| Box::new(std::array::from_fn(|it| Some(it as u8))))
 }
 
 /// The string that has this value as a number, if there is one.
@@ -45,12 +36,10 @@ pub fn code_of(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<V
 pub fn charset(host: &mut dyn Host, given: Given) -> Result<()> {
     // An empty last argument takes characters out of the table.
     let exprs = tools::parse(host, given.text, |parser| {
-        let (mut exprs, mut more) = (Vec::new(), !parser.at_end());
-        while more {
-            exprs.push(if parser.at_end() { None } else { Some(tools::value(parser)?) });
-            more = tools::next_argument(parser);
+        if parser.at_end() {
+            return Ok(Vec::new());
         }
-        Ok(exprs)
+        tools::list(parser, |it| (!it.at_end()).then(|| tools::value(it)).transpose())
     })?;
     host.charge(64)?;
     let values = exprs.into_iter().map(|it| it.map(|it| host.evaluate(it)).transpose());
@@ -62,10 +51,8 @@ pub fn charset(host: &mut dyn Host, given: Given) -> Result<()> {
         }
         [Some(file)] => {
             let bytes = host.read_file(file.as_str(given.text)?, given.text)?;
-            let codes = bytes
-                .get(..256)
-                .ok_or_else(|| Fault::new(given.text, "the file has fewer than 256 bytes"))?;
-            (0, codes.iter().map(|&it| Some(it.into())).collect())
+            ensure!(bytes.len() >= 256, given.text, "the file has fewer than 256 bytes");
+            (0, bytes[..256].iter().map(|&it| Some(it.into())).collect())
         }
         [Some(first), Some(codes)] if builtins::text_of(codes).is_some() => {
             let codes = builtins::characters(host, codes, given.text)?;
@@ -81,7 +68,9 @@ pub fn charset(host: &mut dyn Host, given: Given) -> Result<()> {
         }
         _ => return Err(Fault::new(given.text, "`CHARSET` takes at most 3 arguments")),
     };
-    let Some(entries) = table(host.reader()).get_mut(first..first + codes.len()) else {
+    let unchanged = || Box::new(std::array::from_fn(|it| Some(it as u8)));
+    let table = host.reader().change().translation.get_or_insert_with(unchanged);
+    let Some(entries) = table.get_mut(first..first + codes.len()) else {
         return Err(Fault::new(given.text, "this goes past character 255"));
     };
     entries.iter_mut().zip(codes).for_each(|(entry, code)| *entry = code.map(|it| it as u8));

@@ -13,11 +13,6 @@ pub struct Switch {
 /// Emits a test.
 pub type Test = fn(&mut Parser) -> Result<()>;
 
-pub fn condition(parser: &mut Parser, test: Test, is_wanted: bool) -> Result<Action> {
-    let holds = parser.expr_of(test)?;
-    Ok(Action::If(if is_wanted { holds } else { parser.apply(Unary::Not, holds) }))
-}
-
 /// Emits whether all the symbols of the expression that `read` emits are defined above.
 pub fn emit_defined(parser: &mut Parser, read: Test) -> Result<()> {
     let first = parser.reader.code.ops.len();
@@ -47,7 +42,7 @@ pub const BLANK: Test = |parser| {
 };
 pub const EXISTS: Test = |parser| {
     let name = parser.plain_text("the name of a file")?;
-    builtins::emit_hidden(parser, builtins::EXISTS, 1, name.span.start as usize);
+    parser.emit_hidden(builtins::EXISTS, 1, name.span.start as usize);
     Ok(())
 };
 
@@ -59,25 +54,16 @@ pub fn switch(host: &mut dyn Host, given: Given) -> Result<()> {
     let depth = host.open_conditions();
     let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth < depth));
-    switches.push(Switch {
-        depth,
-        value: value.clone().unwrap_or(Value::UNKNOWN),
-        has_case: false,
-    });
+    let wanted = value.clone().unwrap_or(Value::UNKNOWN);
+    switches.push(Switch { depth, value: wanted, has_case: false });
     value.map(drop)
 }
 
 pub fn parse_case(parser: &mut Parser) -> Result<Action> {
-    let matches = parser.expr_of(|parser| {
-        let (start, mut count) = (parser.at, 0);
-        while count == 0 || tools::next_argument(parser) {
-            tools::value(parser)?;
-            count += 1;
-        }
-        builtins::emit_hidden(parser, builtins::MATCHES, count, start);
-        Ok(())
-    })?;
-    tools::finished(parser, case, &[matches])
+    let (first, start) = (parser.reader.code.ops.len(), parser.at);
+    let count = tools::list(parser, tools::value)?.len();
+    parser.emit_hidden(builtins::MATCHES, count, start);
+    parser.hook(case, &[parser.finish_expr(first, start)], parser.span_from(start))
 }
 
 /// A `CASE` with its condition, or an `ELSECASE` without.

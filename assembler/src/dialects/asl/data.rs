@@ -12,16 +12,15 @@ pub const BIG: u8 = 1;
 pub const REAL: u8 = 2;
 pub const APPLE: u8 = 3;
 
-pub fn data<const BITS: u8, const FORM: u8>(parser: &mut Parser) -> Result<Action> {
-    read(parser, BITS, |host, given| store(host, given.exprs, BITS, FORM))
-}
+type Item = (Value, Span);
 
-fn read(parser: &mut Parser, bits: u8, run: Hook) -> Result<Action> {
+pub fn data<const BITS: u8, const FORM: u8>(parser: &mut Parser) -> Result<Action> {
     let start = parser.at;
-    match repeated_data(parser, bits, Strings::Bytes, |it| it.emit_expression())? {
-        Action::Space { count, .. } => reserve(parser, count, bits),
+    match repeated_data(parser, BITS, Strings::Bytes)? {
+        Action::Space { count, .. } => reserve(parser, count, BITS),
         _ if addresses::is_apart(parser.reader) => Err(not_here(parser.span_from(start))),
-        Action::Data { items, .. } if bits != 8 => {
+        Action::Data { items, .. } if BITS != 8 => {
+            let run: Hook = |host, given| store(host, given.exprs, BITS, FORM);
             Ok(Action::Custom { run, arguments: items, text: parser.span_from(start) })
         }
         bytes => Ok(bytes),
@@ -35,8 +34,7 @@ fn not_here(span: Span) -> Fault {
 
 /// `DC`, which is bytes on Motorola's targets and words on the IM6100.
 pub fn constants(parser: &mut Parser) -> Result<Action> {
-    let family = reading(parser.reader).target.family;
-    match family {
+    match reading(parser.reader).target.family {
         Family::Motorola => return data::<8, PLAIN>(parser),
         Family::Intersil if !addresses::is_apart(parser.reader) => {}
         Family::Intersil => return Err(not_here(parser.operation_span())),
@@ -45,31 +43,23 @@ pub fn constants(parser: &mut Parser) -> Result<Action> {
             return Err(Fault::new(parser.operation_span(), message).help("use `DB`"));
         }
     }
-    let first = parser.reader.code.exprs.len();
-    while first == parser.reader.code.exprs.len() || tools::next_argument(parser) {
-        let item = tools::value(parser)?;
-        parser.reader.code.exprs.push(item);
-    }
-    let items = List::new(first, parser.reader.code.exprs.len());
-    Ok(Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes })
+    tools::list(parser, tools::value).map(|items| parser.bytes(&items))
 }
 
 /// Reserves as many items as the expression that was read last says.
 fn reserve(parser: &mut Parser, count: Expr, bits: u8) -> Result<Action> {
-    let steps: &[(i64, Binary)] = match bits {
-        4 => &[(1, Binary::Add), (2, Binary::Divide)],
-        8 => &[],
-        _ => &[(i64::from(bits / 8), Binary::Multiply)],
+    let count = match bits {
+        4 => {
+            let rounded = parser.combine(count, Binary::Add, 1);
+            parser.combine(rounded, Binary::Divide, 2)
+        }
+        8 => count,
+        _ => parser.combine(count, Binary::Multiply, i64::from(bits / 8)),
     };
-    for &(number, op) in steps {
-        parser.emit(Op::Number(number));
-        parser.emit_binary(op);
-    }
-    let count = Expr { end: parser.reader.code.ops.len() as u32, ..count };
     if !reading(parser.reader).structures.is_open() {
         return Ok(Action::Space { bits: 8, count, value: None });
     }
-    tools::finished(parser, |host, given| structures::reserve(host, given.exprs[0]), &[count])
+    parser.hook(|host, given| structures::reserve(host, given.exprs[0]), &[count], count.span)
 }
 
 /// With a size, a count of 0 aligns to it.
@@ -87,7 +77,7 @@ pub fn space<const BITS: u8>(parser: &mut Parser) -> Result<Action> {
             _ => structures::reserve(host, bytes),
         }
     };
-    tools::finished(parser, run, &[count])
+    parser.hook(run, &[count], count.span)
 }
 
 fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> {
@@ -95,7 +85,7 @@ fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> 
     let mut values = Vec::with_capacity(items.len());
     for &item in items {
         let value = host.evaluate(item)?;
-        flatten(host, value, bits, item.span, &mut values)?;
+        flatten(host, (value, item.span), bits, &mut values)?;
     }
     let reader = host.reader();
     let cpu_is_big = reader.description().byte_order == ByteOrder::Big;
@@ -115,7 +105,7 @@ fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> 
             _ if form == APPLE => floats::apple(as_real(host, &value, span)?),
             _ if !is_integer => floats::binary(as_real(host, &value, span)?, bits),
             80 => floats::decimal(host.integer(&value, span)?.unwrap_or(0)),
-            _ => fitted(host, &value, bits, span)?,
+            _ => fitted(host.integer(&value, span)?.unwrap_or(0), bits),
         };
         let packed = packed.map_err(|why| Fault::new(span, why))?;
         let mut bytes = packed.to_le_bytes()[..usize::from(bits / 8)].to_vec();
@@ -129,57 +119,39 @@ fn store(host: &mut dyn Host, items: &[Expr], bits: u8, form: u8) -> Result<()> 
 }
 
 /// Adds the numbers that a value stands for. In single quotes, a string that fits an item is one.
-fn flatten(
-    host: &mut dyn Host,
-    value: Value,
-    bits: u8,
-    span: Span,
-    out: &mut Vec<(Value, Span)>,
-) -> Result<()> {
+fn flatten(host: &mut dyn Host, (value, span): Item, bits: u8, out: &mut Vec<Item>) -> Result<()> {
     host.charge(8)?;
     match &value {
         Value::Array(array) => {
-            return array
-                .items
-                .iter()
-                .try_for_each(|it| flatten(host, it.clone(), bits, span, out));
+            array.items.iter().try_for_each(|it| flatten(host, (it.clone(), span), bits, out))?
         }
         Value::Characters(text) if text.chars().count() * 8 <= bits.into() => {
             out.push((Value::fixed(host.integer(&value, span)?.unwrap_or(0)), span));
         }
         Value::Text(text) | Value::Characters(text) => {
             host.charge(text.len() * 8)?;
-            out.extend(
-                host.reader()
-                    .encode(text, span)?
-                    .into_iter()
-                    .map(|it| (Value::fixed(it.into()), span)),
-            );
+            let bytes = host.reader().encode(text, span)?;
+            out.extend(bytes.into_iter().map(|it| (Value::fixed(it.into()), span)));
         }
         _ => out.push((value, span)),
     }
     Ok(())
 }
 
-/// An integer in two's complement, or why it does not fit.
-fn fitted(
-    host: &mut dyn Host,
-    value: &Value,
-    bits: u8,
-    span: Span,
-) -> Result<Result<u128, String>> {
-    let value = host.integer(value, span)?.unwrap_or(0);
+/// An integer in two's complement, if it fits.
+fn fitted(value: i64, bits: u8) -> Result<u128, String> {
     let (min, max) =
         if bits < 64 { (-1 << (bits - 1), (1 << bits) - 1) } else { (i64::MIN, i64::MAX) };
     let misfit = || Encoder::out_of_range(value, min, max, &format!("{bits} bits"));
-    Ok((min..=max).contains(&value).then_some(value as u128).ok_or_else(misfit))
+    (min..=max).contains(&value).then_some(value as u128).ok_or_else(misfit)
 }
 
-fn store_nibbles(host: &mut dyn Host, values: &[(Value, Span)], is_big: bool) -> Result<()> {
+fn store_nibbles(host: &mut dyn Host, values: &[Item], is_big: bool) -> Result<()> {
     for pair in values.chunks(2) {
         let mut byte = 0;
         for (index, (value, span)) in pair.iter().enumerate() {
-            let nibble = fitted(host, value, 4, *span)?.map_err(|why| Fault::new(*span, why))?;
+            let nibble = fitted(host.integer(value, *span)?.unwrap_or(0), 4)
+                .map_err(|why| Fault::new(*span, why))?;
             byte |= (nibble as u8 & 15) << if (index == 0) == is_big { 4 } else { 0 };
         }
         host.emit_bytes(&[byte], pair[0].1)?;

@@ -1,12 +1,11 @@
 //! The table of directives, and those that name files.
 
-use super::conditions::{self, BLANK, DEFINED, EXISTS, USED, condition};
+use super::conditions::{self, BLANK, DEFINED, EXISTS, USED};
 use super::data::{APPLE, BIG, PLAIN, REAL, constants, data, space};
 use super::tools::{self, custom, with_values};
 use super::{
     addresses, charsets, macros, numbers, repeats, sections, structures, symbols, targets,
 };
-use crate::extension::directives::*;
 use crate::extension::*;
 
 const fn of(parse: fn(&mut Parser) -> Result<Action>) -> Directive {
@@ -60,25 +59,25 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
 
     ("if", IF), ("else", ELSE), ("endif endc endcase", ENDIF),
     ("elseif", of(|p| Ok(p.optional_expression()?.map_or(Action::Else, Action::ElseIf))).role(Role::Else)),
-    ("ifdef", of(|p| condition(p, DEFINED, true)).role(Role::If)),
-    ("ifndef", of(|p| condition(p, DEFINED, false)).role(Role::If)),
-    ("ifused", of(|p| condition(p, USED, true)).role(Role::If)),
-    ("ifnused", of(|p| condition(p, USED, false)).role(Role::If)),
-    ("ifexist", of(|p| condition(p, EXISTS, true)).role(Role::If)),
-    ("ifnexist", of(|p| condition(p, EXISTS, false)).role(Role::If)),
-    ("ifb", of(|p| condition(p, BLANK, true)).role(Role::If)),
-    ("ifnb", of(|p| condition(p, BLANK, false)).role(Role::If)),
+    ("ifdef", of(|p| p.condition(DEFINED, true)).role(Role::If)),
+    ("ifndef", of(|p| p.condition(DEFINED, false)).role(Role::If)),
+    ("ifused", of(|p| p.condition(USED, true)).role(Role::If)),
+    ("ifnused", of(|p| p.condition(USED, false)).role(Role::If)),
+    ("ifexist", of(|p| p.condition(EXISTS, true)).role(Role::If)),
+    ("ifnexist", of(|p| p.condition(EXISTS, false)).role(Role::If)),
+    ("ifb", of(|p| p.condition(BLANK, true)).role(Role::If)),
+    ("ifnb", of(|p| p.condition(BLANK, false)).role(Role::If)),
     ("switch select", of(|p| with_values(p, conditions::switch, 1, 1)).role(Role::If)),
     ("case", of(conditions::parse_case).role(Role::Else)),
     ("elsecase", of(|p| with_values(p, conditions::case, 0, 0)).role(Role::Else)),
 
     ("macro", of(macros::define).role(Role::Open(Body::Macro)).naming(Naming::Always)),
-    ("endm endr", closes(Body::Macro.bit() | Body::Repeat.bit())),
+    ("endm endr", ENDM),
     ("rept", of(|p| custom(p, repeats::repeat, &[])).role(REPEAT)),
     ("while", of(|p| custom(p, repeats::repeat_while, &[])).role(REPEAT)),
     ("irp", of(|p| custom(p, repeats::over_arguments, &[])).role(REPEAT)),
     ("irpc", of(|p| custom(p, repeats::over_characters, &[])).role(REPEAT)),
-    ("exitm", of(|_| Ok(Action::Exit { condition: None, whole: true }))),
+    ("exitm", EXITM),
     ("shift shft", of(|p| with_values(p, macros::shift, 0, 0))),
     ("expect", of(|p| with_values(p, conditions::expect, 1, usize::MAX)).role(REPEAT)),
     ("endexpect", closes(Body::Repeat.bit())),
@@ -104,18 +103,14 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
 
 fn align(parser: &mut Parser) -> Result<Action> {
     let to = tools::value(parser)?;
-    Ok(Action::Align {
-        to,
-        value: tools::next_argument(parser).then(|| tools::value(parser)).transpose()?,
-    })
+    let value = tools::next_argument(parser).then(|| tools::value(parser)).transpose()?;
+    Ok(Action::Align { to, value })
 }
 
 fn only_off(parser: &mut Parser) -> Result<Action> {
     let word = parser.operation_span();
-    if parser.eat_token("off") {
-        return Ok(Action::None);
-    }
-    Err(Fault::new(word, format!("`{}` is supported only as `OFF`", parser.slice(word))))
+    ensure!(parser.eat_token("off"), word, "`{}` is supported only as `OFF`", parser.slice(word));
+    Ok(Action::None)
 }
 
 /// The name under which a file exists. One without an extension is first tried with `.inc`.

@@ -19,7 +19,7 @@ pub fn head(parser: &mut Parser) -> Result<Head> {
             return operation_after(parser, None);
         }
     }
-    if !parser.peek().is_ascii_alphabetic() && sets_address(parser) {
+    if !parser.peek().is_ascii_alphabetic() && parser.attempt(sets_address).is_some() {
         let operation = Operation::Directive(&addresses::ORG);
         return Ok(Head { label: None, operation, at: parser.at });
     }
@@ -78,26 +78,15 @@ const COMPOSED: Directive = Directive::new(|parser| {
 
 /// Whether the word that is next ends in a colon.
 fn sees_colon(parser: &Parser) -> bool {
-    let mut length = 0;
-    loop {
-        match parser.text[parser.at + length] {
-            byte if parser.is(byte, Classes::NAME_PART) => {}
-            b'$' | b'+' | b'-' | b'/' | b'{' | b'}' => {}
-            byte => return byte == b':' && length > 0,
-        }
-        length += 1;
-    }
+    let is_part = |it: &u8| parser.is(*it, Classes::NAME_PART) || b"$+-/{}".contains(it);
+    let length = parser.text[parser.at..].iter().take_while(|it| is_part(it)).count();
+    length > 0 && parser.peek_at(length) == b':'
 }
 
 /// Reads the start of `* = address`, if that is next.
-fn sets_address(parser: &mut Parser) -> bool {
-    let start = parser.at;
-    let found = operand::eat_address(parser)
-        && ["=", ":=", "equ", "set"].iter().any(|word| parser.eat_token(word));
-    if !found {
-        parser.at = start;
-    }
-    found
+fn sets_address(parser: &mut Parser) -> Option<()> {
+    let mut words = ["=", ":=", "equ", "set"].into_iter();
+    (operand::eat_address(parser) && words.any(|it| parser.eat_token(it))).then_some(())
 }
 
 fn read_label(parser: &mut Parser) -> Result<Expr> {
@@ -130,10 +119,8 @@ fn meaning(parser: &mut Parser, word: Word, has_label: bool) -> Operation {
             let written = parser.slice(parser.span_from(word.at));
             let Some((stem, _)) = written.split_once('.') else { return operation };
             let stem = parser.reader.names.intern(&stem.to_ascii_lowercase());
-            match parser.reader.operation(stem, stem) {
-                found @ Operation::Macro(_) => found,
-                _ => operation,
-            }
+            let found = parser.reader.operation(stem, stem);
+            if matches!(found, Operation::Macro(_)) { found } else { operation }
         }
         _ => operation,
     }

@@ -4,21 +4,14 @@ use super::targets::Family;
 use super::{WITHOUT_DOTS, names, reading, symbols, tools};
 use crate::extension::*;
 
-/// What a mnemonic that has just been read means.
-#[inline]
-pub fn refine(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
-    let is_special = names::word(parser.reader, mnemonic).is_special;
-    if is_special {
-        refine_special(parser, mnemonic, has_label)
-    } else {
-        Operation::Mnemonic(mnemonic)
-    }
-}
-
-/// All that [`refine_special`] looks at.
+/// The mnemonics that [`refine`] looks at.
 pub const SPECIAL: &str = "set jp cp rp orcc andcc cwai band biand bor bior beor bieor ldbt stbt";
 
-fn refine_special(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
+/// What a mnemonic that has just been read means.
+pub fn refine(parser: &mut Parser, mnemonic: Name, has_label: bool) -> Operation {
+    if !names::word(parser.reader, mnemonic).is_special {
+        return Operation::Mnemonic(mnemonic);
+    }
     let target = &reading(parser.reader).target;
     let (is_motorola, is_old_8008) = (target.family == Family::Motorola, target.name == "8008");
     match parser.reader.names.text(mnemonic) {
@@ -66,10 +59,8 @@ fn flag(parser: &mut Parser) -> Result<i64> {
     let word = parser.expect_word("a flag")?;
     let name = parser.reader.names.text(word.folded);
     let bit = ["c", "v", "z", "n", "i", "h", "f", "e"].iter().position(|&it| it == name);
-    let unknown = || {
-        Fault::new(parser.span_from(word.at), "this is no flag").help("a mask is written with `#`")
-    };
-    bit.map(|it| 1 << it).ok_or_else(unknown)
+    let unknown = || Fault::new(parser.span_from(word.at), "this is no flag");
+    bit.map(|it| 1 << it).ok_or_else(|| unknown().help("a mask is written with `#`"))
 }
 
 /// Emits `S/U`, the 6809's name for the other stack pointer, if it is next.

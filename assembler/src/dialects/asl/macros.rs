@@ -1,8 +1,6 @@
 //! Textual macros: their parameters, their arguments and the text of a call.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
+use super::targets::Family;
 use super::{change, reading, tools};
 use crate::extension::*;
 
@@ -69,10 +67,14 @@ pub fn split_options(parser: &mut Parser) -> Result<(Vec<TextArgument>, Options)
 pub fn parameter_name(written: &str, span: Span) -> Result<String> {
     let is_name = written.starts_with(|c: char| c.is_ascii_alphabetic())
         && written.bytes().all(|it| it.is_ascii_alphanumeric());
-    let message = || {
-        format!("{} is no name for a parameter: it has only letters and digits", quoted(written))
-    };
-    is_name.then(|| written.into()).ok_or_else(|| Fault::new(span, message()))
+    if !is_name {
+        bail!(
+            span,
+            "{} is no name for a parameter: it has only letters and digits",
+            quoted(written)
+        );
+    }
+    Ok(written.into())
 }
 
 fn read_signature(parser: &mut Parser) -> Result<Signature> {
@@ -85,18 +87,15 @@ fn read_signature(parser: &mut Parser) -> Result<Signature> {
         let (name, default) = written.split_once('=').unwrap_or((written, ""));
         Ok((parameter_name(name.trim(), span)?, default.trim().to_owned()))
     };
-    Ok(Signature {
-        parameters: written.into_iter().map(parameter).collect::<Result<_>>()?,
-        options,
-    })
+    let parameters = written.into_iter().map(parameter).collect::<Result<_>>()?;
+    Ok(Signature { parameters, options })
 }
 
 fn signature(reader: &mut Reader, header: Span) -> Rc<Signature> {
     if let Some(known) = reading(reader).macros.signatures.get(&header) {
         return known.clone();
     }
-    let source = reader.sources.get(header.source).clone();
-    let read = read_signature(&mut Parser::new(reader, &source, header)).unwrap_or_default();
+    let read = reader.parse(header, read_signature).unwrap_or_default();
     change(reader).macros.signatures.entry(header).or_insert(Rc::new(read)).clone()
 }
 
@@ -121,48 +120,37 @@ pub fn forget_from(reader: &mut Reader, first: u32) {
     }
 }
 
-pub fn expand(
-    host: &mut dyn Host,
-    definition: &Macro,
-    text: Span,
-) -> Result<(MacroCall, Option<String>)> {
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     let signature = signature(host.reader(), definition.header);
-    let body = definition.body.unwrap_or(definition.header);
-    let rules = tools::argument_rules(host.reader());
-    let given = split_span(host, &rules, text)?;
-    let call = host.reader().parse(text, |parser| bind(parser, &signature, given, body))?;
+    let given = tools::argument_rules(host.reader()).split(host, text)?;
+    let call = host.reader().parse(text, |parser| bind(parser, definition, &signature, given))?;
     text_of(host, &call).map(|text| (call, Some(text)))
 }
 
 fn bind(
     parser: &mut Parser,
+    definition: &Macro,
     signature: &Signature,
     given: Vec<TextArgument>,
-    body: Span,
 ) -> Result<MacroCall> {
     let before = parser.source.text()[..parser.at].rsplit(['\n', '\r']).next().unwrap_or_default();
     let mut words = before.split([' ', '\t', ':']).filter(|it| !it.is_empty()).rev();
     let attribute = words.next().and_then(|it| it.split_once('.')).map(|it| it.1);
-    let has_attributes = reading(parser.reader).target.family.has_attributes();
+    let has_attributes = reading(parser.reader).target.family == Family::Motorola;
     let label = words.next().unwrap_or_default();
 
     let (parameters, mut has_keyword) = (&signature.parameters, false);
     let (mut arguments, mut all) = (vec![None; parameters.len().max(given.len())], Vec::new());
     for (position, TextArgument { span, text }) in given.into_iter().enumerate() {
-        all.push(if parser.slice(span).contains(['\n', '\r']) {
-            text.clone()
-        } else {
-            parser.slice(span).into()
-        });
-        let keyword =
-            text.split_once('=').filter(|it| !it.1.starts_with('=')).and_then(|(name, value)| {
-                let index =
-                    parameters.iter().position(|it| it.0.eq_ignore_ascii_case(name.trim_end()));
-                Some((index?, value.trim_start().to_owned()))
-            });
+        let written = parser.slice(span);
+        all.push(if written.contains(['\n', '\r']) { text.clone() } else { written.into() });
+        let index_of =
+            |name: &str| parameters.iter().position(|it| it.0.eq_ignore_ascii_case(name));
+        let keyword = text.split_once('=').filter(|it| !it.1.starts_with('='));
+        let keyword = keyword.and_then(|(name, value)| Some((index_of(name.trim_end())?, value)));
         if let Some((index, value)) = keyword {
             has_keyword = true;
-            if arguments[index].replace(value).is_some() {
+            if arguments[index].replace(value.trim_start().to_owned()).is_some() {
                 return Err(Fault::new(span, "this parameter already has an argument"));
             }
         } else if has_keyword {
@@ -172,10 +160,8 @@ fn bind(
         }
     }
     let defaults = parameters.iter().map(|it| it.1.as_str()).chain(std::iter::repeat(""));
-    let arguments = arguments
-        .into_iter()
-        .zip(defaults)
-        .map(|(it, default)| it.unwrap_or_else(|| default.into()));
+    let or_default = |(given, default): (Option<_>, &str)| given.unwrap_or_else(|| default.into());
+    let arguments = arguments.into_iter().zip(defaults).map(or_default).collect();
     let implicit = [
         ("allargs", Some(all.join(","))),
         ("argcount", Some(all.len().to_string())),
@@ -185,17 +171,14 @@ fn bind(
     let implicit =
         implicit.into_iter().filter_map(|(name, text)| Some((name.into(), text?))).collect();
     let names = parameters.iter().map(|it| it.0.clone()).collect();
-    Ok(MacroCall {
-        implicit,
-        holds: signature.options.holds(),
-        ..MacroCall::new(body, names, arguments.collect())
-    })
+    let holds = signature.options.holds();
+    Ok(MacroCall { implicit, holds, ..MacroCall::new(definition, names, arguments) })
 }
 
 pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
     let label = call.implicit.iter().position(|it| it.0 == LABEL);
     // It is the one name that is no word.
-    expand_text(host, &TEXT, call, &mut |token| {
+    TEXT.expand(host, call, &mut |token| {
         let (Token::Other(rest), Some(index)) = (token, label) else { return None };
         let (name, after) = rest.split_at_checked(LABEL.len())?;
         let goes_on = after.starts_with(|it: char| it.is_ascii_alphanumeric());

@@ -87,10 +87,8 @@ pub fn resolve(
         MEMBER => name,
         _ => define_temporary(host, name),
     };
-    if word(host.reader(), name)
-        .predefined
-        .is_some_and(|it| state(host).names.predefined_uses >> it & 1 != 0)
-    {
+    let predefined = word(host.reader(), name).predefined;
+    if predefined.is_some_and(|it| state(host).names.predefined_uses >> it & 1 != 0) {
         return Err(Fault::new(span, "this symbol is predefined, and that value has been used"));
     }
     take_over(host.reader(), name);

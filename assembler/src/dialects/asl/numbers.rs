@@ -38,9 +38,8 @@ impl Default for Numbers {
 /// Reads an integer if a valid one is next.
 pub fn read(parser: &mut Parser) -> Option<i64> {
     let text = &parser.text[parser.at..];
-    let mut end = 1;
     let is_quoted = text[0].is_ascii_alphabetic();
-    end += usize::from(is_quoted);
+    let mut end = 1 + usize::from(is_quoted);
     while text[end].is_ascii_alphanumeric() {
         end += 1;
     }
@@ -75,7 +74,7 @@ pub fn read(parser: &mut Parser) -> Option<i64> {
 }
 
 /// Whether the notation `a'text'` is next.
-pub fn sees_characters(parser: &mut Parser) -> bool {
+pub fn sees_characters(parser: &Parser) -> bool {
     parser.peek() | 0x20 == b'a' && parser.peek_at(1) == b'\'' && {
         let numbers = &reading(parser.reader).numbers;
         numbers.is_relaxed || numbers.notations & ASCII != 0
@@ -139,7 +138,7 @@ pub fn int_syntax(host: &mut dyn Host, given: Given) -> Result<()> {
 }
 
 fn read_radix(host: &mut dyn Host, text: Span) -> Result<u32> {
-    let radix = host.reader().sources.text(text).parse().ok().filter(|it| (2..=36).contains(it));
+    let radix = host.written(text).parse().ok().filter(|it| (2..=36).contains(it));
     radix.ok_or_else(|| Fault::new(text, "a radix is a decimal number from 2 to 36"))
 }
 

@@ -1,7 +1,5 @@
 //! The operands of expressions: numbers, strings, names and calls.
 
-use std::rc::Rc;
-
 use super::{builtins, conditions, instructions, names, numbers, predefined, reading};
 use crate::extension::*;
 
@@ -80,7 +78,7 @@ pub fn emit_name(parser: &mut Parser, kind: u8) -> Result<bool> {
         count += 1;
     }
     if count > 0 {
-        builtins::emit_hidden(parser, builtins::JOIN, count, start);
+        parser.emit_hidden(builtins::JOIN, count, start);
     }
     emit_reference(parser, name, kind, start, count > 0);
     Ok(true)
@@ -121,7 +119,7 @@ fn simplify(parser: &mut Parser, reference: Reference) {
     if let Some(index) = names::word(parser.reader, reference.name).predefined {
         parser.reader.code.ops.pop();
         parser.emit(Op::Number(index.into()));
-        builtins::emit_hidden(parser, builtins::PREDEFINED, 1, reference.at as usize);
+        parser.emit_hidden(builtins::PREDEFINED, 1, reference.at as usize);
     } else if !matches!(parser.text[reference.at as usize], b'.' | b'$')
         && let Some(Op::Name { reference, .. }) = parser.reader.code.ops.last_mut()
     {
@@ -217,7 +215,7 @@ fn emit_string(parser: &mut Parser) -> Result<()> {
     }
     parser.emit_text(text, start)?;
     if count > 0 {
-        builtins::emit_hidden(parser, builtins::JOIN, count + 1, start);
+        parser.emit_hidden(builtins::JOIN, count + 1, start);
     }
     Ok(())
 }

@@ -82,7 +82,7 @@ pub fn emit_inquiry(parser: &mut Parser, function: &str, start: usize) -> Result
 pub fn emit_about_name(parser: &mut Parser, builtin: u16, start: usize) -> Result<()> {
     let name = parser.expect_word("a name")?.folded;
     parser.emit_constant(Value::Word(name));
-    builtins::emit_hidden(parser, builtin, 1, start);
+    parser.emit_hidden(builtin, 1, start);
     Ok(())
 }
 

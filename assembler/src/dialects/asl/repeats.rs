@@ -49,7 +49,7 @@ fn repeat_over(
     options: Options,
     body: Span,
 ) -> Result<()> {
-    let round = |it| text_of(host, &MacroCall::new(body, vec![name.into()], vec![it]));
+    let round = |it| text_of(host, &MacroCall::round(body, name, it));
     let texts: Vec<_> = items.into_iter().map(round).collect::<Result<_>>()?;
     host.repeat_texts(texts, body, options.holds())
 }

@@ -97,20 +97,17 @@ fn export(host: &mut dyn Host, Declared { name, level, span }: Declared) -> Resu
     let name =
         path.into_iter().rfold(name, |rest, section| host.reader().names.join(section, "_", rest));
     let name = host.find(Sought::Member(scope, name), Access::Define);
-    let copy = host.reader().symbol(name, Usage::Value, span);
-    host.define(copy, Definition::Constant, value)
+    host.define_as(name, Definition::Constant, value, span)
 }
 
 /// Reads a list of `name` or `name:section`.
 fn declared(host: &mut dyn Host, text: Span) -> Result<Vec<Declared>> {
     let written = tools::parse(host, text, |parser| {
-        let mut written = Vec::new();
-        while written.is_empty() || tools::next_argument(parser) {
+        tools::list(parser, |parser| {
             let word = parser.expect_word("a name")?;
             let outer = if parser.eat(b':') { section_name(parser)? } else { Name::EMPTY };
-            written.push((word.folded, outer, parser.span_from(word.at)));
-        }
-        Ok(written)
+            Ok((word.folded, outer, parser.span_from(word.at)))
+        })
     })?;
     let declare =
         |(name, outer, span)| match (level_of(host, outer, span)?, state(host).sections.len()) {

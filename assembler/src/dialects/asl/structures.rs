@@ -1,8 +1,5 @@
 //! `STRUCT` and `UNION`: labels that are offsets, and instances that have them as addresses.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use super::{addresses, change, names, reading, tools};
 use crate::extension::*;
 
@@ -75,7 +72,7 @@ pub fn named(parser: &mut Parser, run: Hook) -> Result<Action> {
 pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<()> {
     let (mut has_prefix, mut is_dotted) = (true, reading(host.reader()).structures.are_dotted);
     for TextArgument { span: option, .. } in host.reader().parse(given.text, tools::arguments) {
-        match host.reader().sources.text(option).to_ascii_lowercase().as_str() {
+        match host.written(option).to_ascii_lowercase().as_str() {
             it @ ("extnames" | "noextnames") => has_prefix = it == "extnames",
             it @ ("dots" | "nodots") => is_dotted = it == "dots",
             _ => {
@@ -110,13 +107,8 @@ pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<
         prefix = format!("{}{separator}", reader.names.text(name));
     }
     let structure = Structure { separator, ..Default::default() };
-    change(reader).structures.open.push(Open {
-        name,
-        prefix,
-        is_union: IS_UNION,
-        start,
-        structure,
-    });
+    let open = Open { name, prefix, is_union: IS_UNION, start, structure };
+    change(reader).structures.open.push(open);
     Ok(())
 }
 
@@ -167,15 +159,13 @@ pub const INSTANCE: Directive = Directive::new(|parser| {
     parser.need_label()?;
     let word = parser.operation_span();
     let name = parser.reader.names.intern(&parser.slice(word).to_ascii_lowercase());
-    let mut exprs = vec![
-        parser.label.unwrap_or_default(),
-        tools::named(parser.reader, name, names::VALUE, word),
-    ];
+    let label = parser.label.unwrap_or_default();
+    let mut exprs = vec![label, tools::named(parser.reader, name, names::VALUE, word)];
     while parser.peek() == b'[' && exprs.len() < 5 {
         exprs.push(parser.expr_of(|it| it.emit_bracketed(b']'))?);
         tools::next_argument(parser);
     }
-    tools::finished(parser, instance, &exprs)
+    parser.hook(instance, &exprs, word)
 });
 
 fn instance(host: &mut dyn Host, given: Given) -> Result<()> {
@@ -198,11 +188,8 @@ fn instance(host: &mut dyn Host, given: Given) -> Result<()> {
             |outer: &String| (0..count).map(|index| format!("{outer}_{index}")).collect::<Vec<_>>();
         elements = elements.iter().flat_map(inner).collect();
     }
-    let start = if reading(host.reader()).structures.is_open() {
-        tools::address(host, given.body)?
-    } else {
-        0
-    };
+    let is_member = reading(host.reader()).structures.is_open();
+    let start = if is_member { tools::address(host, given.body)? } else { 0 };
     for (index, element) in elements.iter().enumerate() {
         let own = (given.exprs.len() > 2).then(|| (element.clone(), 0));
         let members =

@@ -1,7 +1,5 @@
 //! The directives that define symbols and functions.
 
-use std::collections::HashMap;
-
 use super::targets::Family;
 use super::{names, operand, predefined, reading, state, tools};
 use crate::extension::*;
@@ -22,19 +20,14 @@ pub const SET: Directive =
 /// `name EQU value` or `EQU name, value`. A segment after the value changes no byte.
 fn definition(parser: &mut Parser, kind: Definition) -> Result<Action> {
     if parser.label.is_none() {
-        let before = (parser.at, parser.token_end);
-        let label = parser.expr_of(predefined::emit_defined_name);
-        parser.label = label.ok().filter(|_| tools::next_argument(parser));
-        if parser.label.is_none() {
-            (parser.at, parser.token_end) = before;
-        }
+        parser.label = parser.attempt(|parser| {
+            let label = parser.expr_of(predefined::emit_defined_name).ok()?;
+            tools::next_argument(parser).then_some(label)
+        });
     }
     parser.need_label()?;
     set_kind(parser, |it| Reference { kind: NameKind::Own(names::VALUE), ..it });
-    let value = match register(parser) {
-        Some(register) => register,
-        None => parser.expression()?,
-    };
+    let value = parser.attempt(register).map_or_else(|| parser.expression(), Ok)?;
     if parser.eat(b',') {
         parser.expect_word("the name of a segment")?;
     }
@@ -50,22 +43,18 @@ fn set_kind(parser: &mut Parser, change: impl FnOnce(Reference) -> Reference) {
 
 /// Reads a register that is the whole value, on the targets that have register symbols.
 fn register(parser: &mut Parser) -> Option<Expr> {
-    let (word, before) = (parser.peek_word()?, (parser.at, parser.token_end));
-    if !parser.reader.is_register(word.folded)
-        || reading(parser.reader).target.family != Family::Intel
-    {
+    let word = parser.peek_word()?;
+    let is_intel = reading(parser.reader).target.family == Family::Intel;
+    if !is_intel || !parser.reader.is_register(word.folded) {
         return None;
     }
+    parser.word();
     let (cpu, name) = (parser.reader.description(), parser.reader.names.text(word.folded));
     let has_symbols = !matches!(cpu.name.as_str(), "8080" | "8085" | "8008" | "1802");
     let is_register = cpu.words.iter().any(|it| it.kind == WordKind::Register && it.name == name);
-    parser.word();
-    if has_symbols && is_register && parser.at_end() {
-        let span = parser.span_from(word.at);
-        return Some(parser.reader.single(Op::Word(word.folded), span));
-    }
-    (parser.at, parser.token_end) = before;
-    None
+    let (is_whole, span) = (parser.at_end(), parser.span_from(word.at));
+    (has_symbols && is_register && is_whole)
+        .then(|| parser.reader.single(Op::Word(word.folded), span))
 }
 
 /// `name FUNCTION parameter, ..., expression`.
@@ -104,12 +93,10 @@ pub fn enumerate(host: &mut dyn Host, given: Given) -> Result<()> {
 
 pub fn next_items(host: &mut dyn Host, given: Given) -> Result<()> {
     let items = tools::parse(host, given.text, |parser| {
-        let mut items = Vec::new();
-        while items.is_empty() || tools::next_argument(parser) {
+        tools::list(parser, |parser| {
             let name = parser.expr_of(predefined::emit_defined_name)?;
-            items.push((name, parser.eat(b'=').then(|| tools::value(parser)).transpose()?));
-        }
-        Ok(items)
+            Ok((name, parser.eat(b'=').then(|| tools::value(parser)).transpose()?))
+        })
     })?;
     for (name, expr) in items {
         let Symbols { next_item, step, .. } = &state(host).symbols;
@@ -131,11 +118,8 @@ pub fn configure_enum(host: &mut dyn Host, given: Given) -> Result<()> {
 /// Reads the name of a stack, which may be empty, and symbols.
 fn stack_and_symbols(parser: &mut Parser) -> Result<(Name, Vec<Expr>)> {
     let stack = if parser.sees_word() { parser.word().folded } else { Name::EMPTY };
-    let mut symbols = Vec::new();
-    while tools::next_argument(parser) {
-        symbols.push(parser.expr_of(predefined::emit_defined_name)?);
-    }
-    if symbols.is_empty() { Err(parser.expected("`,` and a symbol")) } else { Ok((stack, symbols)) }
+    ensure!(tools::next_argument(parser), parser.expected("`,` and a symbol"));
+    Ok((stack, tools::list(parser, |it| it.expr_of(predefined::emit_defined_name))?))
 }
 
 pub fn push(host: &mut dyn Host, given: Given) -> Result<()> {

@@ -22,10 +22,6 @@ impl Family {
             Self::Intersil => b'.',
         }
     }
-
-    pub fn has_attributes(self) -> bool {
-        self == Self::Motorola
-    }
 }
 
 #[derive(Default)]
@@ -86,8 +82,7 @@ fn switch_to(host: &mut dyn Host, name: String, span: Span) -> Result<()> {
 
 pub fn cpu(host: &mut dyn Host, given: Given) -> Result<()> {
     let name = tools::parse(host, given.text, |it| it.plain_text("the name of a CPU"))?;
-    let name = host.evaluate(name)?;
-    let name = name.as_str(given.text)?.into();
+    let name = host.evaluate_text(name)?;
     switch_to(host, name, given.text)?;
     addresses::select(host, 0, given.text)
 }
@@ -138,10 +133,8 @@ pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
         while pairs.is_empty() || parser.eat(b',') {
             let register = parser.expect_word("a register")?.folded;
             parser.expect(b':')?;
-            pairs.push((
-                register,
-                (!parser.eat_token("nothing")).then(|| parser.expression()).transpose()?,
-            ));
+            let value = (!parser.eat_token("nothing")).then(|| parser.expression());
+            pairs.push((register, value.transpose()?));
         }
         Ok(pairs)
     })?;
@@ -149,13 +142,14 @@ pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
         let value = expr.map(|it| host.evaluate(it)).transpose()?;
         let reader = host.reader();
         let (cpu, name) = (&reader.cpu(), reader.names.text(register));
-        let Some((_, mnemonic)) = REGISTERS.iter().find(|it| it.0 == name && cpu.core.knows(it.1))
-        else {
-            let (cpu, name) = (&cpu.description.name, quoted(name));
-            return Err(Fault::new(
+        let found = REGISTERS.iter().find(|it| it.0 == name && cpu.core.knows(it.1));
+        let Some((_, mnemonic)) = found else {
+            bail!(
                 given.text,
-                format!("nothing can be assumed of {name} on the {cpu}"),
-            ));
+                "nothing can be assumed of {} on the {}",
+                quoted(name),
+                cpu.description.name
+            );
         };
         let (mnemonic, first) = (reader.names.intern(mnemonic), reader.code.parts.len());
         reader.code.parts.extend(expr.map(Part::Value));
@@ -175,7 +169,8 @@ pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
 pub fn assumed(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let assumed = &reading(host.reader()).target.assumed;
     let found = assumed.iter().find(|it| matches!(arguments[0], Value::Word(name) if name == it.0));
-    found
-        .map(|it| it.1.clone())
-        .ok_or_else(|| Fault::new(span, "no `ASSUME` has given this register a value"))
+    let Some((_, value)) = found else {
+        bail!(span, "no `ASSUME` has given this register a value")
+    };
+    Ok(value.clone())
 }

@@ -6,8 +6,8 @@ use crate::extension::*;
 
 /// An action that gives `run` these expressions and the text that remains of the statement.
 pub fn custom(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> {
-    let arguments = parser.list_of(exprs);
-    Ok(Action::Custom { run, arguments, text: parser.rest_of_statement() })
+    let text = parser.rest_of_statement();
+    parser.hook(run, exprs, text)
 }
 
 /// An action that gives `run` the arguments, which are from `least` to `most` expressions.
@@ -27,21 +27,25 @@ pub fn with_values(parser: &mut Parser, run: Hook, least: usize, most: usize) ->
     Ok(Action::Custom { run, arguments, text: parser.span_from(start) })
 }
 
-fn blanks_separate(parser: &mut Parser) -> bool {
-    argument_rules(parser.reader).blanks_separate
-}
-
 /// Steps to the next argument, if there is one.
 pub fn next_argument(parser: &mut Parser) -> bool {
-    parser.eat(b',') || !parser.at_end() && blanks_separate(parser)
+    parser.eat(b',') || !parser.at_end() && argument_rules(parser.reader).blanks_separate
+}
+
+/// Reads one argument or more.
+pub fn list<T>(parser: &mut Parser, item: fn(&mut Parser) -> Result<T>) -> Result<Vec<T>> {
+    let mut items = vec![item(parser)?];
+    while next_argument(parser) {
+        items.push(item(parser)?);
+    }
+    Ok(items)
 }
 
 /// Reads an argument as an expression.
 pub fn value(parser: &mut Parser) -> Result<Expr> {
-    let end = parser.end;
-    if blanks_separate(parser) {
-        let rules = argument_rules(parser.reader);
-        parser.end = argument_end(parser, &rules);
+    let (end, rules) = (parser.end, argument_rules(parser.reader));
+    if rules.blanks_separate {
+        parser.end = rules.argument_end(parser);
     }
     let expr = parser.expression();
     parser.end = end;
@@ -49,12 +53,12 @@ pub fn value(parser: &mut Parser) -> Result<Expr> {
 }
 
 /// An argument is inserted on one line, and in capitals outside its strings.
-pub fn argument_rules(reader: &mut Reader) -> ArgumentRules {
+pub fn argument_rules(reader: &Reader) -> ArgumentRules {
     ArgumentRules {
         brackets: "()[]",
         upper_case: true,
         blanks_separate: reading(reader).target.family == Family::Intersil,
-        ends: &[';', '\n', '\r'],
+        ends: b";\n\r",
         ..ArgumentRules::COMMAS
     }
 }
@@ -62,7 +66,7 @@ pub fn argument_rules(reader: &mut Reader) -> ArgumentRules {
 /// Passes over all arguments, which may be empty.
 pub fn arguments(parser: &mut Parser) -> Vec<TextArgument> {
     let (rules, text) = (argument_rules(parser.reader), parser.rest_of_statement());
-    split_parsed(parser, &rules, text)
+    rules.split_parsed(parser, text)
 }
 
 /// Reads all of a directive's text when it is run.
@@ -80,7 +84,7 @@ pub fn parse<T>(
 
 /// Reads `ON` or `OFF`, or an expression for either.
 pub fn switch(host: &mut dyn Host, text: Span) -> Result<bool> {
-    match host.reader().sources.text(text).to_ascii_lowercase().as_str() {
+    match host.written(text).to_ascii_lowercase().as_str() {
         "on" | "true" => Ok(true),
         "off" | "false" => Ok(false),
         _ => Err(Fault::new(text, "expected `ON` or `OFF`")),
@@ -95,15 +99,5 @@ pub fn address(host: &mut dyn Host, span: Span) -> Result<i64> {
 
 /// An expression that is a name of one of the kinds in [`names`](super::names).
 pub fn named(reader: &mut Reader, name: Name, kind: u8, span: Span) -> Expr {
-    let reference = Reference { kind: NameKind::Own(kind), name, at: span.start };
-    reader.single(Op::Name { reference, usage: Usage::Value, joined: false }, span)
-}
-
-/// An action that gives `run` these expressions, which must have ended the statement.
-pub fn finished(parser: &mut Parser, run: Hook, exprs: &[Expr]) -> Result<Action> {
-    if parser.at_end() {
-        custom(parser, run, exprs)
-    } else {
-        Err(parser.expected("the end of the statement"))
-    }
+    reader.single(name_op(NameKind::Own(kind), name, span.start as usize), span)
 }

@@ -3,22 +3,13 @@
 use super::expression::whole;
 use crate::extension::*;
 
-pub const BYTES: Directive = Directive::new(|p| integers(p, 8, Strings::Bytes));
-pub const WORDS: Directive = Directive::new(|p| integers(p, 16, Strings::Number));
-pub const LONGS: Directive = Directive::new(|p| integers(p, 32, Strings::Number));
+pub const BYTES: Directive = Directive::new(|p| repeated_data(p, 8, Strings::Bytes));
+pub const WORDS: Directive = Directive::new(|p| repeated_data(p, 16, Strings::Number));
+pub const LONGS: Directive = Directive::new(|p| repeated_data(p, 32, Strings::Number));
 
-pub const SINGLES: Directive = Directive::new(|p| {
-    hooked(p, |host, given| {
-        let encode =
-            |real| Some(real as f32).filter(|it| it.is_finite()).map(|it| it.to_bits().into());
-        emit_reals(host, given.exprs, 32, encode)
-    })
-});
-pub const DOUBLES: Directive = Directive::new(|p| {
-    hooked(p, |host, given| emit_reals(host, given.exprs, 64, |real| Some(real.to_bits())))
-});
-pub const SPECTRUM_REALS: Directive =
-    Directive::new(|p| hooked(p, |host, given| emit_reals(host, given.exprs, 40, spectrum_real)));
+pub const SINGLES: Directive = Directive::new(|p| hooked(p, emit_reals::<32>));
+pub const DOUBLES: Directive = Directive::new(|p| hooked(p, emit_reals::<64>));
+pub const SPECTRUM_REALS: Directive = Directive::new(|p| hooked(p, emit_reals::<40>));
 
 pub const FCC: Directive = Directive::new(|p| p.list(Parser::delimited_text).map(bytes));
 pub const CSTR: Directive = Directive::new(|p| {
@@ -41,10 +32,6 @@ pub const FILL: Directive = Directive::new(|p| {
     p.expect(b',')?;
     Ok(Action::Space { bits: 8, count: p.expression()?, value })
 });
-
-fn integers(parser: &mut Parser, bits: u8, strings: Strings) -> Result<Action> {
-    repeated_data(parser, bits, strings, |parser| parser.emit_expression())
-}
 
 fn bytes(items: List) -> Action {
     Action::Data { size: DataSize::Bits(8), items, strings: Strings::Bytes }
@@ -84,20 +71,22 @@ fn emit_with_end_mark(host: &mut dyn Host, given: Given) -> Result<()> {
     host.emit(&bytes, 8, given.text)
 }
 
-fn emit_reals(
-    host: &mut dyn Host,
-    items: &[Expr],
-    bits: u8,
-    encode: fn(f64) -> Option<u64>,
-) -> Result<()> {
-    let mut values = Vec::with_capacity(items.len());
-    for &item in items {
+fn emit_reals<const BITS: u8>(host: &mut dyn Host, given: Given) -> Result<()> {
+    let mut values = Vec::with_capacity(given.exprs.len());
+    for &item in given.exprs {
         let value = host.evaluate(item)?;
         let real = as_real(host, &value, item.span)?;
-        let too_large = || Fault::new(item.span, format!("{real:e} is too large for this format"));
-        values.push(Value::fixed(encode(real).ok_or_else(too_large)? as i64));
+        let encoded = match BITS {
+            32 => Some(real as f32).filter(|it| it.is_finite()).map(|it| it.to_bits().into()),
+            40 => spectrum_real(real),
+            _ => Some(real.to_bits()),
+        };
+        let Some(encoded) = encoded else {
+            bail!(item.span, "{real:e} is too large for this format")
+        };
+        values.push(Value::fixed(encoded as i64));
     }
-    host.emit(&values, bits, items[0].span)
+    host.emit(&values, BITS, given.exprs[0].span)
 }
 
 /// The ZX Spectrum's five bytes, first byte lowest: an exponent, and 32 bits of mantissa whose

@@ -3,33 +3,23 @@
 use super::State;
 use crate::extension::*;
 
-macro_rules! of_one_real {
-    ($name:literal, $function:expr) => {
-        Builtin {
-            names: $name,
-            arity: (1, 1),
-            call: |host, arguments, span| real_function(host, arguments, span, $function),
-        }
-    };
-}
-
 pub const BUILTINS: &[Builtin] = &[
     // The first has no name that a source can write: see `whole`.
-    Builtin { names: "", arity: (1, 1), call: cut },
-    Builtin { names: "isnear", arity: (1, 1), call: is_near },
-    of_one_real!("abs", f64::abs),
-    of_one_real!("sqrt", f64::sqrt),
-    of_one_real!("floor", f64::floor),
-    of_one_real!("ceil", f64::ceil),
-    of_one_real!("round", |it| (it + 0.5).floor()),
-    of_one_real!("sin", f64::sin),
-    of_one_real!("cos", f64::cos),
-    of_one_real!("tan", f64::tan),
-    of_one_real!("asin", f64::asin),
-    of_one_real!("acos", f64::acos),
-    of_one_real!("atan", f64::atan),
-    of_one_real!("log", f64::ln),
-    of_one_real!("exp", f64::exp),
+    builtin(1, "", cut),
+    builtin(1, "isnear", is_near),
+    real!("abs", f64::abs),
+    real!("sqrt", f64::sqrt),
+    real!("floor", f64::floor),
+    real!("ceil", f64::ceil),
+    real!("round", |it| (it + 0.5).floor()),
+    real!("sin", f64::sin),
+    real!("cos", f64::cos),
+    real!("tan", f64::tan),
+    real!("asin", f64::asin),
+    real!("acos", f64::acos),
+    real!("atan", f64::atan),
+    real!("log", f64::ln),
+    real!("exp", f64::exp),
 ];
 
 pub fn escape(text: &str, out: &mut String) -> Option<usize> {
@@ -52,14 +42,10 @@ pub fn operand(parser: &mut Parser) -> Result<bool> {
     let word = parser.word();
     if parser.peek() == b'(' {
         let name = parser.reader.names.text(word.folded).to_owned();
-        let byte = match &*name {
-            "lsb" | "low" => Some(Unary::Low),
-            "msb" | "high" => Some(Unary::High),
-            _ => None,
-        };
-        if let Some(op) = byte {
+        let is_low = matches!(&*name, "lsb" | "low");
+        if is_low || matches!(&*name, "msb" | "high") {
             parser.emit_call(word.at, (1, 1))?;
-            parser.emit(Op::Unary(op));
+            parser.emit(Op::Unary(if is_low { Unary::Low } else { Unary::High }));
             return Ok(true);
         }
         if parser.emit_builtin(&name, word.at)? {
@@ -78,7 +64,7 @@ pub fn whole(parser: &mut Parser) -> Result<Expr> {
     if !parser.reader.code.ops[expr.start as usize..].iter().any(may_be_real) {
         return Ok(expr);
     }
-    parser.emit(Op::Builtin { index: 0, count: 1, at: expr.span.start });
+    parser.emit_hidden(0, 1, expr.span.start as usize);
     Ok(Expr { end: expr.end + 1, ..expr })
 }
 

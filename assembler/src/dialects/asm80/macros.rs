@@ -30,14 +30,10 @@ const TEXT: TextRules = TextRules {
 };
 const ARGUMENTS: ArgumentRules = ArgumentRules { brackets: "{}", ..ArgumentRules::COMMAS };
 
-pub fn expand(
-    host: &mut dyn Host,
-    definition: &Macro,
-    text: Span,
-) -> Result<(MacroCall, Option<String>)> {
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     // As they are spelt: only these names keep their case.
-    let parameters = texts(split_span(host, &ArgumentRules::COMMAS, definition.header)?);
-    let mut arguments = texts(split_span(host, &ARGUMENTS, text)?);
+    let parameters = texts(ArgumentRules::COMMAS.split(host, definition.header)?);
+    let mut arguments = texts(ARGUMENTS.split(host, text)?);
     let reader = host.reader();
     if arguments.len() < parameters.len() {
         let name = quoted(reader.names.text(definition.name));
@@ -52,12 +48,10 @@ pub fn expand(
     }
     let calls = &mut host.state::<State>().macro_calls;
     *calls += 1;
-    let mut call =
-        MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    let mut call = MacroCall::new(definition, parameters, arguments);
     call.implicit.push(("%%M".into(), format!("M_{calls}")));
     let count = call.arguments.len();
-    expand_text(host, &TEXT, &call, &mut |token| percent_form(token, count))
-        .map(|text| (call, Some(text)))
+    TEXT.expand(host, &call, &mut |token| percent_form(token, count)).map(|text| (call, Some(text)))
 }
 
 /// What `%%1` or `%%M` stands for in a call with so many arguments, and its length.

@@ -5,9 +5,6 @@ mod expression;
 mod macros;
 mod survey;
 
-use std::collections::HashSet;
-
-use crate::extension::directives::*;
 use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
@@ -38,15 +35,15 @@ pub static ASM80: Dialect = Dialect {
     directives: &[
         ("equ =", Directive::new(|p| definition(p, Definition::Constant)).naming(Naming::Always)),
         (".set :=", Directive::new(|p| definition(p, Definition::Set)).naming(Naming::Always)),
-        ("org", Directive::new(|p| with_expression(p, origin))),
-        (".phase", Directive::new(|p| with_expression(p, phase))),
-        (".dephase", Directive::new(|p| Ok(Action::Custom { run: dephase, arguments: List::default(), text: p.operation_span() }))),
+        ("org", Directive::new(|p| address(p, |host, given| change_address(host, given, Origin::Absolute)))),
+        (".phase", Directive::new(|p| address(p, |host, given| change_address(host, given, Origin::Phase)))),
+        (".dephase", Directive::new(|p| p.hook(dephase, &[], p.operation_span()))),
         ("db defb .byte fcb", data::BYTES), ("dw defw .word fdb", data::WORDS), ("dd", data::LONGS),
         ("df", data::SINGLES), ("dff", data::DOUBLES), ("dfzxs", data::SPECTRUM_REALS),
         ("fcc", data::FCC), (".cstr", data::CSTR), (".pstr", data::PSTR), (".istr", data::ISTR),
         ("ds defs defm .res rmb", DS), ("fill", data::FILL), ("bsz zmb", BSZ), ("align", ALIGN),
-        ("if", Directive::new(|p| expression::whole(p).map(Action::If)).role(Role::If)),
-        ("ifn", Directive::new(if_not).role(Role::If)),
+        ("if", Directive::new(|p| p.condition(|p| expression::whole(p).map(drop), true)).role(Role::If)),
+        ("ifn", Directive::new(|p| p.condition(|p| expression::whole(p).map(drop), false)).role(Role::If)),
         ("ifdef", IFDEF), ("ifndef", IFNDEF), ("else", ELSE), ("endif", ENDIF),
         (".error", Directive::new(|p| p.plain_message(Severity::Error))),
         (".include", survey::INCLUDE), (".incbin", INCBIN),
@@ -101,33 +98,20 @@ fn definition(parser: &mut Parser, kind: Definition) -> Result<Action> {
     Ok(Action::Define { kind, value: expression::whole(parser)? })
 }
 
-fn if_not(parser: &mut Parser) -> Result<Action> {
-    let condition = expression::whole(parser)?;
-    Ok(Action::If(parser.apply(Unary::Not, condition)))
-}
-
 /// As a hook, a change of address leaves the statement's label at the address before it.
-fn with_expression(parser: &mut Parser, run: Hook) -> Result<Action> {
+fn address(parser: &mut Parser, run: Hook) -> Result<Action> {
     let (text, address) = (parser.operation_span(), parser.expression()?);
-    Ok(Action::Custom { run, arguments: parser.list_of(&[address]), text })
+    parser.hook(run, &[address], text)
 }
 
-fn change_address(host: &mut dyn Host, kind: Origin, address: Expr, directive: Span) -> Result<()> {
+fn change_address(host: &mut dyn Host, given: Given, kind: Origin) -> Result<()> {
     let state = host.state::<State>();
     if state.is_in_phase {
-        let fault = Fault::new(directive, "the address cannot be set inside a `.phase`");
+        let fault = Fault::new(given.text, "the address cannot be set inside a `.phase`");
         return Err(fault.help("put `.dephase` before it"));
     }
     state.is_in_phase = kind == Origin::Phase;
-    host.run(Action::Origin { address, kind, bank: None }, None, directive)
-}
-
-fn origin(host: &mut dyn Host, given: Given) -> Result<()> {
-    change_address(host, Origin::Absolute, given.exprs[0], given.text)
-}
-
-fn phase(host: &mut dyn Host, given: Given) -> Result<()> {
-    change_address(host, Origin::Phase, given.exprs[0], given.text)
+    host.set_origin(kind, given.exprs[0], given.text)
 }
 
 fn dephase(host: &mut dyn Host, given: Given) -> Result<()> {
@@ -150,9 +134,6 @@ fn segment(text: Span) -> Action {
 /// The `cpu` setting wins, as the file's extension does in ASM80.
 fn cpu(parser: &mut Parser) -> Result<Action> {
     let name = parser.plain_text("the name of a CPU")?;
-    Ok(if parser.reader.description().name.is_empty() {
-        Action::Cpu { name, yields: false }
-    } else {
-        Action::None
-    })
+    let has_cpu = !parser.reader.description().name.is_empty();
+    Ok(if has_cpu { Action::None } else { Action::Cpu { name, yields: false } })
 }

@@ -10,28 +10,25 @@ pub const INCLUDE: Directive = Directive::new(|p| {
     if !p.slice(name.span).contains(':') {
         return Ok(Action::Include(name));
     }
-    Ok(Action::Custom { run: include_block, arguments: p.list_of(&[name]), text })
+    p.hook(include_block, &[name], text)
 });
 
 /// Those that change no byte choose among the IDE's downloads.
 pub const PRAGMA: Directive = Directive::new(|p| {
     let (text, name) = (p.operation_span(), p.plain_text("the name of a pragma")?.span);
-    let run = match &*p.slice(name).to_ascii_lowercase() {
+    let run: Hook = match &*p.slice(name).to_ascii_lowercase() {
         "module" | "jpopt" | "segment" => return Err(p.refusal()),
-        "float" => |host: &mut dyn Host, _: Given| {
+        "float" => |host, _| {
             host.state::<State>().keeps_fractions = true;
             Ok(())
         },
-        "roundfloat" => |host: &mut dyn Host, _: Given| {
+        "roundfloat" => |host, _| {
             host.reader().change().reals = Reals::Rounded;
             Ok(())
         },
-        _ => {
-            p.rest_of_statement();
-            return Ok(Action::None);
-        }
+        _ => return (IGNORED.parse)(p),
     };
-    Ok(Action::Custom { run, arguments: List::default(), text })
+    p.hook(run, &[], text)
 });
 
 /// The next statement of `rest` whose line mentions one of the directives. It leaves `rest`.
@@ -66,23 +63,18 @@ fn next_with(host: &mut dyn Host, rest: &mut Span, directives: &[&str]) -> Optio
 pub fn survey(host: &mut dyn Host, file: Span) -> Result<()> {
     let mut pending = vec![file];
     while let Some(mut rest) = pending.pop() {
-        let Some(Statement { action, label, body, .. }) =
-            next_with(host, &mut rest, &[".macro", ".pragma", ".include"])
-        else {
-            continue;
-        };
+        let next = next_with(host, &mut rest, &[".macro", ".pragma", ".include"]);
+        let Some(Statement { action, label, body, .. }) = next else { continue };
         pending.push(rest);
         host.charge(256)?;
         match action {
             Action::Macro { .. } => _ = host.run(action, label, body),
-            Action::Custom { text, .. }
-                if host.reader().sources.text(text).eq_ignore_ascii_case(".pragma") =>
-            {
+            Action::Custom { text, .. } if host.written(text).eq_ignore_ascii_case(".pragma") => {
                 host.run(action, label, body)?
             }
             Action::Include(name) => {
-                let value = host.evaluate(name)?;
-                let file = host.read_source(value.as_str(name.span)?, name.span).ok();
+                let path = host.evaluate_text(name)?;
+                let file = host.read_source(&path, name.span).ok();
                 let surveyed = &mut host.state::<State>().surveyed;
                 pending.extend(file.filter(|it| surveyed.insert(it.source)));
             }
@@ -93,9 +85,7 @@ pub fn survey(host: &mut dyn Host, file: Span) -> Result<()> {
 }
 
 fn include_block(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (Value::Text(text), span) = (host.evaluate(given.exprs[0])?, given.exprs[0].span) else {
-        return Ok(());
-    };
+    let (text, span) = (host.evaluate_text(given.exprs[0])?, given.exprs[0].span);
     let (file, block) = text.split_once(':').unwrap_or_default();
     // `file::block` includes it even if that has been done before.
     let (is_forced, block) = block.strip_prefix(':').map_or((false, block), |it| (true, it));
@@ -116,7 +106,7 @@ fn include_block(host: &mut dyn Host, given: Given) -> Result<()> {
             format!("the file has no whole block called {}", quoted(block)),
         ));
     };
-    let text = host.reader().sources.text(found).to_owned();
+    let text = host.written(found).to_owned();
     let text = host.reader().substituted(text, found)?;
     host.include(text)
 }
@@ -126,7 +116,7 @@ fn find_block(host: &mut dyn Host, mut rest: Span, name: &str) -> Option<Span> {
     let (mut start, mut depth) = (None, 0u32);
     loop {
         let Statement { action, span, .. } = next_with(host, &mut rest, &[".block", ".endblock"])?;
-        let last_word = host.reader().sources.text(span).split_whitespace().next_back()?;
+        let last_word = host.written(span).split_whitespace().next_back()?;
         match (action, start) {
             (Action::Begin(Block::Private), None) if last_word.eq_ignore_ascii_case(name) => {
                 start = Some(span.start)

@@ -24,11 +24,9 @@ pub const LOCAL: Directive = Directive::new(|p| {
     }
     p.names("a name").map(|_| Action::None)
 });
-pub const REPT: Directive = Directive::new(|p| {
-    let count = p.expression()?;
-    Ok(Action::Custom { run: repeat, arguments: p.list_of(&[count]), text: count.span })
-})
-.role(Role::Open(Body::Repeat));
+pub const REPT: Directive =
+    Directive::new(|p| p.expression().and_then(|count| p.hook(repeat, &[count], count.span)))
+        .role(Role::Open(Body::Repeat));
 /// `IRP parameter, <arguments>`.
 pub const IRP: Directive =
     Directive::new(|p| iteration(p, repeat_over_arguments)).role(Role::Open(Body::Repeat));
@@ -46,20 +44,15 @@ fn iteration(parser: &mut Parser, run: Hook) -> Result<Action> {
     if !parser.at_end() {
         parser.rest_of_statement();
     }
-    Ok(Action::Custom { run, arguments: List::default(), text: parser.span_from(start) })
+    parser.hook(run, &[], parser.span_from(start))
 }
 
-pub fn expand(
-    host: &mut dyn Host,
-    definition: &Macro,
-    text: Span,
-) -> Result<(MacroCall, Option<String>)> {
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     let arguments = arguments_in(host, text)?;
     let names = &host.reader().names;
     let parameters =
         definition.parameters.iter().map(|&it| names.text(it).to_uppercase()).collect();
-    let mut call =
-        MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    let mut call = MacroCall::new(definition, parameters, arguments);
     let locals = local_names(host, call.body)?;
     text_of(host, &mut call, &locals).map(|text| (call, Some(text)))
 }
@@ -85,7 +78,7 @@ fn parameter_and_list(host: &mut dyn Host, text: Span) -> Result<[String; 2]> {
 fn repeat_over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
     let [parameter, list] = parameter_and_list(host, given.text)?;
     let arguments =
-        split_text(host, &ARGUMENTS, &list, given.text, |_, at, _| Ok(string_at(&list, at)))?;
+        ARGUMENTS.split_text(host, &list, given.text, |_, at, _| Ok(string_at(&list, at)))?;
     repeat_over(host, &parameter, arguments, given.body)
 }
 
@@ -102,8 +95,8 @@ fn repeat_over(
     body: Span,
 ) -> Result<()> {
     items.resize(items.len().max(1), String::new());
-    let (locals, parameter) = (local_names(host, body)?, vec![parameter.replace('$', "")]);
-    let round = |it| text_of(host, &mut MacroCall::new(body, parameter.clone(), vec![it]), &locals);
+    let (locals, parameter) = (local_names(host, body)?, parameter.replace('$', ""));
+    let round = |it| text_of(host, &mut MacroCall::round(body, &parameter, it), &locals);
     let rounds = items.into_iter().map(round).collect::<Result<_>>()?;
     host.repeat_texts(rounds, body, None)
 }
@@ -112,7 +105,7 @@ fn repeat_over(
 fn arguments_in(host: &mut dyn Host, span: Span) -> Result<Vec<String>> {
     let source = host.reader().sources.get(span.source).clone();
     let text = &source.text()[span.range()];
-    split_text(host, &ARGUMENTS, text, span, |host, at, is_first| {
+    ARGUMENTS.split_text(host, text, span, |host, at, is_first| {
         if !(is_first && text[at..].starts_with('%')) {
             return Ok(string_at(text, at));
         }
@@ -143,12 +136,12 @@ fn string_at(text: &str, start: usize) -> Literal<'_> {
 /// The names that the body declares `LOCAL`, outside the bodies that it holds.
 fn local_names(host: &mut dyn Host, body: Span) -> Result<Vec<String>> {
     host.charge(body.range().len())?;
-    let source = host.reader().sources.get(body.source).clone();
     let (mut names, mut depth) = (Vec::new(), 0u32);
-    let mut words = source.text().as_bytes()[body.range()].windows(5);
+    let mut words = host.written(body).as_bytes().windows(5);
     if !words.any(|it| it[0] | 0x20 == b'l' && it.eq_ignore_ascii_case(b"local")) {
         return Ok(names);
     }
+    let source = host.reader().sources.get(body.source).clone();
     let mut parser = Parser::new(host.reader(), &source, body);
     while parser.find_statement() {
         if let Ok(Head { operation: Operation::Directive(directive), at, .. }) = parser.head() {
@@ -178,5 +171,5 @@ fn text_of(host: &mut dyn Host, call: &mut MacroCall, locals: &[String]) -> Resu
         *count += 1;
         call.implicit.push((name.clone(), format!("??{count:04}")));
     }
-    expand_text(host, &TEXT, call, &mut |_| None)
+    TEXT.expand(host, call, &mut |_| None)
 }

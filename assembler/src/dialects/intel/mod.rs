@@ -2,7 +2,6 @@
 
 mod macros;
 
-use crate::extension::directives::*;
 use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
@@ -62,12 +61,10 @@ const CONTROL: Directive = Directive::new(|parser| {
         macrofile mod85";
     if parser.eat_token("include") {
         parser.expect(b'(')?;
-        let name = parser.expr_of(|parser| {
-            let name = parser.rest().split([')', '\n', '\r']).next().unwrap_or_default();
-            let start = parser.at;
-            parser.advance(name.len());
-            parser.emit_text(name.trim().into(), start)
-        })?;
+        let (start, name) =
+            (parser.at, parser.rest().split([')', '\n', '\r']).next().unwrap_or(""));
+        parser.advance(name.len());
+        let name = parser.text_from(start, name.trim())?;
         return parser.expect(b')').map(|()| Action::Include(name));
     }
     let is_switch = matches!(parser.peek(), b'+' | b'-' | b'*');
@@ -75,8 +72,7 @@ const CONTROL: Directive = Directive::new(|parser| {
         parser.expect_word("a control such as `EJECT`")?;
         return Err(parser.refusal());
     }
-    parser.rest_of_statement();
-    Ok(Action::None)
+    (IGNORED.parse)(parser)
 });
 
 /// Skips a line number, or a comment up to a `!` that has a statement after it.
@@ -162,13 +158,7 @@ fn value_of_word(reader: &mut Reader, folded: Name) -> Option<i64> {
 
 /// Only bit 0 of a condition counts.
 fn condition(parser: &mut Parser) -> Result<Action> {
-    let condition = parser.expr_of(|parser| {
-        parser.emit_expression()?;
-        parser.emit(Op::Number(1));
-        parser.emit_binary(And);
-        Ok(())
-    })?;
-    Ok(Action::If(condition))
+    parser.expression().map(|it| Action::If(parser.combine(it, And, 1)))
 }
 
 /// In a list, `$` is the address of its own item.
@@ -197,11 +187,8 @@ fn library(parser: &mut Parser) -> Result<Action> {
     if parser.at_end() {
         return Err(parser.expected("the name of a library"));
     }
-    let name = parser.expr_of(|parser| {
-        let span = parser.rest_of_statement();
-        let name = parser.slice(span);
-        parser
-            .emit_text(if name.contains('.') { name.into() } else { format!("{name}.LIB") }, start)
-    })?;
-    Ok(Action::Include(name))
+    let span = parser.rest_of_statement();
+    let name = parser.slice(span);
+    let extension = if name.contains('.') { "" } else { ".LIB" };
+    parser.text_from(start, format!("{name}{extension}")).map(Action::Include)
 }

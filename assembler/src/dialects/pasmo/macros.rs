@@ -1,7 +1,5 @@
 //! pasmo's macros and repeats, which replace whole tokens.
 
-use std::rc::Rc;
-
 use crate::extension::*;
 
 const TEXT: TextRules = TextRules {
@@ -21,8 +19,7 @@ pub const REPT: Directive = Directive::new(|p| {
     let counter = p.name(Usage::Value)?;
     let first = p.next_expression()?.unwrap_or_else(|| p.constant(0));
     let step = p.next_expression()?.unwrap_or_else(|| p.constant(1));
-    let arguments = p.list_of(&[count, first, step, counter]);
-    Ok(Action::Custom { run: repeat_with_counter, arguments, text: count.span })
+    p.hook(repeat_with_counter, &[count, first, step, counter], count.span)
 })
 .role(Role::Open(Body::Repeat));
 
@@ -34,33 +31,23 @@ pub const IRP: Directive = Directive::new(|p| {
         return Err(p.expected("an argument"));
     }
     p.rest_of_statement();
-    let (arguments, text) = (List::default(), p.span_from(start));
-    Ok(Action::Custom { run: repeat_over_arguments, arguments, text })
+    p.hook(repeat_over_arguments, &[], p.span_from(start))
 })
 .role(Role::Open(Body::Repeat));
 
-pub const SHIFT: Directive = Directive::new(|p| {
-    Ok(Action::Custom { run: shift, arguments: List::default(), text: p.operation_span() })
-});
+pub const SHIFT: Directive = Directive::new(|p| p.hook(shift, &[], p.operation_span()));
 
-pub fn expand(
-    host: &mut dyn Host,
-    definition: &Macro,
-    text: Span,
-) -> Result<(MacroCall, Option<String>)> {
-    let arguments = texts(split_span(host, &ArgumentRules::COMMAS, text)?);
+pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
+    let arguments = texts(ArgumentRules::COMMAS.split(host, text)?);
     let names = &host.reader().names;
     let parameters = definition.parameters.iter().map(|&it| names.text(it).into()).collect();
-    let call = MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    let call = MacroCall::new(definition, parameters, arguments);
     text_of(host, &call).map(|text| (call, Some(text)))
 }
 
 fn repeat_with_counter(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut numbers = [0; 3];
-    for (number, &expr) in numbers.iter_mut().zip(given.exprs) {
-        *number = host.evaluate_integer(expr)?.unwrap_or(0);
-    }
-    let ([count, first, step], counter) = (numbers, given.exprs[3]);
+    let mut number = |at: usize| host.evaluate_integer(given.exprs[at]).map(|it| it.unwrap_or(0));
+    let (count, first, step, counter) = (number(0)?, number(1)?, number(2)?, given.exprs[3]);
     let code = &mut host.reader().code;
     let start = code.names.len();
     if let Op::Name { reference, .. } = code.ops[counter.start as usize] {
@@ -76,9 +63,9 @@ fn repeat_with_counter(host: &mut dyn Host, given: Given) -> Result<()> {
 }
 
 fn repeat_over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut arguments = texts(split_span(host, &ArgumentRules::COMMAS, given.text)?);
-    let parameter = vec![arguments.remove(0).replace('$', "")];
-    let round = |it| text_of(host, &MacroCall::new(given.body, parameter.clone(), vec![it]));
+    let mut arguments = texts(ArgumentRules::COMMAS.split(host, given.text)?);
+    let parameter = arguments.remove(0).replace('$', "");
+    let round = |it| text_of(host, &MacroCall::round(given.body, &parameter, it));
     let rounds = arguments.into_iter().map(round).collect::<Result<_>>()?;
     host.repeat_texts(rounds, given.body, None)
 }
@@ -93,58 +80,40 @@ fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
     host.replace_call_text(text)
 }
 
-/// The blocks that are open inside a body: for each, whether it is a macro or is inside one.
-#[derive(Default)]
-struct Nesting(Vec<bool>);
-
-impl Nesting {
-    /// Whether this is the body of an inner macro, which pasmo leaves as it is.
-    fn is_in_macro(&self) -> bool {
-        self.0.last() == Some(&true)
-    }
-
-    /// Notes a word, and says whether it heads a macro.
-    fn note(&mut self, word: &str) -> bool {
-        let is = |name: &str| word.eq_ignore_ascii_case(name);
-        if is("endm") {
-            self.0.pop();
-        } else if is("macro") || is("rept") || is("irp") {
-            self.0.push(self.is_in_macro());
-        }
-        is("macro")
-    }
-}
-
 fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
     let numbers = host.reader().rules().numbers;
     // The reader of numbers needs something after the last digit.
-    let is_terminated =
-        host.reader().sources.text(call.body).ends_with([' ', '\t', '\n', '\r', ':']);
-    let (mut nesting, mut heads_macro) = (Nesting::default(), false);
+    let is_terminated = host.written(call.body).ends_with([' ', '\t', '\n', '\r', ':']);
+    // For each block that is open inside the body, whether it is a macro or is inside one. pasmo
+    // leaves the body of such a macro as it is.
+    let (mut blocks, mut heads_macro) = (Vec::new(), false);
     let as_written = |text: &str| Some((Fragment::Text(text.into()), text.len()));
-    expand_text(host, &TEXT, call, &mut |token| match token {
-        Token::Word(word) => {
-            heads_macro |= nesting.note(word);
-            if nesting.is_in_macro() { as_written(word) } else { None }
-        }
-        Token::Other(rest) if rest.starts_with("##") => {
-            if nesting.is_in_macro() {
-                as_written("#")
-            } else {
+    TEXT.expand(host, call, &mut |token| {
+        let is_in_macro = blocks.last() == Some(&true);
+        match token {
+            Token::Word(word) => {
+                let is = |name: &str| word.eq_ignore_ascii_case(name);
+                heads_macro |= is("macro");
+                if is("endm") {
+                    blocks.pop();
+                } else if is("macro") || is("rept") || is("irp") {
+                    blocks.push(is_in_macro);
+                }
+                if blocks.last() == Some(&true) { as_written(word) } else { None }
+            }
+            Token::Other(rest) if rest.starts_with("##") => as_written("#").filter(|_| is_in_macro),
+            Token::Other(rest) if rest.starts_with(['\n', '\r']) => {
+                if let (true, Some(last)) = (std::mem::take(&mut heads_macro), blocks.last_mut()) {
+                    *last = true;
+                }
                 None
             }
-        }
-        Token::Other(rest) if rest.starts_with(['\n', '\r']) => {
-            if let (true, Some(last)) = (std::mem::take(&mut heads_macro), nesting.0.last_mut()) {
-                *last = true;
+            // The digits of `$ad` are no parameter.
+            Token::Other(rest) if rest.starts_with(['$', '#', '&']) && is_terminated => {
+                as_written(&rest[..numbers.read(rest.as_bytes())?.1])
             }
-            None
+            _ => None,
         }
-        // The digits of `$ad` are no parameter.
-        Token::Other(rest) if rest.starts_with(['$', '#', '&']) && is_terminated => {
-            as_written(&rest[..numbers.read(rest.as_bytes())?.1])
-        }
-        _ => None,
     })
 }
 

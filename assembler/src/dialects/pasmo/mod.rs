@@ -2,7 +2,6 @@
 
 mod macros;
 
-use crate::extension::directives::*;
 use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]

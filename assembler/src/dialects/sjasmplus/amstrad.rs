@@ -1,6 +1,6 @@
 //! The Amstrad CPC's files: AMSDOS binaries, cartridges and tapes.
 
-use super::machine::{Machine, Outcome, Request, defer};
+use super::machine::{Machine, Outcome, Request, deferred};
 use super::saves::{self, put_words};
 use super::{custom, unsupported};
 use crate::extension::*;
@@ -9,6 +9,7 @@ use crate::extension::*;
 const PAUSE: u16 = 1000;
 const DATA_SYNC: u8 = 0x16;
 const HEADER_SYNC: u8 = 0x2C;
+const EMPTY_TAPE: &[u8] = b"ZXTape!\x1A\x01\x0A";
 
 /// `SAVEAMSDOS file, address, length, start, type`.
 pub fn amsdos(machine: &mut Machine, request: &Request) -> Outcome {
@@ -32,37 +33,24 @@ pub fn cartridge(machine: &mut Machine, request: &Request) -> Outcome {
     let mut file =
         [*b"RIFF", (4 + count as u32 * (8 + PAGE as u32)).to_le_bytes(), *b"AMS!"].concat();
     for (number, page) in machine.memory()?.chunks(PAGE).take(count).enumerate() {
-        file.extend(
-            [format!("cb{number:02}").as_bytes(), &(PAGE as u32).to_le_bytes(), page].concat(),
-        );
+        let name = format!("cb{number:02}");
+        file.extend([name.as_bytes(), &(PAGE as u32).to_le_bytes(), page].concat());
     }
     machine.save(request, file)
 }
 
 /// `SAVECDT kind file, ...`.
 pub fn save_tape(parser: &mut Parser) -> Result<Action> {
-    macro_rules! kind {
-        ($task:expr, $shape:literal) => {
-            custom(
-                parser,
-                |host, given| defer(host, $task, given.exprs, given.text),
-                |it| saves::arguments(it, $shape),
-            )
-        };
-    }
     let word = parser.expect_word("`EMPTY`, `BASIC`, `CODE` or `HEADLESS`")?;
-    match parser.reader.names.text(word.folded) {
-        "empty" => {
-            kind!(|machine, request| machine.save(request, b"ZXTape!\x1A\x01\x0A".into()), "f")
-        }
-        "basic" => kind!(|machine, request| tape_file(machine, request, true), "ffnn"),
-        "code" => kind!(|machine, request| tape_file(machine, request, false), "ffnn?"),
-        "headless" => kind!(headless, "fnn??"),
-        _ => {
-            let span = parser.span_from(word.at);
-            Err(unsupported(span, &format!("`SAVECDT {}`", parser.slice(span))))
-        }
-    }
+    let span = parser.span_from(word.at);
+    let (run, shape) = match parser.reader.names.text(word.folded) {
+        "empty" => (deferred!(|machine, request| machine.save(request, EMPTY_TAPE.into())), "f"),
+        "basic" => (deferred!(|machine, request| tape_file(machine, request, true)), "ffnn"),
+        "code" => (deferred!(|machine, request| tape_file(machine, request, false)), "ffnn?"),
+        "headless" => (deferred!(headless), "fnn??"),
+        _ => return Err(unsupported(span, &format!("`SAVECDT {}`", parser.slice(span)))),
+    };
+    custom(parser, run, |parser| saves::arguments(parser, shape))
 }
 
 /// A TZX block with the firmware's timing: 256 bytes at a time, each with a checksum.

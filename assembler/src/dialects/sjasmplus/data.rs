@@ -1,6 +1,6 @@
 //! The data directives that have no like in other syntaxes.
 
-use super::{custom, device, integer_in, keep, operands, saves, string};
+use super::{custom, device, integer_in, operands, saves};
 use crate::extension::*;
 
 /// The most bytes of one block, which is all the memory that a CPU of sjasmplus has.
@@ -13,17 +13,16 @@ pub fn item(parser: &mut Parser) -> Result<Expr> {
     if matches!(parser.peek(), b'"' | b'\'') {
         let (text, mark) = operands::string(parser)?;
         if (parser.at_operand_end() || parser.peek() == b'}') && (mark == b'"' || text.len() != 1) {
-            let first = parser.reader.code.ops.len();
-            parser.emit_text(text, start)?;
-            return Ok(parser.finish_expr(first, start));
+            return parser.text_from(start, text);
         }
         parser.at = start;
     }
     parser.expression()
 }
 
-fn keep_items(parser: &mut Parser) -> Result<()> {
-    parser.list(item).map(drop)
+/// Reads items with commas between them.
+pub fn items(parser: &mut Parser, item: fn(&mut Parser) -> Result<Expr>) -> Result<Vec<Expr>> {
+    parser.list(item).map(|list| parser.reader.code.exprs[list.range()].to_vec())
 }
 
 pub fn bytes(parser: &mut Parser) -> Result<Action> {
@@ -33,37 +32,29 @@ pub fn bytes(parser: &mut Parser) -> Result<Action> {
 /// Reads the items of a directive like `DB`, after the number that is added to each byte.
 pub fn text(parser: &mut Parser, has_offset: bool, run: Hook) -> Result<Action> {
     custom(parser, run, |parser| {
-        keep(parser, |it| match has_offset {
-            true => it.expression(),
-            false => Ok(it.reader.single(Op::Number(0), Span::default())),
-        })?;
-        keep_items(parser)
+        let offset = if has_offset { parser.expression()? } else { parser.constant(0) };
+        Ok([vec![offset], items(parser, item)?].concat())
     })
 }
 
-/// The bytes of the items, with `offset` added to each, and `mark` set in the last of each string.
-pub fn item_bytes(
-    host: &mut dyn Host,
-    items: &[Expr],
-    offset: i64,
-    mark: u8,
-) -> Result<Vec<Value>> {
+/// The bytes of the items, with `add` added to each, and `mark` set in the last of each string.
+pub fn item_bytes(host: &mut dyn Host, items: &[Expr], add: i64, mark: u8) -> Result<Vec<Value>> {
     let mut values = Vec::new();
     for &item in items {
         match host.evaluate(item)? {
             Value::Text(text) => {
                 let mut bytes = host.reader().encode(&text, item.span)?;
                 host.charge(bytes.len() * 4)?;
-                bytes.iter_mut().for_each(|byte| *byte = byte.wrapping_add(offset as u8));
+                bytes.iter_mut().for_each(|byte| *byte = byte.wrapping_add(add as u8));
                 bytes.last_mut().into_iter().for_each(|last| *last |= mark);
                 values.extend(bytes.into_iter().map(|byte| Value::fixed(byte.into())));
             }
-            number if offset == 0 => values.push(number),
+            number if add == 0 => values.push(number),
             number => {
                 let byte = host.integer(&number, item.span)?.unwrap_or(0);
                 super::within(byte, "a byte", -128, 255)
                     .map_err(|why| Fault::new(item.span, why))?;
-                values.push(Value::fixed((byte + offset) & 0xFF));
+                values.push(Value::fixed((byte + add) & 0xFF));
             }
         }
     }
@@ -102,27 +93,20 @@ pub fn block(parser: &mut Parser) -> Result<Action> {
     if !parser.eat(b',') {
         return Ok(Action::Space { bits: 8, count, value: None });
     }
-    let items = parser.list(item)?;
-    let code = &mut parser.reader.code;
-    let first = code.exprs[items.start as usize];
-    if items.len() == 1 && !matches!(code.ops[first.end as usize - 1], Op::Constant(_)) {
-        return Ok(Action::Space { bits: 8, count, value: Some(first) });
+    let (start, items) = (parser.at, items(parser, item)?);
+    match items[..] {
+        [only] if !matches!(parser.reader.code.ops[only.end as usize - 1], Op::Constant(_)) => {
+            Ok(Action::Space { bits: 8, count, value: Some(only) })
+        }
+        _ => parser.hook(filled_block, &[&items[..], &[count]].concat(), parser.span_from(start)),
     }
-    code.exprs.push(count);
-    let arguments = List::new(items.start as usize, code.exprs.len());
-    Ok(Action::Custom {
-        run: filled_block,
-        arguments,
-        text: parser.span_from(first.span.start as usize),
-    })
 }
 
 fn filled_block(host: &mut dyn Host, given: Given) -> Result<()> {
     let (items, count) = given.exprs.split_at(given.exprs.len() - 1);
     let bytes = item_bytes(host, items, 0, 0)?;
     let length = integer_in(host, count[0], "the length", bytes.len() as i64, LONGEST)?;
-    let filled = padded(bytes, length as usize);
-    host.emit(&filled, 8, given.text)
+    host.emit(&padded(bytes, length as usize), 8, given.text)
 }
 
 /// The bytes, with the last one or else 0 repeated up to this length.
@@ -134,10 +118,9 @@ pub fn padded(mut bytes: Vec<Value>, length: usize) -> Vec<Value> {
 /// The multiple of an `ALIGN`.
 pub fn alignment(host: &mut dyn Host, given: Option<Expr>) -> Result<i64> {
     let Some(given) = given else { return Ok(4) };
-    match integer_in(host, given, "the multiple", 1, 0x8000)? {
-        multiple if multiple & (multiple - 1) == 0 => Ok(multiple),
-        other => Err(Fault::new(given.span, format!("{other} is not a power of two"))),
-    }
+    let multiple = integer_in(host, given, "the multiple", 1, 0x8000)?;
+    ensure!(multiple.count_ones() == 1, given.span, "{multiple} is not a power of two");
+    Ok(multiple)
 }
 
 pub fn align(host: &mut dyn Host, given: Given) -> Result<()> {
@@ -153,7 +136,7 @@ pub fn align(host: &mut dyn Host, given: Given) -> Result<()> {
 
 /// `DG`: a character for each bit, of which `-`, `.` and `_` are 0.
 pub fn graphics(host: &mut dyn Host, given: Given) -> Result<()> {
-    let written = host.reader().sources.text(given.text);
+    let written = host.written(given.text);
     let unquoted = ['"', '\''].iter().find_map(|&it| written.strip_prefix(it)?.strip_suffix(it));
     let bits: Vec<u8> =
         unquoted.unwrap_or(written).bytes().filter(|it| !it.is_ascii_whitespace()).collect();
@@ -167,7 +150,7 @@ pub fn graphics(host: &mut dyn Host, given: Given) -> Result<()> {
 
 /// `DH`: two hexadecimal digits for each byte.
 pub fn hexadecimal(host: &mut dyn Host, given: Given) -> Result<()> {
-    let written = host.reader().sources.text(given.text).as_bytes();
+    let written = host.written(given.text).as_bytes();
     let (mut bytes, mut at) = (Vec::with_capacity(written.len() / 2), 0);
     let digit = |it: u8| (it & 15) + 9 * (it >> 6);
     while at < written.len() {
@@ -191,7 +174,7 @@ pub fn hexadecimal(host: &mut dyn Host, given: Given) -> Result<()> {
 
 /// `INCBIN file, offset, length`.
 pub fn include_binary(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = string(host, given.exprs[0])?;
+    let name = host.evaluate_text(given.exprs[0])?;
     let file = host.read_file(&name, given.exprs[0].span)?;
     include_part(host, &file, &given.exprs[1..], given.text)
 }
@@ -218,9 +201,4 @@ pub fn include_part(host: &mut dyn Host, file: &[u8], bounds: &[Expr], text: Spa
         part = later;
     }
     Ok(())
-}
-
-/// Adds a fixed offset to an address that may still change.
-pub fn displaced(host: &mut dyn Host, address: &Value, offset: i64, span: Span) -> Result<Value> {
-    host.apply(Binary::Add, address, &Value::fixed(offset), span)
 }

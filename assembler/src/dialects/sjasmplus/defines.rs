@@ -123,7 +123,7 @@ pub fn define_array(host: &mut dyn Host, given: Given) -> Result<()> {
 }
 
 pub fn undefine(host: &mut dyn Host, given: Given) -> Result<()> {
-    if host.reader().sources.text(given.text) == "*" {
+    if host.written(given.text) == "*" {
         state(host).defines.table.clear();
         return Ok(());
     }

@@ -1,9 +1,7 @@
 //! `DEVICE` and the paging of its memory, and `ORG` and `DISP`, which depend on it.
 
-use std::rc::Rc;
-
 use super::machine;
-use super::{State, integer_in, keep, keep_more, lasting, names, saves, state, string};
+use super::{State, integer_in, lasting, names, saves, seen, state};
 use crate::extension::*;
 
 pub const TOP: i64 = 0x1_0000;
@@ -60,7 +58,8 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub fn new(device: Rc<Device>) -> Self {
+    pub fn new(device: impl Into<Rc<Device>>) -> Self {
+        let device = device.into();
         let slots: Vec<_> = device.first_pages.iter().map(|&page| (page, Guard::None)).collect();
         Self { current: slots.len() - 1, slots, device }
     }
@@ -97,9 +96,7 @@ pub struct Memory {
 }
 
 pub fn begin(host: &mut dyn Host, span: Span) -> Result<()> {
-    let Some(device) = lasting(host).only_device.clone() else {
-        return Ok(());
-    };
+    let Some(device) = lasting(host).only_device.clone() else { return Ok(()) };
     state(host).memory.assumed = Some(device.clone());
     set_mapping(host, Some(Mapping::new(device)), span)
 }
@@ -136,12 +133,12 @@ pub const NO_DEVICE: &str = "this needs a `DEVICE`, such as `DEVICE ZXSPECTRUM48
 
 /// Whether space without a value leaves memory as it is.
 pub fn keeps_memory(host: &mut dyn Host) -> bool {
-    state(host).memory.mapping.is_some()
+    seen(host).memory.mapping.is_some()
 }
 
 pub fn choose(host: &mut dyn Host, given: Given) -> Result<()> {
     const RAM_TOP: i64 = 0x5D5B;
-    let name = string(host, given.exprs[0])?.to_ascii_uppercase();
+    let name = host.evaluate_text(given.exprs[0])?.to_ascii_uppercase();
     let ram_top = match saves::given(given.exprs, 1) {
         Some(top) if host.evaluate_integer(top)? == Some(-1) => None,
         Some(top) => Some(integer_in(host, top, "`RAMTOP`", 0x5D00, 0xFFFF)?),
@@ -154,10 +151,7 @@ pub fn choose(host: &mut dyn Host, given: Given) -> Result<()> {
     let built_in = DEVICES.iter().find(|it| it.0 == name).map(|&(_, pages, first)| {
         let (page_size, first_pages) = (TOP / first.len() as i64, first.into());
         let device = Device { name: name.clone(), page_size, pages, first_pages, ram_top };
-        Mapping::new(Rc::new(Device {
-            ram_top: ram_top.filter(|_| device.is_spectrum()),
-            ..device
-        }))
+        Mapping::new(Device { ram_top: ram_top.filter(|_| device.is_spectrum()), ..device })
     });
     let device = built_in.as_ref().or(known.as_ref()).map(|it| it.device.clone());
     if device.is_none() && name != "NONE" {
@@ -168,15 +162,10 @@ pub fn choose(host: &mut dyn Host, given: Given) -> Result<()> {
     set_mapping(host, known.or(built_in), given.text)
 }
 
-/// Reads `name, page size, pages, first pages`.
-pub fn definition(parser: &mut Parser) -> Result<()> {
-    saves::arguments(parser, "w")?;
-    keep_more(parser, 2, 258)
-}
-
+/// `DEFDEVICE name, page size, pages, first pages`.
 pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
     const MOST_DEVICES: usize = 64;
-    let name = string(host, given.exprs[0])?.to_ascii_uppercase();
+    let name = host.evaluate_text(given.exprs[0])?.to_ascii_uppercase();
     let page_size = integer_in(host, given.exprs[1], "the size of a slot", 0x100, TOP)?;
     let pages = integer_in(host, given.exprs[2], "the number of pages", 1, 1024)?;
     let mut first_pages: Vec<i64> = Vec::new();
@@ -194,13 +183,8 @@ pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
         ));
     }
     if known.iter().all(|it| it.device.name != name) && DEVICES.iter().all(|it| it.0 != name) {
-        known.push(Rc::new(Mapping::new(Rc::new(Device {
-            name,
-            page_size,
-            pages,
-            first_pages,
-            ram_top: None,
-        }))));
+        let device = Device { name, page_size, pages, first_pages, ram_top: None };
+        known.push(Rc::new(Mapping::new(device)));
     }
     Ok(())
 }
@@ -220,15 +204,15 @@ pub fn choose_slot(host: &mut dyn Host, given: Given) -> Result<()> {
     set_mapping(host, Some(mapping), given.text)
 }
 
-pub fn choose_page(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut mapping = Mapping::clone(&*mapping(host, given.text)?);
+pub fn set_page(host: &mut dyn Host, page: Expr, span: Span) -> Result<()> {
+    let mut mapping = Mapping::clone(&*mapping(host, span)?);
     mapping.slots[mapping.current].0 =
-        integer_in(host, given.exprs[0], "a page", 0, mapping.device.pages - 1)?;
-    set_mapping(host, Some(mapping), given.text)
+        integer_in(host, page, "a page", 0, mapping.device.pages - 1)?;
+    set_mapping(host, Some(mapping), span)
 }
 
-/// Keeps the first slot, the last slot, the letter of a guard, the page and any address.
-pub fn slot_range(parser: &mut Parser) -> Result<()> {
+/// Reads the first slot, the last slot, the letter of a guard, the page and any address.
+pub fn slot_range(parser: &mut Parser) -> Result<Vec<Expr>> {
     let first = parser.expression()?;
     let is_letter = matches!(parser.peek_at(1), b',' | b' ' | b'\t')
         && b"ewn".contains(&(parser.peek() | 0x20));
@@ -236,8 +220,8 @@ pub fn slot_range(parser: &mut Parser) -> Result<()> {
     parser.advance(is_letter.into());
     let last = if is_letter || parser.peek() == b',' { first } else { parser.expression()? };
     let guard = parser.reader.single(Op::Number(letter.into()), first.span);
-    [first, last, guard].into_iter().try_for_each(|expr| keep(parser, |_| Ok(expr)))?;
-    keep_more(parser, 1, 2)
+    parser.expect(b',')?;
+    Ok([vec![first, last, guard], saves::arguments(parser, "nN")?].concat())
 }
 
 pub fn map_slots(host: &mut dyn Host, given: Given) -> Result<()> {
@@ -259,16 +243,12 @@ pub fn map_slots(host: &mut dyn Host, given: Given) -> Result<()> {
     }
     state(host).memory.wraps |= guard == Guard::NextPage;
     set_mapping(host, Some(mapping), given.text)?;
-    if given.exprs.len() > 4 {
-        origin(host, Given { exprs: &given.exprs[4..], ..given })
-    } else {
-        Ok(())
-    }
+    given.exprs.get(4).map_or(Ok(()), |&address| origin(host, address, given.text))
 }
 
 /// With a slot that wraps, the mapping and the address that the next byte is stored at.
 fn wrapping(host: &mut dyn Host, span: Span) -> Result<Option<(Rc<Mapping>, i64)>> {
-    let memory = &state(host).memory;
+    let memory = &seen(host).memory;
     let is_wrapping =
         |it: &&Rc<Mapping>| memory.wraps && it.slots.iter().any(|it| it.1 == Guard::NextPage);
     let Some(mapping) = memory.mapping.as_ref().filter(is_wrapping).cloned() else {
@@ -297,7 +277,7 @@ pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
     }
     set_mapping(host, Some(mapping), span)?;
     let start = host.reader().single(Op::Number(address - size), span);
-    origin(host, Given { exprs: &[start], text: span, body: span })?;
+    origin(host, start, span)?;
     state(host).memory.last_slot = Some(slot);
     Ok(())
 }
@@ -310,7 +290,13 @@ pub fn room_in_slot(host: &mut dyn Host, span: Span) -> Result<usize> {
     Ok(wrapping(host, span)?.map_or(usize::MAX, |it| room(it) as usize))
 }
 
-pub fn origin(host: &mut dyn Host, given: Given) -> Result<()> {
+/// `ORG address, page`.
+pub fn origin_and_page(host: &mut dyn Host, given: Given) -> Result<()> {
+    origin(host, given.exprs[0], given.text)?;
+    given.exprs.get(1).map_or(Ok(()), |&page| set_page(host, page, given.text))
+}
+
+fn origin(host: &mut dyn Host, address: Expr, span: Span) -> Result<()> {
     let has_bytes = host.tape().has_bytes();
     let memory = &mut state(host).memory;
     memory.last_slot = None;
@@ -319,26 +305,20 @@ pub fn origin(host: &mut dyn Host, given: Given) -> Result<()> {
     let follows_on = is_displaced
         || memory.mapping.is_none() && has_bytes && memory.chosen.iter().all(Option::is_none);
     if !is_displaced {
-        names::end_sizes(host, names::Boundary::All, given.text)?;
+        names::end_sizes(host, names::Boundary::All, span)?;
     }
     if follows_on && !is_displaced {
-        let here = host
-            .reader()
-            .single(Op::System { which: System::Address, at: given.text.start }, given.text);
-        machine::defer(host, machine::append, &[here, given.exprs[0]], given.text)?;
+        let here =
+            host.reader().single(Op::System { which: System::Address, at: span.start }, span);
+        machine::defer(host, machine::append, &[here, address], span)?;
     }
     let kind = if follows_on { Origin::Relative } else { Origin::Absolute };
-    let bank = follows_on.then(|| host.reader().single(Op::Number(0), given.text));
-    host.relocate(Move::Origin(kind), [Some(given.exprs[0]), bank], host.statement())?;
-    if given.exprs.len() > 1 {
-        choose_page(host, Given { exprs: &given.exprs[1..], ..given })
-    } else {
-        Ok(())
-    }
+    let bank = follows_on.then(|| host.reader().single(Op::Number(0), span));
+    host.relocate(Move::Origin(kind), [Some(address), bank], host.statement())
 }
 
 pub fn displace(host: &mut dyn Host, given: Given) -> Result<()> {
-    if state(host).memory.displacement.is_some() {
+    if seen(host).memory.displacement.is_some() {
         let fault = Fault::new(host.statement(), "`DISP` cannot stand inside another");
         return Err(fault.help("end that with `ENT`, or change its address with `ORG`"));
     }
@@ -350,24 +330,19 @@ pub fn displace(host: &mut dyn Host, given: Given) -> Result<()> {
     let offset = host.apply(Binary::Subtract, &run, &load, given.text)?;
     state(host).memory.displacement = Some(Displacement { offset, page });
     machine::note_change(host, given.text)?;
-    host.run(
-        Action::Origin { address: given.exprs[0], kind: Origin::Phase, bank: None },
-        None,
-        given.text,
-    )
+    host.set_origin(Origin::Phase, given.exprs[0], given.text)
 }
 
 pub fn end_displacement(host: &mut dyn Host, given: Given) -> Result<()> {
-    match state(host).memory.displacement.take() {
-        Some(_) => machine::note_change(host, given.text)
-            .and_then(|()| host.run(Action::Dephase, None, given.text)),
-        None => Err(Fault::new(given.text, "there is no `DISP` here to end")),
-    }
+    let open = state(host).memory.displacement.take();
+    ensure!(open.is_some(), given.text, "there is no `DISP` here to end");
+    machine::note_change(host, given.text)?;
+    host.run(Action::Dephase, None, given.text)
 }
 
 /// `$$$`: what `$` would be without `DISP`.
 pub fn stored_address(host: &mut dyn Host, span: Span) -> Result<Value> {
-    let Some(offset) = state(host).memory.displacement.as_ref().map(|it| it.offset.clone()) else {
+    let Some(offset) = seen(host).memory.displacement.as_ref().map(|it| it.offset.clone()) else {
         return Ok(host.here());
     };
     let load = host.load_address();
@@ -383,7 +358,7 @@ pub fn stored_page(host: &mut dyn Host, span: Span) -> Result<Value> {
 
 /// `$$`.
 pub fn page(host: &mut dyn Host, span: Span) -> Result<Value> {
-    match state(host).memory.displacement.as_ref().and_then(|it| it.page) {
+    match seen(host).memory.displacement.as_ref().and_then(|it| it.page) {
         Some(page) => Ok(Value::fixed(page)),
         None => stored_page(host, span),
     }

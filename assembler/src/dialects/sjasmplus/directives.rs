@@ -1,26 +1,20 @@
 //! The table of directives, and those that need no file of their own.
 
-use super::machine::{self, defer};
+use super::machine::{self, deferred};
 use super::{
-    State, amstrad, custom, data, defines, device, keep, keep_some, macros, names, operands,
-    options, saves, spectrum, state, structs, trdos, unsupported,
+    amstrad, custom, data, defines, device, macros, names, operands, options, saves, spectrum,
+    state, structs, trdos, unsupported,
 };
-use crate::extension::directives::*;
 use crate::extension::*;
 
-/// A directive that a hook carries out.
+/// A directive that a hook carries out, with the shape of its arguments or their reader. See
+/// [`saves::arguments`] for the shapes.
 macro_rules! hook {
+    ($run:expr, $shape:literal) => {
+        hook!($run, |p| saves::arguments(p, $shape))
+    };
     ($run:expr, $read:expr) => {
         Directive::new(|p| custom(p, $run, $read))
-    };
-}
-
-/// A directive that is carried out once all bytes are known. See [`saves::arguments`] for `shape`.
-macro_rules! deferred {
-    ($run:expr, $shape:literal) => {
-        hook!(|host, given| defer(host, $run, given.exprs, given.text), |p| saves::arguments(
-            p, $shape
-        ))
     };
 }
 
@@ -40,131 +34,108 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("abytez", Directive::new(|p| data::text(p, true, data::terminated))),
     ("dg defg", hook!(data::graphics, rest)),
     ("dh defh hex", hook!(data::hexadecimal, rest)),
-    ("align", hook!(data::align, |p| if p.at_end() { Ok(()) } else { keep_some(p, 1) })),
+    ("align", hook!(data::align, "?N")),
     ("include", Directive::new(|p| operands::file_name(p).map(Action::Include))),
-    ("incbin insert binary", hook!(data::include_binary, |p| saves::arguments(p, "f__"))),
-    ("inchob", hook!(trdos::include_hobeta, |p| saves::arguments(p, "f__"))),
-    ("inctrd", hook!(trdos::include_from_disk, |p| saves::arguments(p, "ff__"))),
+    ("incbin insert binary", hook!(data::include_binary, "f__")),
+    ("inchob", hook!(trdos::include_hobeta, "f__")),
+    ("inctrd", hook!(trdos::include_from_disk, "ff__")),
 
     ("if", IF), ("elseif", ELIF), ("else", ELSE), ("endif", ENDIF),
-    ("ifn", Directive::new(|p| p.expression().map(|it| Action::If(p.apply(Unary::Not, it)))).role(Role::If)),
-    ("ifdef", Directive::new(|p| if_holds(p, defines::emit_is_defined, true)).role(Role::If)),
-    ("ifndef", Directive::new(|p| if_holds(p, defines::emit_is_defined, false)).role(Role::If)),
-    ("ifused", Directive::new(|p| if_holds(p, names::emit_is_used, true)).role(Role::If)),
-    ("ifnused", Directive::new(|p| if_holds(p, names::emit_is_used, false)).role(Role::If)),
+    ("ifn", Directive::new(|p| p.condition(|p| p.emit_expression(), false)).role(Role::If)),
+    ("ifdef", Directive::new(|p| p.condition(defines::emit_is_defined, true)).role(Role::If)),
+    ("ifndef", Directive::new(|p| p.condition(defines::emit_is_defined, false)).role(Role::If)),
+    ("ifused", Directive::new(|p| p.condition(names::emit_is_used, true)).role(Role::If)),
+    ("ifnused", Directive::new(|p| p.condition(names::emit_is_used, false)).role(Role::If)),
     ("macro", MACRO),
     ("dup rept", Directive::new(macros::dup).role(Role::Open(Body::Repeat))),
-    ("while", hook!(macros::repeat_while, |p| keep_some(p, 1)).role(Role::Open(Body::Repeat))),
+    ("while", hook!(macros::repeat_while, "nN").role(Role::Open(Body::Repeat))),
     ("edup endr endw", closes(Body::Repeat.bit())),
-    ("endm", closes(Body::Macro.bit() | Body::Repeat.bit())),
+    ("endm", ENDM),
     ("define", hook!(defines::define, rest)),
     ("defarray", hook!(defines::define_array, rest)),
     ("undefine", hook!(defines::undefine, rest)),
-    ("module", hook!(names::begin_module, |p| p.expect_word("the name of a module").map(drop))),
-    ("endmodule endmod", hook!(names::end_module, |_| Ok(()))),
+    ("module", hook!(names::begin_module, |p| p.expect_word("the name of a module").map(|_| Vec::new()))),
+    ("endmodule endmod", hook!(names::end_module, "")),
     ("struct", hook!(structs::define, structs::heading)),
     ("ends", Directive::new(|p| Err(Fault::new(p.operation_span(), "`ENDS` has no `STRUCT` before it")))),
     ("opt", hook!(options::change, rest)),
     ("encoding", Directive::new(encoding)),
     ("assert", Directive::new(assert)),
-    ("display", hook!(|host, given| defer(host, machine::display, given.exprs, given.text), display)),
-    ("end", hook!(end, |p| if p.at_end() { Ok(()) } else { keep_some(p, 0) })),
+    ("display", hook!(deferred!(machine::display), |p| data::items(p, display_item))),
+    ("end", hook!(end, "?")),
 
-    ("org", hook!(device::origin, |p| keep_some(p, 1))),
-    ("disp phase textarea", hook!(device::displace, |p| keep_some(p, 1))),
-    ("ent endt dephase unphase", hook!(device::end_displacement, |_| Ok(()))),
-    ("device", hook!(device::choose, |p| saves::arguments(p, "w?"))),
-    ("defdevice", hook!(device::define, device::definition)),
-    ("slot", hook!(device::choose_slot, |p| keep_some(p, 0))),
-    ("page", hook!(device::choose_page, |p| keep_some(p, 0))),
+    ("org", hook!(device::origin_and_page, "nN")),
+    ("disp phase textarea", hook!(device::displace, "nN")),
+    ("ent endt dephase unphase", hook!(device::end_displacement, "")),
+    ("device", hook!(device::choose, "w?")),
+    ("defdevice", hook!(device::define, |p| saves::arguments(p, &format!("wnn{}", "N".repeat(256))))),
+    ("slot", hook!(device::choose_slot, "n")),
+    ("page", hook!(|host, given| device::set_page(host, given.exprs[0], given.text), "n")),
     ("mmu", hook!(device::map_slots, device::slot_range)),
 
-    ("output", deferred!(saves::open_output, "FW")),
-    ("outend", deferred!(saves::close_output, "")),
-    ("size", deferred!(saves::set_size, "n")),
+    ("output", hook!(deferred!(saves::open_output), "FW")),
+    ("outend", hook!(deferred!(|machine, _| machine.close_output()), "")),
+    ("size", hook!(deferred!(saves::set_size), "n")),
     ("fpos", Directive::new(saves::seek)),
-    ("savebin", deferred!(saves::binary, "fn?")),
-    ("savedev", deferred!(saves::pages, "fnnn")),
-    ("save3dos", deferred!(saves::plus3dos, "fnn???")),
-    ("saveamsdos", deferred!(amstrad::amsdos, "fnn??")),
-    ("savehex", deferred!(saves::hex, "fnn?")),
-    ("hexout", deferred!(saves::open_hex, "f")),
-    ("hexend", deferred!(saves::close_hex, "?")),
-    ("emptytap", deferred!(spectrum::empty_tape, "f")),
-    ("savetap", Directive::new(spectrum::save_tape)),
-    ("tapout", deferred!(spectrum::open_block, "f?")),
-    ("tapend", deferred!(spectrum::close_block, "")),
-    ("savesna", deferred!(spectrum::snapshot, "f?")),
+    ("savebin", hook!(deferred!(saves::binary), "fn?")),
+    ("savedev", hook!(deferred!(saves::pages), "fnnn")),
+    ("save3dos", hook!(deferred!(saves::plus3dos), "fnn???")),
+    ("saveamsdos", hook!(deferred!(amstrad::amsdos), "fnn??")),
+    ("savehex", hook!(deferred!(saves::hex), "fnn?")),
+    ("hexout", hook!(deferred!(saves::open_hex), "f")),
+    ("hexend", hook!(deferred!(saves::close_hex), "?")),
+    ("emptytap", hook!(deferred!(|machine, request| machine.save(request, Vec::new())), "f")),
+    ("savetap", hook!(deferred!(spectrum::tape_file), spectrum::tape_arguments)),
+    ("tapout", hook!(deferred!(spectrum::open_block), "f?")),
+    ("tapend", hook!(deferred!(spectrum::close_block), "")),
+    ("savesna", hook!(deferred!(spectrum::snapshot), "f?")),
     ("savecdt", Directive::new(amstrad::save_tape)),
-    ("savecpr", deferred!(amstrad::cartridge, "f?")),
-    ("savehob", deferred!(trdos::hobeta, "ffn?")),
-    ("emptytrd", deferred!(trdos::empty_disk, "fF")),
-    ("savetrd", Directive::new(trdos::save)),
+    ("savecpr", hook!(deferred!(amstrad::cartridge), "f?")),
+    ("savehob", hook!(deferred!(trdos::hobeta), "ffn?")),
+    ("emptytrd", hook!(deferred!(trdos::empty_disk), "fF")),
+    ("savetrd", hook!(deferred!(trdos::save), trdos::save_arguments)),
 
     ("sldopt setbp setbreakpoint", IGNORED),
     ("labelslist cspectmap bplist export", Directive::new(debug_file)),
-    ("lua", Directive::new(refuse).role(Role::Open(Body::Function))),
+    ("lua", REFUSED.role(Role::Open(Body::Function))),
     ("endlua", closes(Body::Function.bit())),
-    (
-        "includelua shellexec savenex savecpcsna relocate_start relocate_end relocate_table",
-        Directive::new(refuse),
-    ),
+    ("includelua shellexec savenex savecpcsna relocate_start relocate_end relocate_table", REFUSED),
 ];
 
-fn rest(parser: &mut Parser) -> Result<()> {
-    if parser.at_end() {
-        return Err(parser.expected("an argument"));
-    }
+/// Passes over the text that the hook is to read.
+fn rest(parser: &mut Parser) -> Result<Vec<Expr>> {
+    ensure!(!parser.at_end(), parser.expected("an argument"));
     parser.rest_of_statement();
-    Ok(())
-}
-
-fn refuse(parser: &mut Parser) -> Result<Action> {
-    let span = parser.operation_span();
-    Err(unsupported(span, &format!("`{}`", parser.slice(span))))
+    Ok(Vec::new())
 }
 
 fn debug_file(parser: &mut Parser) -> Result<Action> {
     let text = parser.operation_span();
     parser.rest_of_statement();
     let run = |host: &mut dyn Host, given: Given| {
-        let message = format!("`{}` writes no file here", host.reader().sources.text(given.text));
+        let message = format!("`{}` writes no file here", host.written(given.text));
         let help = "the outputs `sym`, `map` and `elf` hold the symbols";
         host.complain(Fault::warning(given.text, "unwritten-file", message).help(help));
         Ok(())
     };
-    Ok(Action::Custom { run, arguments: Default::default(), text })
-}
-
-fn if_holds(
-    parser: &mut Parser,
-    emit: fn(&mut Parser) -> Result<()>,
-    wanted: bool,
-) -> Result<Action> {
-    let holds = parser.expr_of(emit)?;
-    Ok(Action::If(if wanted { holds } else { parser.apply(Unary::Not, holds) }))
+    parser.hook(run, &[], text)
 }
 
 fn equ(parser: &mut Parser) -> Result<Action> {
-    let action = parser.definition(Definition::Constant)?;
-    let (Action::Define { value, .. }, Some(label), b',') = (action, parser.label, parser.peek())
-    else {
-        return Ok(action);
+    parser.need_label()?;
+    let value = parser.expression()?;
+    let Some(page) = parser.next_expression()? else {
+        return Ok(Action::Define { kind: Definition::Constant, value });
     };
-    parser.label = None;
-    custom(parser, names::define_with_page, |parser| {
-        parser.reader.code.exprs.extend([label, value]);
-        super::keep_more(parser, 1, 1)
-    })
+    let label = parser.label.take().unwrap_or_default();
+    parser.hook(names::define_with_page, &[label, value, page], page.span)
 }
 
 fn assert(parser: &mut Parser) -> Result<Action> {
     let condition = parser.expression()?;
     let message = parser.eat(b',').then(|| {
-        parser.expr_of(|parser| {
-            let text = parser.rest_of_statement();
-            parser.emit_text(parser.slice(text).trim_matches('"').into(), text.start as usize)
-        })
+        let text = parser.rest_of_statement();
+        parser.text_from(text.start as usize, parser.slice(text).trim_matches('"'))
     });
     Ok(Action::Assert { condition, message: message.transpose()? })
 }
@@ -178,30 +149,19 @@ fn encoding(parser: &mut Parser) -> Result<Action> {
         .help("remove it, and set `encoding` to `windows-1251` and `charset` to `ibm866`"))
 }
 
-/// Keeps the items of `DISPLAY`. A key such as `/D` becomes a string that starts with a zero.
-fn display(parser: &mut Parser) -> Result<()> {
-    loop {
-        keep(parser, |parser| {
-            let (start, key) = (parser.at, parser.peek_at(1).to_ascii_lowercase());
-            if parser.peek() != b'/' || !b"abcdhlt".contains(&key) {
-                return data::item(parser);
-            }
-            parser.expr_of(|parser| {
-                parser.advance(2);
-                parser.emit_text(format!("\0{}", key as char), start)
-            })
-        })?;
-        if !parser.eat(b',') {
-            return Ok(());
-        }
+/// A key of `DISPLAY`, such as `/D`, becomes a string that starts with a zero.
+fn display_item(parser: &mut Parser) -> Result<Expr> {
+    let (start, key) = (parser.at, parser.peek_at(1).to_ascii_lowercase());
+    if parser.peek() != b'/' || !b"abcdhlt".contains(&key) {
+        return data::item(parser);
     }
+    parser.advance(2);
+    parser.text_from(start, format!("\0{}", key as char))
 }
 
 fn end(host: &mut dyn Host, given: Given) -> Result<()> {
     let address = given.exprs.first().copied();
-    let start = address.map(|it| host.evaluate(it)).transpose()?;
-    let State { outputs, .. } = state(host);
-    outputs.start = start;
+    state(host).outputs.start = address.map(|it| host.evaluate(it)).transpose()?;
     names::end_sizes(host, names::Boundary::All, given.text)?;
     host.run(Action::Entry { address, stop: Stop::Anywhere }, None, given.text)
 }

@@ -1,6 +1,6 @@
 //! The start of a statement: its label, and what kind of operation follows.
 
-use super::{State, custom, instructions, keep, macros, names, structs, unsupported};
+use super::{State, custom, instructions, macros, names, structs, unsupported};
 use crate::extension::*;
 
 /// Steps over the `>` that may indent a label, and says whether a label may stand here.
@@ -20,7 +20,7 @@ pub fn head(parser: &mut Parser) -> Result<Head> {
         return operation(parser, None);
     }
     let at = parser.at;
-    if let Some(directive) = block_end(parser) {
+    if let Some(directive) = parser.attempt(block_end) {
         return Ok(Head { label: None, operation: Operation::Directive(directive), at });
     }
     let label = label(parser)?;
@@ -46,21 +46,16 @@ fn block_end(parser: &mut Parser) -> Option<&'static Directive> {
     if !matches!(parser.peek_at(usize::from(parser.peek() == b'.')), b'e' | b'E') {
         return None;
     }
-    let before = (parser.at, parser.token_end);
     let word = parser.word();
     let is_alone = parser.at_end() && (parser.peek() != b':' || parser.at > parser.token_end);
-    let directive = match parser.reader.names.text(word.folded).trim_start_matches('.') {
+    match parser.reader.names.text(word.folded).trim_start_matches('.') {
         _ if parser.is_mixed_case(word) => None,
         "endm" if is_alone => parser.dialect.directive("endm"),
         "else" if is_alone => Some(&BRANCHES[0]),
         "elseif" if !parser.at_end() => Some(&BRANCHES[1]),
         "endif" if is_alone => Some(&BRANCHES[2]),
         _ => None,
-    };
-    if directive.is_none() {
-        (parser.at, parser.token_end) = before;
     }
-    directive
 }
 
 /// With `--dirbol`, a directive other than `END` may stand where a label does.
@@ -99,12 +94,7 @@ fn label(parser: &mut Parser) -> Result<Expr> {
 /// Emits the temporary label whose digits and suffix are next.
 pub fn emit_temporary(parser: &mut Parser, digits: usize, suffix: usize, way: Option<Direction>) {
     let name = parser.reader.names.intern(parser.rest()[..digits].trim_start_matches('0'));
-    let reference = Reference {
-        kind: NameKind::Anonymous { direction: way, is_local: false },
-        name,
-        at: parser.at as u32,
-    };
-    parser.emit(Op::Name { reference, usage: Usage::Value, joined: false });
+    parser.emit(name_op(NameKind::Anonymous { direction: way, is_local: false }, name, parser.at));
     parser.advance(digits + suffix);
 }
 
@@ -157,25 +147,23 @@ fn named_operation(parser: &mut Parser, word: Word, is_escaped: bool) -> Operati
 
 /// `:.:`, which ends what `SIZEOF` measures of a local label.
 static LOCAL_BOUNDARY: Directive = Directive::new(|parser| {
-    let end = |host: &mut dyn Host, given: Given| {
-        names::end_sizes(host, names::Boundary::Local, given.text)
-    };
-    custom(parser, end, |parser| parser.expect(b'.'))
+    let end: Hook = |host, given| names::end_sizes(host, names::Boundary::Local, given.text);
+    custom(parser, end, |parser| parser.expect(b'.').map(|()| Vec::new()))
 });
 
 /// `label+1:` or `label+*:`, and the statement after it.
 static OFFSET_LABEL: Directive = Directive::new(|parser| {
-    let label = parser.label.take().unwrap_or_default();
-    custom(parser, instructions::with_offset_label, |parser| {
-        let offset = parser.peek_at(1);
-        if !matches!(offset, b'*' | b'0'..=b'9') || parser.peek_at(2).is_ascii_alphanumeric() {
-            parser.advance(1);
-            return Err(parser.expected("one digit or `*`"));
-        }
-        keep(parser, |_| Ok(label))?;
-        parser.advance(2);
-        eat_colon(parser);
-        parser.rest_of_statement();
-        Ok(())
-    })
+    let (label, start, offset) = (parser.label.take(), parser.at, parser.peek_at(1));
+    if !matches!(offset, b'*' | b'0'..=b'9') || parser.peek_at(2).is_ascii_alphanumeric() {
+        parser.advance(1);
+        return Err(parser.expected("one digit or `*`"));
+    }
+    parser.advance(2);
+    eat_colon(parser);
+    parser.rest_of_statement();
+    parser.hook(
+        instructions::with_offset_label,
+        &[label.unwrap_or_default()],
+        parser.span_from(start),
+    )
 });

@@ -1,17 +1,13 @@
 //! Statements that are several instructions, and labels that point into one.
 
-use super::{fakes, macros, state};
+use super::{fakes, macros, seen};
 use crate::extension::*;
 
 /// How many of these operands belong to the first instruction.
 fn first_count(mnemonic: &str, operands: &[&str]) -> usize {
     let starts_with = |words: &str| words.split(' ').any(|it| it.eq_ignore_ascii_case(operands[0]));
-    let is_indexed = |index: usize| {
-        operands
-            .get(index)
-            .and_then(|it| fakes::pointer(it))
-            .is_some_and(|it| it.0.starts_with('i'))
-    };
+    let pointer = |index: usize| fakes::pointer(operands.get(index)?);
+    let is_indexed = |index| pointer(index).is_some_and(|it| it.0.starts_with('i'));
     let count = match mnemonic {
         "ld" | "ldi" | "ldd" | "in" | "out" | "bit" => 2,
         "res" | "set" => 2 + usize::from(is_indexed(1)),
@@ -65,7 +61,7 @@ pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> 
     let Ok(written) = macros::split(host, &source.text()[text.range()], text) else {
         return Ok(false);
     };
-    let settings = state(host).options.now;
+    let settings = seen(host).options.now;
     let is_m = |it: &str| settings.m_is_memory && it.eq_ignore_ascii_case("m");
     let has_condition = matches!(mnemonic.as_str(), "jp" | "jr" | "call" | "ret");
     let operands: Vec<&str> =
@@ -104,7 +100,7 @@ pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> 
 
 /// Defines the label of `label+1: statement` or `label+*: instruction`, and runs the statement.
 pub fn with_offset_label(host: &mut dyn Host, given: Given) -> Result<()> {
-    let written = host.reader().sources.text(given.text).to_owned();
+    let written = host.written(given.text).to_owned();
     let Some(name) = super::names::written(host.reader(), given.exprs[0]) else {
         return Err(Fault::new(given.exprs[0].span, "a temporary label cannot have an offset"));
     };
@@ -112,8 +108,7 @@ pub fn with_offset_label(host: &mut dyn Host, given: Given) -> Result<()> {
     let start = host.here();
     let define = |host: &mut dyn Host, offset: u8| {
         let address = host.apply(Binary::Add, &start, &Value::fixed(offset.into()), given.text)?;
-        let target = host.reader().symbol(name, Usage::Value, given.exprs[0].span);
-        host.define(target, Definition::Constant, address)
+        host.define_as(name, Definition::Constant, address, given.exprs[0].span)
     };
     let (offset, statement) =
         (written.as_bytes()[1], format!(" {}", written[2..].trim_start_matches(':')));
@@ -122,9 +117,8 @@ pub fn with_offset_label(host: &mut dyn Host, given: Given) -> Result<()> {
     }
     let offset = immediate_offset(host.run_now(statement)?);
     define(host, offset.unwrap_or(1))?;
-    offset
-        .map(drop)
-        .ok_or_else(|| Fault::new(given.text, "`+*` needs one instruction with an immediate value"))
+    ensure!(offset.is_some(), given.text, "`+*` needs one instruction with an immediate value");
+    Ok(())
 }
 
 /// Where the immediate value or the address of a Z80 instruction starts.

@@ -1,13 +1,11 @@
 //! Plays the bytes of a pass into the device's memory and the open files, and carries out each
 //! request for a file at its place among them.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
-use std::rc::Rc;
 
 use super::device::{self, Guard, Mapping, NO_DEVICE, TOP};
 use super::saves::{HexFile, Stream};
-use super::{spectrum, state, within};
+use super::{State, spectrum, state, within};
 use crate::extension::*;
 
 /// What a request can get wrong is said at its directive.
@@ -62,17 +60,9 @@ impl Request {
     }
 
     /// A number within limits, if it is given.
-    pub fn optional(
-        &self,
-        index: usize,
-        what: &str,
-        least: i64,
-        most: i64,
-    ) -> Outcome<Option<i64>> {
-        match self.arguments.get(index) {
-            Some(&Argument::Number(number)) => within(number, what, least, most).map(Some),
-            _ => Ok(None),
-        }
+    pub fn optional(&self, at: usize, what: &str, least: i64, most: i64) -> Outcome<Option<i64>> {
+        let Some(&Argument::Number(number)) = self.arguments.get(at) else { return Ok(None) };
+        within(number, what, least, most).map(Some)
     }
 
     pub fn number(&self, index: usize, what: &str, least: i64, most: i64) -> Outcome<i64> {
@@ -233,15 +223,14 @@ impl Machine {
     fn check_guard(&mut self, mapping: &Mapping, address: i64) {
         let Some(slot) = mapping.slot_at(address - 1) else { return };
         let message = format!("bytes run past the end of slot {slot}, at ${address:04X}");
-        let fault = Fault::new(self.last_write.1.unwrap_or(self.span), &message);
-        match mapping.slots[slot].1 {
-            Guard::None => {}
-            Guard::Warning => self.faults.push(Fault::warning(fault.span(), "slot-end", message)),
-            Guard::Error => self.faults.push(fault),
-            Guard::NextPage => self
-                .faults
-                .push(fault.note("a slot wraps only between two statements, or in a binary file")),
-        }
+        let span = self.last_write.1.unwrap_or(self.span);
+        let note = "a slot wraps only between two statements, or in a binary file";
+        self.faults.push(match mapping.slots[slot].1 {
+            Guard::None => return,
+            Guard::Warning => Fault::warning(span, "slot-end", message),
+            Guard::Error => Fault::new(span, message),
+            Guard::NextPage => Fault::new(span, message).note(note),
+        });
     }
 }
 
@@ -265,12 +254,19 @@ pub fn defer(host: &mut dyn Host, task: Task, arguments: &[Expr], span: Span) ->
         |&it: &Expr| if it.start == it.end { Ok(Value::Nothing) } else { host.evaluate(it) };
     let arguments = arguments.iter().map(value).collect::<Result<_>>()?;
     host.relocate(Move::Mark, [None; 2], span)?;
-    let state = state(host);
-    let (mapping, is_displaced) =
-        (state.memory.mapping.clone(), state.memory.displacement.is_some());
-    state.outputs.deferred.push(Deferred { task, arguments, mapping, is_displaced, span });
+    let State { memory, outputs, .. } = state(host);
+    let (mapping, is_displaced) = (memory.mapping.clone(), memory.displacement.is_some());
+    outputs.deferred.push(Deferred { task, arguments, mapping, is_displaced, span });
     Ok(())
 }
+
+/// The hook that defers a task with the arguments of its directive.
+macro_rules! deferred {
+    ($task:expr) => {
+        (|host, given| super::machine::defer(host, $task, given.exprs, given.text)) as Hook
+    };
+}
+pub(super) use deferred;
 
 /// Tells the machine that the paging or the displacement has changed.
 pub fn note_change(host: &mut dyn Host, span: Span) -> Result<()> {
@@ -297,9 +293,8 @@ fn catch_up(host: &mut dyn Host, outputs: &mut Outputs) -> Result<()> {
     loop {
         host.charge(4 + std::mem::take(&mut machine.work))?;
         let ((done, index, skipped), layout) = (machine.played, host.tape().watch());
-        if let Some(deferred) =
-            deferred.get(done).filter(|_| layout.marks.get(done) == Some(&index))
-        {
+        let is_due = layout.marks.get(done) == Some(&index);
+        if let Some(deferred) = deferred.get(done).filter(|_| is_due) {
             (machine.mapping, machine.span) = (deferred.mapping.clone(), deferred.span);
             machine.is_displaced = deferred.is_displaced;
             machine.played.0 += 1;
@@ -314,13 +309,10 @@ fn catch_up(host: &mut dyn Host, outputs: &mut Outputs) -> Result<()> {
             machine.played.2 = bytes.len();
             return Ok(());
         };
+        let size = run.size as usize;
         match run.is_written {
-            true => machine.write(
-                run,
-                skipped,
-                &layout.out.bytes[run.offset..][skipped..run.size as usize],
-            ),
-            false => machine.write(run, 0, &vec![0; run.size as usize]),
+            true => machine.write(run, skipped, &layout.out.bytes[run.offset..][skipped..size]),
+            false => machine.write(run, 0, &vec![0; size]),
         }
         machine.played = (done, index + 1, 0);
     }
@@ -343,11 +335,8 @@ pub fn peek(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
 
 pub fn finish(host: &mut dyn Host) -> Finished {
     let mut outputs = std::mem::take(&mut state(host).outputs);
-    let start = outputs
-        .start
-        .as_ref()
-        .and_then(|it| host.integer(it, Span::default()).ok()?)
-        .map(|it| it as u16);
+    let as_address = |it: &Value| Some(host.integer(it, Span::default()).ok()?? as u16);
+    let start = outputs.start.as_ref().and_then(as_address);
     let main = host.reader().sources.get(outputs.main).path().with_extension("out");
     let default_name = main.file_name().unwrap_or_default().to_string_lossy().into();
     outputs.machine = Machine { start, default_name, ..Machine::default() };

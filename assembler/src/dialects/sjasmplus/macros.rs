@@ -1,9 +1,7 @@
 //! The arguments of macros, and repeats.
 
-use std::rc::Rc;
-
 use super::substitution::string_end;
-use super::{custom, integer_in, keep, names, state};
+use super::{integer_in, names, state};
 use crate::extension::*;
 
 const ARGUMENTS: ArgumentRules = ArgumentRules {
@@ -14,7 +12,7 @@ const ARGUMENTS: ArgumentRules = ArgumentRules {
 
 /// The arguments in a text that was made from `origin`.
 pub fn split(host: &mut dyn Host, text: &str, origin: Span) -> Result<Vec<String>> {
-    split_text(host, &ARGUMENTS, text, origin, |_, at, _| {
+    ARGUMENTS.split_text(host, text, origin, |_, at, _| {
         Ok(string_end(text, at).map(|end| (text[at..end].into(), end)))
     })
 }
@@ -28,11 +26,7 @@ fn named(argument: &str) -> Option<(&str, &str)> {
     (is_name && name.chars().all(is_part) && !value.starts_with('=')).then_some((name, value))
 }
 
-pub fn bind(
-    host: &mut dyn Host,
-    definition: &Macro,
-    text: Span,
-) -> Result<(MacroCall, Option<String>)> {
+pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     host.charge(16 + definition.parameters.len().pow(2))?;
     let reader = host.reader();
     let parameters: Vec<String> =
@@ -63,7 +57,7 @@ pub fn bind(
         arguments = parameters.iter().map(find).collect::<Result<_>>()?;
     }
     parameters.iter().for_each(|it| state(host).defines.expect(it));
-    let call = MacroCall::new(definition.body.unwrap_or(definition.header), parameters, arguments);
+    let call = MacroCall::new(definition, parameters, arguments);
     Ok((MacroCall { holds: Some(Holds::Private { sealed: false }), ..call }, None))
 }
 
@@ -73,10 +67,8 @@ pub fn dup(parser: &mut Parser) -> Result<Action> {
     if !parser.eat(b',') {
         return Ok(Action::Repeat(count));
     }
-    custom(parser, repeat_with_index, |parser| {
-        keep(parser, |_| Ok(count))?;
-        keep(parser, |parser| names::name(parser, "the name of a variable"))
-    })
+    let index = names::name(parser, "the name of a variable")?;
+    parser.hook(repeat_with_index, &[count, index], index.span)
 }
 
 fn repeat_with_index(host: &mut dyn Host, given: Given) -> Result<()> {
@@ -104,11 +96,10 @@ pub fn repeat_while(host: &mut dyn Host, given: Given) -> Result<()> {
         }
         Ok(holds)
     };
+    let exit = Action::Exit { condition: None, whole: true };
     let test = move |host: &mut dyn Host, round| match goes_on(host, round) {
         Ok(true) => Ok(()),
-        end => host
-            .run(Action::Exit { condition: None, whole: true }, None, given.text)
-            .and(end.map(drop)),
+        end => host.run(exit, None, given.text).and(end.map(drop)),
     };
     host.repeat(Rounds::Hooked(u64::MAX, Rc::new(test)), given.body, None)
 }
@@ -123,14 +114,8 @@ pub static REPEATER: Directive = Directive::new(|parser| {
         }
         None => parser.emit_bracketed(b')'),
     })?;
-    let run = |host: &mut dyn Host, given: Given| {
-        host.run(Action::Repeat(given.exprs[0]), None, given.text)
-    };
-    custom(parser, run, |parser| {
-        if parser.at_end() {
-            return Err(parser.expected("a statement to repeat"));
-        }
-        parser.rest_of_statement();
-        keep(parser, |_| Ok(count))
-    })
+    ensure!(!parser.at_end(), parser.expected("a statement to repeat"));
+    let statement = parser.rest_of_statement();
+    let run: Hook = |host, given| host.run(Action::Repeat(given.exprs[0]), None, given.text);
+    parser.hook(run, &[count], statement)
 });

@@ -105,7 +105,12 @@ struct State {
 struct Lasting {
     labels: names::Facts,
     /// The device, if the source names only one: it then holds from the first line.
-    only_device: Option<std::rc::Rc<device::Device>>,
+    only_device: Option<Rc<device::Device>>,
+}
+
+/// The state, where nothing is changed.
+fn seen(host: &mut dyn Host) -> &State {
+    host.reader().own()
 }
 
 fn state(host: &mut dyn Host) -> &mut State {
@@ -113,15 +118,16 @@ fn state(host: &mut dyn Host) -> &mut State {
 }
 
 fn between(host: &mut dyn Host, gap: Span, text_ends: bool) -> Result<()> {
-    let State { has_begun, names, memory, outputs, .. } = state(host);
+    let State { has_begun, names, memory, .. } = seen(host);
     let (measures, wraps) = (names.measures(), memory.wraps);
     let here = Span { start: gap.end, ..gap };
-    if !std::mem::replace(has_begun, true) {
-        outputs.main = gap.source;
+    if !has_begun {
+        let State { has_begun, outputs, .. } = state(host);
+        (*has_begun, outputs.main) = (true, gap.source);
         defines::begin(host);
         device::begin(host, here)?;
     }
-    if measures && (text_ends || names::has_boundary(host.reader().sources.text(gap))) {
+    if measures && (text_ends || names::has_boundary(host.written(gap))) {
         names::end_sizes(host, names::Boundary::Main, here)?;
     }
     if wraps && !text_ends { device::wrap_slot(host, here) } else { Ok(()) }
@@ -135,43 +141,15 @@ fn parse<T>(host: &mut dyn Host, text: Span, read: impl FnOnce(&mut Parser) -> T
     })
 }
 
-/// An action for a hook, whose arguments `read` keeps.
+/// An action for a hook, whose expressions `read` gives.
 fn custom(
     parser: &mut Parser,
     run: Hook,
-    read: impl FnOnce(&mut Parser) -> Result<()>,
+    read: impl FnOnce(&mut Parser) -> Result<Vec<Expr>>,
 ) -> Result<Action> {
-    let (word, first, start) = (parser.operation_span(), parser.reader.code.exprs.len(), parser.at);
-    read(parser)?;
-    let arguments = List::new(first, parser.reader.code.exprs.len());
-    let text = if parser.at == start { word } else { parser.span_from(start) };
-    Ok(Action::Custom { run, arguments, text })
-}
-
-/// Makes an expression the next argument of [`custom`].
-fn keep(parser: &mut Parser, read: impl FnOnce(&mut Parser) -> Result<Expr>) -> Result<()> {
-    let expr = read(parser)?;
-    parser.reader.code.exprs.push(expr);
-    Ok(())
-}
-
-/// Keeps expressions that each follow a comma. Those after the first `least` may be left out.
-fn keep_more(parser: &mut Parser, least: usize, most: usize) -> Result<()> {
-    for index in 0..most {
-        if index < least {
-            parser.expect(b',')?;
-        } else if !parser.eat(b',') {
-            break;
-        }
-        keep(parser, |it| it.expression())?;
-    }
-    Ok(())
-}
-
-/// Keeps one expression, and up to `more` after it.
-fn keep_some(parser: &mut Parser, more: usize) -> Result<()> {
-    keep(parser, |it| it.expression())?;
-    keep_more(parser, 0, more)
+    let (word, start) = (parser.operation_span(), parser.at);
+    let exprs = read(parser)?;
+    parser.hook(run, &exprs, if parser.at == start { word } else { parser.span_from(start) })
 }
 
 /// A value with limits, for a decision. While it is unknown, it is the least.
@@ -181,15 +159,8 @@ fn integer_in(host: &mut dyn Host, expr: Expr, what: &str, least: i64, most: i64
 }
 
 fn within(value: i64, what: &str, least: i64, most: i64) -> Result<i64, String> {
-    match (least..=most).contains(&value) {
-        true => Ok(value),
-        false => Err(format!("{what} must be {least} to {most}, but is {value}")),
-    }
-}
-
-fn string(host: &mut dyn Host, expr: Expr) -> Result<String> {
-    let value = host.evaluate(expr)?;
-    value.as_str(expr.span).map(String::from)
+    let outside = || format!("{what} must be {least} to {most}, but is {value}");
+    (least..=most).contains(&value).then_some(value).ok_or_else(outside)
 }
 
 fn unsupported(span: Span, what: &str) -> Fault {

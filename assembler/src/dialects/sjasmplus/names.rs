@@ -1,10 +1,7 @@
 //! Modules and local labels, and what a source can ask about a label.
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
-
 use super::device::{self, Mapping};
-use super::{State, integer_in, lasting, operands, state};
+use super::{State, integer_in, lasting, operands, seen, state};
 use crate::extension::*;
 
 #[derive(Default)]
@@ -69,22 +66,18 @@ pub enum Boundary {
     All,
 }
 
-fn facts(host: &mut dyn Host) -> &mut Facts {
+pub fn facts(host: &mut dyn Host) -> &mut Facts {
     &mut lasting(host).labels
 }
 
 /// Reads the name of a symbol.
 pub fn name(parser: &mut Parser, what: &str) -> Result<Expr> {
-    parser.expr_of(|parser| {
-        let word = parser.expect_word(what)?;
-        parser.emit(own(word.name, word.at));
-        Ok(())
-    })
+    let word = parser.expect_word(what)?;
+    Ok(parser.reader.single(own(word), parser.span_from(word.at)))
 }
 
-pub fn own(name: Name, at: usize) -> Op {
-    let reference = Reference { kind: NameKind::Own(0), name, at: at as u32 };
-    Op::Name { reference, usage: Usage::Value, joined: false }
+pub fn own(word: Word) -> Op {
+    name_op(NameKind::Own(0), word.name, word.at)
 }
 
 /// The name as an expression from [`name`] writes it.
@@ -93,15 +86,6 @@ pub fn written(reader: &Reader, label: Expr) -> Option<Name> {
         Op::Name { reference: Reference { kind: NameKind::Own(_), name, .. }, .. } => Some(name),
         _ => None,
     }
-}
-
-pub fn define_constant(host: &mut dyn Host, name: Name, value: Value, span: Span) -> Result<()> {
-    let target = host.reader().symbol(name, Usage::Value, span);
-    host.define(target, Definition::Constant, value)
-}
-
-pub fn joined(reader: &mut Reader, first: Name, second: &str) -> Name {
-    reader.names.join(first, second, Name::EMPTY)
 }
 
 /// Where a name is sought, and whether it is local.
@@ -171,7 +155,7 @@ fn note_definition(host: &mut dyn Host, name: Name, is_local: bool, may_own: boo
 
 /// Notes how memory is paged where a label is defined.
 pub fn note_place(host: &mut dyn Host, name: Name) {
-    let memory = &state(host).memory;
+    let memory = &seen(host).memory;
     let page = memory.displacement.as_ref().and_then(|it| it.page);
     if let Some(mapping) = memory.mapping.clone() {
         *entry(&mut facts(host).places, name) = Some(Place { mapping, page });
@@ -186,8 +170,7 @@ fn hidden(reader: &mut Reader, fact: &str, label: Name) -> Name {
 
 fn set_fact(host: &mut dyn Host, fact: &str, label: Name, value: Value, span: Span) -> Result<()> {
     let name = hidden(host.reader(), fact, label);
-    let target = host.reader().symbol(name, Usage::Value, span);
-    host.define(target, Definition::Set, value)
+    host.define_as(name, Definition::Set, value, span)
 }
 
 fn level(host: &dyn Host) -> u32 {
@@ -212,7 +195,7 @@ pub fn has_boundary(gap: &str) -> bool {
 }
 
 pub fn end_sizes(host: &mut dyn Host, boundary: Boundary, span: Span) -> Result<()> {
-    if state(host).names.measured.is_empty() {
+    if seen(host).names.measured.is_empty() {
         return Ok(());
     }
     let level = level(host);
@@ -296,7 +279,7 @@ pub fn define_with_page(host: &mut dyn Host, given: Given) -> Result<()> {
     let value = host.evaluate(given.exprs[1])?;
     host.define(given.exprs[0], Definition::Constant, value)?;
     let page = integer_in(host, given.exprs[2], "a page", 0, 0x7FFF)?;
-    let name = state(host).names.last;
+    let name = seen(host).names.last;
     if let Some(place) = entry(&mut facts(host).places, name) {
         place.page = Some(page);
     }
@@ -319,7 +302,7 @@ pub fn emit_is_used(parser: &mut Parser) -> Result<()> {
 pub fn is_used(host: &mut dyn Host, arguments: &[Value], _: Span) -> Result<Value> {
     let name = match arguments[0] {
         Value::Word(written) => find(host, written, Access::Define),
-        _ => state(host).names.last,
+        _ => seen(host).names.last,
     };
     let is_used = host.last_use(name) != LastUse::Never;
     state(host).names.unused.extend((!is_used).then_some(name));
@@ -337,9 +320,9 @@ pub fn begin_module(host: &mut dyn Host, given: Given) -> Result<()> {
     /// Every name in a module holds it, so it must stay short.
     const LONGEST: usize = 2000;
     end_sizes(host, Boundary::All, given.text)?;
-    let name = host.reader().sources.text(given.text).to_owned();
-    let outer = state(host).names.module().0;
-    let prefix = joined(host.reader(), outer, &format!("{name}."));
+    let name = host.written(given.text).to_owned();
+    let outer = seen(host).names.module().0;
+    let prefix = host.reader().names.join(outer, &format!("{name}."), Name::EMPTY);
     if name.contains('.') {
         let fault = Fault::new(given.text, "the name of a module cannot hold a dot");
         return Err(fault.help("put one `MODULE` inside another"));
@@ -367,9 +350,4 @@ fn enter_last_module(host: &mut dyn Host) {
     names.owner = None;
     let scope = names.module().1;
     host.scopes().enter_module(scope);
-}
-
-/// Notes the size of a structure or of an instance.
-pub fn note_structure(host: &mut dyn Host, name: Name, size: i64) {
-    facts(host).sizes.insert(name, size);
 }

@@ -5,23 +5,22 @@ use crate::extension::*;
 
 /// They are operators in the source, so no name here can be called.
 pub const BUILTINS: &[Builtin] = &[
-    Builtin { names: "exist", arity: (1, 1), call: names::exists },
-    Builtin { names: "sizeof", arity: (2, 2), call: names::size },
-    Builtin { names: "$$x", arity: (2, 2), call: names::page },
-    Builtin { names: "$$$x", arity: (2, 2), call: names::stored_address },
-    Builtin { names: "$$$$x", arity: (2, 2), call: names::stored_page },
-    Builtin { names: "$$", arity: (0, 0), call: |host, _, span| device::page(host, span) },
-    Builtin { names: "$$$", arity: (0, 0), call: |host, _, at| device::stored_address(host, at) },
-    Builtin { names: "$$$$", arity: (0, 0), call: |host, _, span| device::stored_page(host, span) },
-    Builtin { names: "{}", arity: (2, 2), call: machine::peek },
-    Builtin { names: "ifused", arity: (1, 1), call: names::is_used },
-    Builtin { names: "pair", arity: (2, 2), call: pair },
+    builtin(1, "exist", names::exists),
+    builtin(2, "sizeof", names::size),
+    builtin(2, "$$x", names::page),
+    builtin(2, "$$$x", names::stored_address),
+    builtin(2, "$$$$x", names::stored_page),
+    builtin(0, "$$", |host, _, span| device::page(host, span)),
+    builtin(0, "$$$", |host, _, at| device::stored_address(host, at)),
+    builtin(0, "$$$$", |host, _, span| device::stored_page(host, span)),
+    builtin(2, "{}", machine::peek),
+    builtin(1, "ifused", names::is_used),
+    builtin(2, "pair", pair),
 ];
 
 pub fn emit_builtin(parser: &mut Parser, name: &str, at: usize) {
     let index = BUILTINS.iter().position(|it| it.names == name).unwrap_or_default();
-    let count = BUILTINS[index].arity.0.into();
-    parser.emit(Op::Builtin { index: index as u16, count, at: at as u32 });
+    parser.emit_hidden(index as u16, BUILTINS[index].arity.0.into(), at);
 }
 
 pub fn escape(text: &str, out: &mut String) -> Option<usize> {
@@ -65,7 +64,7 @@ pub fn operand(parser: &mut Parser) -> Result<bool> {
         _ if parser.sees_word() => {
             let word = parser.word();
             if !word_operator(parser, word)? {
-                parser.emit(names::own(word.name, start));
+                parser.emit(names::own(word));
             }
         }
         _ => return Ok(parser.address_if(b'$')),
@@ -120,7 +119,7 @@ fn label_argument(parser: &mut Parser, with_value: bool) -> Result<()> {
     let word = parser.expect_word("a label")?;
     parser.emit_text(parser.reader.names.text(word.name).into(), word.at)?;
     if with_value {
-        parser.emit(names::own(word.name, word.at));
+        parser.emit(names::own(word));
     }
     Ok(())
 }
@@ -203,19 +202,17 @@ fn joined_strings(parser: &mut Parser, rules: fn(Quote) -> Quote) -> Result<Stri
         let quote = parser.quote_at(parser.at).ok_or_else(|| parser.expected("a string"))?;
         let start = parser.at;
         parser.string(rules(quote), &mut text)?;
-        let suffix = if parser.at == parser.token_end { parser.peek() } else { 0 };
-        match suffix {
-            b'Z' => text.push('\0'),
-            b'C' => match text.pop().filter(char::is_ascii) {
-                Some(last) => text.push(raw_byte(last as u8 | 0x80)),
-                None => {
-                    let message = "a string with the suffix `C` must end in an ASCII character";
-                    return Err(Fault::new(parser.span_from(start), message));
-                }
-            },
-            _ => {}
-        }
-        if matches!(suffix, b'Z' | b'C') {
+        let is_adjacent = parser.at == parser.token_end;
+        if is_adjacent && parser.eat(b'Z') {
+            text.push('\0');
+        } else if is_adjacent && parser.peek() == b'C' {
+            let Some(last) = text.pop().filter(char::is_ascii) else {
+                bail!(
+                    parser.span_from(start),
+                    "a string with the suffix `C` must end in an ASCII character"
+                );
+            };
+            text.push(raw_byte(last as u8 | 0x80));
             parser.advance(1);
         }
         if !parser.rest().starts_with("..") {
@@ -227,24 +224,22 @@ fn joined_strings(parser: &mut Parser, rules: fn(Quote) -> Quote) -> Result<Stri
 
 /// Reads a name in quotes, in angle brackets, or up to a blank or a comma.
 pub fn file_name(parser: &mut Parser) -> Result<Expr> {
-    parser.expr_of(|parser| {
-        let start = parser.at;
-        if parser.quote_at(start).is_some() {
-            let name = joined_strings(parser, |quote| Quote { escape: None, ..quote })?;
-            return parser.emit_text(name, start);
-        }
-        let is_enclosed = parser.peek() == b'<';
-        let rest = &parser.rest()[usize::from(is_enclosed)..];
-        let ends = if is_enclosed { ">\r\n" } else { " \t,;:\r\n" };
-        let name = rest.split(|it| ends.contains(it)).next().unwrap_or_default();
-        if name.is_empty() || name.starts_with(['“', '”', '‘', '’']) {
-            return Err(parser.expected("the name of a file"));
-        }
-        parser.advance(usize::from(is_enclosed) + name.len());
-        if is_enclosed {
-            parser.expect(b'>')?;
-        }
-        parser.check_decoded(parser.span_from(start))?;
-        parser.emit_text(if is_enclosed { format!("<{name}>") } else { name.into() }, start)
-    })
+    let start = parser.at;
+    if parser.quote_at(start).is_some() {
+        let name = joined_strings(parser, |quote| Quote { escape: None, ..quote })?;
+        return parser.text_from(start, name);
+    }
+    let is_enclosed = parser.peek() == b'<';
+    let rest = &parser.rest()[usize::from(is_enclosed)..];
+    let ends = if is_enclosed { ">\r\n" } else { " \t,;:\r\n" };
+    let name = rest.split(|it| ends.contains(it)).next().unwrap_or_default();
+    if name.is_empty() || name.starts_with(['“', '”', '‘', '’']) {
+        return Err(parser.expected("the name of a file"));
+    }
+    parser.advance(usize::from(is_enclosed) + name.len());
+    if is_enclosed {
+        parser.expect(b'>')?;
+    }
+    parser.check_decoded(parser.span_from(start))?;
+    parser.text_from(start, if is_enclosed { format!("<{name}>") } else { name.into() })
 }

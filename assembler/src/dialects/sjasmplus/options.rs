@@ -25,7 +25,7 @@ pub struct Options {
 }
 
 pub fn change(host: &mut dyn Host, given: Given) -> Result<()> {
-    let words = host.reader().sources.text(given.text).to_owned();
+    let words = host.written(given.text).to_owned();
     let Options { now, pushed } = &mut state(host).options;
     for word in words.split_whitespace() {
         match word.to_ascii_lowercase().as_str() {

@@ -2,35 +2,36 @@
 //! the device's memory.
 
 use super::device::TOP;
-use super::machine::{Machine, Outcome, Request, defer};
-use super::{custom, keep, keep_some, operands};
+use super::machine::{Machine, Outcome, Request, deferred};
+use super::{custom, operands};
 use crate::extension::*;
 
 /// The longest file that a source may ask for.
 const LARGEST: i64 = 64 << 20;
 
-/// Keeps a directive's arguments, one for each letter of `shape`: `f` is the name of a file, `w` a
-/// word and `n` a number. `F`, `W` and `?` are the same where the list may end before them, and
-/// `_` is a number that may also be empty.
-pub fn arguments(parser: &mut Parser, shape: &str) -> Result<()> {
-    for (index, kind) in shape.chars().enumerate() {
-        if parser.at_end() && !kind.is_ascii_lowercase() {
+/// Reads a directive's arguments, one for each letter of `shape`: `f` is the name of a file, `w` a
+/// word and `n` a number. `F`, `W` and `?` are the same where the list may end before
+/// them, and `_` is a number that may also be empty. `N` is a number that only a comma calls for.
+pub fn arguments(parser: &mut Parser, shape: &str) -> Result<Vec<Expr>> {
+    let mut exprs = Vec::with_capacity(shape.len());
+    for kind in shape.chars() {
+        if parser.at_end() && !kind.is_ascii_lowercase() || kind == 'N' && parser.peek() != b',' {
             break;
         }
-        if index > 0 {
+        if !exprs.is_empty() {
             parser.expect(b',')?;
         }
-        keep(parser, |parser| match kind {
-            'f' | 'F' => operands::file_name(parser),
-            'w' | 'W' => parser.expr_of(|parser| {
+        exprs.push(match kind {
+            'f' | 'F' => operands::file_name(parser)?,
+            'w' | 'W' => {
                 let word = parser.expect_word("a word")?;
-                parser.emit_text(parser.reader.names.text(word.folded).into(), word.at)
-            }),
-            '_' if parser.peek() == b',' => Ok(Expr::default()),
-            _ => parser.expression(),
-        })?;
+                parser.text_from(word.at, parser.reader.names.text(word.folded).to_owned())?
+            }
+            '_' if parser.peek() == b',' => Expr::default(),
+            _ => parser.expression()?,
+        });
     }
-    Ok(())
+    Ok(exprs)
 }
 
 /// The argument with this index, unless it is left out.
@@ -61,6 +62,7 @@ impl Stream {
 }
 
 /// An open `HEXOUT`.
+#[derive(Default)]
 pub struct HexFile {
     pub file: usize,
     text: Vec<u8>,
@@ -70,10 +72,6 @@ pub struct HexFile {
 }
 
 impl HexFile {
-    fn new(file: usize) -> Self {
-        Self { file, text: Vec::new(), address: 0, data: Vec::new() }
-    }
-
     pub fn write(&mut self, start: i64, bytes: &[u8]) {
         for (address, &byte) in (start..).zip(bytes) {
             if self.data.len() == 16 || self.address + self.data.len() as i64 != address {
@@ -155,19 +153,12 @@ pub fn open_output(machine: &mut Machine, request: &Request) -> Outcome {
     Ok(())
 }
 
-pub fn close_output(machine: &mut Machine, _: &Request) -> Outcome {
-    machine.close_output()
-}
-
 pub fn set_size(machine: &mut Machine, request: &Request) -> Outcome {
     let size = request.number(0, "the size", -1, LARGEST)?;
     let Ok(size) = usize::try_from(size) else { return Ok(()) };
-    match machine.output_size.replace(size) {
-        Some(earlier) if earlier != size => {
-            Err(format!("the size has already been set to {earlier}"))
-        }
-        _ => Ok(()),
-    }
+    let earlier = machine.output_size.replace(size).unwrap_or(size);
+    ensure!(earlier == size, format!("the size has already been set to {earlier}"));
+    Ok(())
 }
 
 /// `FPOS position`, which is relative if it has a sign.
@@ -179,13 +170,11 @@ pub fn seek(parser: &mut Parser) -> Result<Action> {
             (base + request.number(0, "the position", -base, LARGEST - base)?) as usize;
         Ok(())
     }
-    let run: Hook = match parser.peek() {
-        b'+' | b'-' => {
-            |host, given| defer(host, |m, r| move_to(m, r, true), given.exprs, given.text)
-        }
-        _ => |host, given| defer(host, |m, r| move_to(m, r, false), given.exprs, given.text),
+    let run = match parser.peek() {
+        b'+' | b'-' => deferred!(|machine, request| move_to(machine, request, true)),
+        _ => deferred!(|machine, request| move_to(machine, request, false)),
     };
-    custom(parser, run, |parser| keep_some(parser, 0))
+    custom(parser, run, |parser| arguments(parser, "n"))
 }
 
 pub fn binary(machine: &mut Machine, request: &Request) -> Outcome {
@@ -215,9 +204,8 @@ pub fn put_words(bytes: &mut [u8], words: &[(usize, u16)]) {
 pub fn plus3dos(machine: &mut Machine, request: &Request) -> Outcome {
     let (address, data) = machine.exact_range(request, 1)?;
     let kind = request.optional(3, "the type", 0, 3)?.unwrap_or(3);
-    let second = request
-        .word(4, "the second word")?
-        .unwrap_or([0x8000, 0xFFFF, 0xFFFF, address][kind as usize]);
+    let usual = [0x8000, 0xFFFF, 0xFFFF, address][kind as usize];
+    let second = request.word(4, "the second word")?.unwrap_or(usual);
     let third = request.word(5, "the third word")?.unwrap_or(data.len() as u16);
     let mut header = [0; 128];
     header[..10].copy_from_slice(b"PLUS3DOS\x1A\x01");
@@ -236,7 +224,7 @@ fn hex_start(request: &Request, index: usize) -> Outcome<Option<Option<u16>>> {
 /// `SAVEHEX file, address, length, start`. No record crosses from one slot to the next.
 pub fn hex(machine: &mut Machine, request: &Request) -> Outcome {
     let ((address, data), mapping) = (machine.exact_range(request, 1)?, machine.mapping()?);
-    let mut hex = HexFile::new(0);
+    let mut hex = HexFile::default();
     for (start, place) in super::machine::pieces(&mapping, address.into(), data.len() as i64) {
         hex.write(start, &data[start as usize - usize::from(address)..][..place.len()]);
         hex.end_record();
@@ -246,7 +234,7 @@ pub fn hex(machine: &mut Machine, request: &Request) -> Outcome {
 
 pub fn open_hex(machine: &mut Machine, request: &Request) -> Outcome {
     machine.close_hex(machine.start);
-    machine.hex = Some(HexFile::new(machine.file(request)));
+    machine.hex = Some(HexFile { file: machine.file(request), ..HexFile::default() });
     Ok(())
 }
 

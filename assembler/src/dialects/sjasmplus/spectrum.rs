@@ -1,9 +1,9 @@
 //! The ZX Spectrum's memory as BASIC leaves it, its tapes and its snapshots.
 
 use super::device::Device;
-use super::machine::{Machine, Outcome, Request, defer};
+use super::machine::{Machine, Outcome, Request};
 use super::saves::{self, put_words};
-use super::{custom, unsupported};
+use super::unsupported;
 use crate::extension::*;
 
 const PAGE: usize = 0x4000;
@@ -91,19 +91,15 @@ pub fn snapshot(machine: &mut Machine, request: &Request) -> Outcome {
     // The registers as `USR` leaves them: I, the other set, HL, DE, BC, IY, IX, AF, SP, IM, border.
     let mut file = vec![0; 27];
     put_words(&mut file, &[(1, 0x2758), (3, 0x369B), (7, 0x44), (9, 0x2D2B), (11, 0x5CDC)]);
-    put_words(
-        &mut file,
-        &[(13, start), (15, 0x5C3A), (17, 0xFF3C), (21, 0x54), (23, stack as u16)],
-    );
+    put_words(&mut file, &[(13, start), (15, 0x5C3A), (17, 0xFF3C), (21, 0x54)]);
+    put_words(&mut file, &[(23, stack as u16)]);
     (file[0], file[25], file[26]) = (0x3F, 1, 7);
     let visible = if is_48k { [1, 2, 3] } else { [5, 2, mapping.slots[3].0 as usize] };
     let page = |number: usize| &memory[number * PAGE..][..PAGE];
     visible.iter().for_each(|&number| file.extend_from_slice(page(number)));
     if !is_48k {
         file.extend(start.to_le_bytes().into_iter().chain([(0x10 + visible[2]) as u8, 0]));
-        (0..8)
-            .filter(|it| !visible.contains(it))
-            .for_each(|number| file.extend_from_slice(page(number)));
+        file.extend((0..8).filter(|it| !visible.contains(it)).flat_map(page));
     }
     if is_48k && !is_whole {
         machine.warn("snapshot", "BASIC's stack is overwritten, so the start address takes the first two bytes of the screen");
@@ -126,10 +122,6 @@ impl Machine {
     }
 }
 
-pub fn empty_tape(machine: &mut Machine, request: &Request) -> Outcome {
-    machine.save(request, Vec::new())
-}
-
 fn flag(request: &Request, index: usize) -> Outcome<u8> {
     Ok(request.optional(index, "the flag", 0, 255)?.unwrap_or(0xFF) as u8)
 }
@@ -145,36 +137,27 @@ pub fn close_block(machine: &mut Machine, _: &Request) -> Outcome {
     machine.close_block()
 }
 
-pub fn save_tape(parser: &mut Parser) -> Result<Action> {
-    let word = parser.operation_span();
-    custom(
-        parser,
-        |host, given| defer(host, tape_file, given.exprs, given.text),
-        |parser| {
-            saves::arguments(parser, "f")?;
-            let shapes = [
-                ("basic", "wfnn??"),
-                ("code", "wfnn??"),
-                ("numbers", "wfnn?"),
-                ("chars", "wfnn?"),
-                ("headless", "wn??"),
-            ];
-            let has_comma = parser.eat(b',');
-            match shapes.iter().find(|it| {
-                has_comma
-                    && parser.sees(it.0)
-                    && parser.rest()[it.0.len()..].trim_start().starts_with(',')
-            }) {
-                Some((_, shape)) => saves::arguments(parser, shape),
-                None => Err(unsupported(word, "`SAVETAP` of all memory with a loader").help(
-                    "save blocks with `SAVETAP file, CODE, name, start, length`, or use `SAVESNA`",
-                )),
-            }
-        },
-    )
+/// Reads the arguments of `SAVETAP`.
+pub fn tape_arguments(parser: &mut Parser) -> Result<Vec<Expr>> {
+    let (word, file) = (parser.operation_span(), saves::arguments(parser, "f")?);
+    let has_comma = parser.eat(b',');
+    let is = |kind: &str| {
+        has_comma && parser.sees(kind) && parser.rest()[kind.len()..].trim_start().starts_with(',')
+    };
+    let shape = if is("basic") || is("code") {
+        "wfnn??"
+    } else if is("numbers") || is("chars") {
+        "wfnn?"
+    } else if is("headless") {
+        "wn??"
+    } else {
+        let help = "save blocks with `SAVETAP file, CODE, name, start, length`, or use `SAVESNA`";
+        return Err(unsupported(word, "`SAVETAP` of all memory with a loader").help(help));
+    };
+    Ok([file, saves::arguments(parser, shape)?].concat())
 }
 
-fn tape_file(machine: &mut Machine, request: &Request) -> Outcome {
+pub fn tape_file(machine: &mut Machine, request: &Request) -> Outcome {
     /// In a header, a line that does not run by itself, or a word that means nothing.
     const NONE: u16 = 0x8000;
     let file = machine.file(request);

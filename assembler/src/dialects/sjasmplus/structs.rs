@@ -1,9 +1,6 @@
 //! `STRUCT`, and the instances of a structure.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
-use super::{State, custom, data, device, head, integer_in, keep, keep_more, names, parse, state};
+use super::{State, data, device, head, integer_in, names, parse, seen};
 use crate::extension::*;
 
 /// The size of the largest structure.
@@ -42,6 +39,24 @@ enum Member {
 }
 
 impl Structure {
+    fn define_labels(
+        &self,
+        host: &mut dyn Host,
+        name: Name,
+        base: Value,
+        span: Span,
+    ) -> Result<()> {
+        names::facts(host).sizes.insert(name, self.size);
+        for (label, offset) in &self.labels {
+            host.charge(16 + label.len())?;
+            let full = host.reader().names.join(name, label, Name::EMPTY);
+            let value = host.apply(Binary::Add, &base, &Value::fixed(*offset), span)?;
+            names::note_place(host, full);
+            host.define_as(full, Definition::Constant, value, span)?;
+        }
+        Ok(())
+    }
+
     fn add(&mut self, member: Member) {
         self.size += match &member {
             Member::Number { bits, .. } => i64::from(bits / 8),
@@ -66,9 +81,9 @@ pub fn is_named(reader: &mut Reader, word: Word, operation: Operation) -> bool {
     may_be && find(reader, word.name).is_some()
 }
 
-pub fn heading(parser: &mut Parser) -> Result<()> {
-    keep(parser, |it| names::name(it, "the name of a structure"))?;
-    keep_more(parser, 0, 1)
+pub fn heading(parser: &mut Parser) -> Result<Vec<Expr>> {
+    let name = names::name(parser, "the name of a structure")?;
+    Ok([name].into_iter().chain(parser.next_expression()?).collect())
 }
 
 /// Reads the members up to `ENDS`.
@@ -92,31 +107,13 @@ pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
     let reader = host.reader();
     let written = names::written(reader, given.exprs[0]).unwrap_or_default();
     let name = names::structure_names(reader, written)[0];
-    names::define_constant(host, name, Value::fixed(structure.size), given.exprs[0].span)?;
-    define_labels(host, &structure, name, &Value::fixed(0), given.exprs[0].span)?;
+    host.define_as(name, Definition::Constant, Value::fixed(structure.size), given.exprs[0].span)?;
+    structure.define_labels(host, name, Value::fixed(0), given.exprs[0].span)?;
     let reader = host.reader();
     let hides = !matches!(reader.operation(written, reader.names.folded(written)), Operation::None);
     let structs = &mut reader.change_own::<State>().structs;
     structs.hiding.extend((hides && !structs.hiding.contains(&written)).then_some(written));
     structs.by_name.insert(name, Rc::new(structure));
-    Ok(())
-}
-
-fn define_labels(
-    host: &mut dyn Host,
-    structure: &Structure,
-    name: Name,
-    base: &Value,
-    span: Span,
-) -> Result<()> {
-    names::note_structure(host, name, structure.size);
-    for (label, offset) in &structure.labels {
-        host.charge(16 + label.len())?;
-        let full = names::joined(host.reader(), name, label);
-        let value = data::displaced(host, base, *offset, span)?;
-        names::note_place(host, full);
-        names::define_constant(host, full, value, span)?;
-    }
     Ok(())
 }
 
@@ -153,6 +150,11 @@ impl Cursor<'_> {
         let is_next = self.braces > 0 && self.eat(b'}');
         self.braces -= u32::from(is_next);
         is_next
+    }
+
+    fn expect_close(&mut self) -> Result<()> {
+        self.refill()?;
+        self.read(|parser| parser.expect(b'}')).map(|()| self.braces -= 1)
     }
 
     fn refill(&mut self) -> Result<()> {
@@ -205,9 +207,7 @@ impl Cursor<'_> {
             }
             more = self.eat(b',');
             if !more {
-                self.refill()?;
-                self.read(|parser| parser.expect(b'}'))?;
-                self.braces -= 1;
+                self.expect_close()?;
             }
         }
         Ok(bytes)
@@ -226,10 +226,10 @@ impl Cursor<'_> {
             self.refill()?;
             let start = self.rest;
             let (member, may_have_comma) = match member {
-                Member::Number { bits, value } => (
-                    Member::Number { bits: *bits, value: self.value()?.unwrap_or(value.clone()) },
-                    true,
-                ),
+                Member::Number { bits, value } => {
+                    let value = self.value()?.unwrap_or(value.clone());
+                    (Member::Number { bits: *bits, value }, true)
+                }
                 Member::Text(default) => {
                     self.host.charge(default.len() * 4)?;
                     let mut bytes = self.text(default.len())?;
@@ -249,9 +249,7 @@ impl Cursor<'_> {
             }
         }
         while self.braces > 0 {
-            self.refill()?;
-            self.read(|parser| parser.expect(b'}'))?;
-            self.braces -= 1;
+            self.expect_close()?;
         }
         Ok(())
     }
@@ -261,10 +259,9 @@ fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
     let line = cursor.rest;
     let label = cursor.read(|parser| {
         let word = head::at_margin(parser).then(|| parser.expect_word("a label")).transpose()?;
-        let name = word
-            .map(|it| format!(".{}", parser.reader.names.text(it.name).trim_start_matches('.')));
         head::eat_colon(parser);
-        Ok(name)
+        let name = word.map(|it| parser.reader.names.text(it.name).trim_start_matches('.'));
+        Ok(name.map(|it| format!(".{it}")))
     })?;
     structure.labels.extend(label.clone().map(|it| (it, structure.size)));
     let (kind, name) = cursor.read(|parser| match parser.peek() {
@@ -336,20 +333,15 @@ fn add_inner(
 
 /// `label name values`, or `label name = address`.
 pub static INSTANCE: Directive = Directive::new(|parser| {
-    let name = names::name(parser, "a structure")?;
-    let (label, is_placed) = (parser.label, parser.eat(b'='));
-    custom(parser, if is_placed { place } else { emit }, |parser| {
-        keep(parser, |_| Ok(name))?;
-        if is_placed {
-            parser.label = None;
-            keep(parser, |it| it.expression())?;
-        }
-        parser.reader.code.exprs.extend(label);
-        if !is_placed {
-            parser.rest_of_statement();
-        }
-        Ok(())
-    })
+    let mut exprs = vec![names::name(parser, "a structure")?];
+    if parser.eat(b'=') {
+        exprs.push(parser.expression()?);
+        exprs.extend(parser.label.take());
+        return parser.hook(place, &exprs, exprs[1].span);
+    }
+    exprs.extend(parser.label);
+    let values = parser.rest_of_statement();
+    parser.hook(emit, &exprs, values)
 });
 
 fn named(host: &mut dyn Host, name: Expr) -> Rc<Structure> {
@@ -361,17 +353,16 @@ fn place(host: &mut dyn Host, given: Given) -> Result<()> {
     let (structure, address) = (named(host, given.exprs[0]), host.evaluate(given.exprs[1])?);
     let Some(&label) = given.exprs.get(2) else { return Ok(()) };
     host.define(label, Definition::Constant, address.clone())?;
-    let name = state(host).names.last;
-    define_labels(host, &structure, name, &address, label.span)
+    let name = seen(host).names.last;
+    structure.define_labels(host, name, address, label.span)
 }
 
 fn emit(host: &mut dyn Host, given: Given) -> Result<()> {
     let structure = named(host, given.exprs[0]);
-    if let Some(label) =
-        given.exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some())
-    {
-        let (name, address) = (state(host).names.last, host.here());
-        define_labels(host, &structure, name, &address, label.span)?;
+    let label = given.exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some());
+    if let Some(label) = label {
+        let (name, address) = (seen(host).names.last, host.here());
+        structure.define_labels(host, name, address, label.span)?;
     }
     let rest = Span { start: given.exprs[0].span.end, ..host.statement() };
     let mut cursor = Cursor { host, rest, braces: 0 };
@@ -388,12 +379,9 @@ fn emit_member(host: &mut dyn Host, member: Member, span: Span) -> Result<()> {
         }
         Member::Block { size, fill: None } => {
             let count = host.reader().single(Op::Number(size), span);
+            let skip = Move::Space { units: 1, is_written: false };
             match device::keeps_memory(host) {
-                true => host.relocate(
-                    Move::Space { units: 1, is_written: false },
-                    [Some(count), None],
-                    span,
-                ),
+                true => host.relocate(skip, [Some(count), None], span),
                 false => host.run(Action::Space { bits: 8, count, value: None }, None, span),
             }
         }

@@ -1,7 +1,7 @@
 //! Replaces definitions and macro arguments in a statement before it is parsed.
 
 use super::defines::Meaning;
-use super::{State, head, parse, state};
+use super::{State, head, parse, seen};
 use crate::extension::*;
 
 /// How often a statement is searched again, and how deep indexes nest.
@@ -115,7 +115,7 @@ impl Round<'_> {
     fn run(&mut self, text: &str) -> Result<()> {
         self.host.charge(8 + text.len() / 2)?;
         let bytes = text.as_bytes();
-        let whole_words = state(self.host).options.now.whole_words;
+        let whole_words = seen(self.host).options.now.whole_words;
         let (mut at, mut copied, mut only_arguments) = (0, 0, false);
         while at < bytes.len() {
             let string_end = |at| if follows_word(bytes, at) { None } else { string_end(text, at) };
@@ -131,7 +131,7 @@ impl Round<'_> {
             while at < end {
                 let may_start = at == start || bytes[at] != b'_' && !whole_words;
                 let may_match =
-                    may_start && state(self.host).defines.filter.may_start(&bytes[at..end]);
+                    may_start && seen(self.host).defines.filter.may_start(&bytes[at..end]);
                 let found = may_match.then(|| self.find(&text[at..], end - at, only_arguments));
                 match found.transpose()?.flatten() {
                     Some((length, replacement)) => {
@@ -185,9 +185,9 @@ impl Round<'_> {
         only_arguments: bool,
     ) -> Result<Option<(usize, String)>> {
         let mut length = 0;
-        while length < name.min(state(self.host).defines.longest) {
+        while length < name.min(seen(self.host).defines.longest) {
             length += part_length(&text.as_bytes()[length..name]);
-            if state(self.host).options.now.whole_words {
+            if seen(self.host).options.now.whole_words {
                 length = name;
             }
             let (key, mut searched) = (&text[..length], 0);
@@ -198,7 +198,7 @@ impl Round<'_> {
                 }
                 searched += call.parameters.len().max(1);
             }
-            match state(self.host).defines.table.get(key).filter(|_| !only_arguments) {
+            match seen(self.host).defines.table.get(key).filter(|_| !only_arguments) {
                 Some(Meaning::Text(found)) => return Ok(Some((length, found.clone()))),
                 Some(&Meaning::Computed(compute)) => {
                     return Ok(Some((length, compute(self.host, self.span))));
@@ -226,7 +226,7 @@ impl Round<'_> {
         let index =
             (index != "#").then(|| index_value(self.host, index, self.span, self.depth + 1));
         let index = index.transpose()?;
-        let Some(Meaning::Array(items)) = state(self.host).defines.table.get(array) else {
+        let Some(Meaning::Array(items)) = seen(self.host).defines.table.get(array) else {
             return Ok((length, String::new()));
         };
         let found = match index {

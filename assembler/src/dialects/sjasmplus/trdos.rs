@@ -1,8 +1,8 @@
 //! TR-DOS: disk images, and single files with a Hobeta header.
 
-use super::machine::{Machine, Outcome, Request, defer};
+use super::data;
+use super::machine::{Machine, Outcome, Request};
 use super::saves::{self, put_words};
-use super::{custom, data, keep, string};
 use crate::extension::*;
 
 const SECTOR: usize = 256;
@@ -45,7 +45,7 @@ pub fn hobeta(machine: &mut Machine, request: &Request) -> Outcome {
 
 /// `INCHOB file, offset, length`.
 pub fn include_hobeta(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = string(host, given.exprs[0])?;
+    let name = host.evaluate_text(given.exprs[0])?;
     let file = host.read_file(&name, given.exprs[0].span)?;
     let contents = file.get(17..).and_then(|it| it.get(..word_at(&file, 11)));
     let contents =
@@ -69,25 +69,12 @@ pub fn empty_disk(machine: &mut Machine, request: &Request) -> Outcome {
 
 /// `SAVETRD file, name, address, length, line, length without variables`. With `|` before the name
 /// it replaces a file, and with `&` it adds sectors to one.
-pub fn save(parser: &mut Parser) -> Result<Action> {
-    custom(
-        parser,
-        |host, given| defer(host, save_to_disk, given.exprs, given.text),
-        |parser| {
-            saves::arguments(parser, "f")?;
-            parser.expect(b',')?;
-            keep(parser, |parser| {
-                parser.expr_of(|parser| {
-                    let mode = ["|", "&"]
-                        .into_iter()
-                        .find(|it| parser.eat(it.as_bytes()[0]))
-                        .unwrap_or("");
-                    parser.emit_text(mode.into(), parser.at)
-                })
-            })?;
-            saves::arguments(parser, "fnn??")
-        },
-    )
+pub fn save_arguments(parser: &mut Parser) -> Result<Vec<Expr>> {
+    let file = saves::arguments(parser, "f")?;
+    parser.expect(b',')?;
+    let mode = ["|", "&"].into_iter().find(|it| parser.eat(it.as_bytes()[0]));
+    let mode = parser.text_from(parser.at, mode.unwrap_or(""))?;
+    Ok([file, vec![mode], saves::arguments(parser, "fnn??")?].concat())
 }
 
 /// A disk that this source has made.
@@ -167,7 +154,7 @@ fn set_sector(bytes: &mut [u8], at: usize, sector: usize) {
         ((sector % SECTORS_IN_TRACK) as u8, (sector / SECTORS_IN_TRACK) as u8);
 }
 
-fn save_to_disk(machine: &mut Machine, request: &Request) -> Outcome {
+pub fn save(machine: &mut Machine, request: &Request) -> Outcome {
     let (mode, name) = (request.text(1), entry_name(request.bytes(2)));
     let (start, mut data) = machine.exact_range(request, 3)?;
     let (length, is_basic) = (data.len() as u16, name[8..] == *b"B");
@@ -178,9 +165,8 @@ fn save_to_disk(machine: &mut Machine, request: &Request) -> Outcome {
     data.extend(line.iter().flat_map(|&line| [0x80, 0xAA, line as u8, (line >> 8) as u8]));
     let mut entry = [&name[..], &if is_basic { length } else { start }.to_le_bytes()].concat();
     entry.truncate(11);
-    entry.extend(
-        request.word(6, "the length")?.filter(|_| is_basic).unwrap_or(length).to_le_bytes(),
-    );
+    let without_variables = request.word(6, "the length")?.filter(|_| is_basic);
+    entry.extend(without_variables.unwrap_or(length).to_le_bytes());
     let file = machine.named(request);
     if !machine.disks.contains(&file) {
         return Err("the disk must first be made in this source, with `EMPTYTRD`".into());
@@ -205,7 +191,7 @@ fn save_to_disk(machine: &mut Machine, request: &Request) -> Outcome {
 
 /// `INCTRD disk, name, offset, length`.
 pub fn include_from_disk(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (path, name) = (string(host, given.exprs[0])?, string(host, given.exprs[1])?);
+    let (path, name) = (host.evaluate_text(given.exprs[0])?, host.evaluate_text(given.exprs[1])?);
     let disk = host.read_file(&path, given.exprs[0].span)?;
     let wanted = entry_name(&host.reader().encode(&name, given.exprs[1].span)?);
     let entry = disk.chunks_exact(ENTRY).take(MOST_FILES).find(|it| it.starts_with(&wanted));
