@@ -33,7 +33,7 @@
         feature = "axx",
         feature = "im6100"
     )),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unused_imports, unused_macros)
 )]
 
 pub mod cpu;

@@ -125,16 +125,16 @@ fn emit_estimate(parser: &mut Parser, exact: Expr, steps: &[Estimate]) -> Expr {
 
 /// Defines a constant by its estimate, unless the core gives another value. The assembler resolves a
 /// whole chain of estimates between two passes, where the core would need a pass for each link.
-fn define(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (label, exact, estimate) = (given.exprs[0], given.exprs[1], given.exprs[2]);
+fn define(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
+    let (label, exact, estimate) = (exprs[0], exprs[1], exprs[2]);
     let agree = match (host.evaluate(exact), host.evaluate(estimate)) {
         (Ok(exact), Ok(estimate)) => {
-            host.integer(&exact, given.body)? == host.integer(&estimate, given.body)?
+            host.integer(&exact, body)? == host.integer(&estimate, body)?
         }
         _ => false,
     };
     let value = if agree { estimate } else { exact };
-    host.run(Action::Define { kind: Definition::Constant, value }, Some(label), given.body)
+    host.run(Action::Define { kind: Definition::Constant, value }, Some(label), body)
 }
 
 /// The value of an expression, given its form, the address and its labels.
@@ -180,9 +180,7 @@ fn space(parser: &mut Parser, units: i64, value: Option<i64>) -> Result<Action> 
 
 fn ascii(parser: &mut Parser, end: &str) -> Result<Action> {
     let (start, mut text) = (parser.at, String::new());
-    if parser.peek() != QUOTE.mark {
-        return Err(parser.expected("a string in double quotes"));
-    }
+    ensure!(parser.peek() == QUOTE.mark, parser.expected("a string in double quotes"));
     parser.string(QUOTE, &mut text)?;
     let item = parser.text_from(start, text + end)?;
     let items = parser.list_of(&[item]);

@@ -1,6 +1,6 @@
 //! The messages for text that cannot be read, with the likeliest cure.
 
-use super::dialect::Classes;
+use super::dialect::{Classes, Comment};
 use super::marks::belongs_to;
 use super::{Operation, Parser, Reader};
 use crate::cpu::{self, Mismatch, Piece};
@@ -23,6 +23,9 @@ impl Parser<'_> {
             let message = format!("expected {what}, but the statement ends here");
             return Fault::new(self.span(at, at), message);
         }
+        if let Some(fault) = self.dialect.comments.iter().find_map(|it| self.unclosed_comment(it)) {
+            return fault;
+        }
         let rest = self.rest();
         let first = rest.chars().next().unwrap_or_default();
         if !first.is_ascii_graphic() {
@@ -35,6 +38,23 @@ impl Parser<'_> {
         let found = &rest[..length];
         let message = format!("expected {what}, found {}", quoted(found));
         Fault::new(self.span(self.at, self.at + length), message).maybe_help(self.cure(found))
+    }
+
+    /// The error for a comment without an end that starts here, or with the operator just read.
+    fn unclosed_comment(&self, comment: &Comment) -> Option<Fault> {
+        let &Comment::Block(open, close) = comment else { return None };
+        let is_start = |&at: &usize| self.text[at..].starts_with(open.as_bytes());
+        let at = (self.at.saturating_sub(1)..=self.at).find(is_start)?;
+        let inside = self
+            .source
+            .text()
+            .get(at + open.len()..)
+            .filter(|_| !self.reader.unclosed.is_past_limit())?;
+        let mut nested = inside.match_indices(open);
+        let is_closed =
+            inside.match_indices(close).any(|end| nested.next().is_none_or(|it| it > end));
+        let fault = Fault::new(self.span(at, at + open.len()), "this comment is never closed");
+        (!is_closed).then(|| fault.help(format!("end it with `{close}`")))
     }
 
     fn cure(&self, found: &str) -> Option<String> {

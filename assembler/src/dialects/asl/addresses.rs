@@ -58,10 +58,10 @@ pub fn move_to(host: &mut dyn Host, address: Value, span: Span) -> Result<()> {
     set_origin(host, Origin::Phase, run, span)
 }
 
-pub fn relative_origin(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (load, distance) = (host.load_address(), host.evaluate(given.exprs[0])?);
-    let address = host.apply(Binary::Add, &load, &distance, given.text)?;
-    move_to(host, address, given.text)
+pub fn relative_origin(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let (load, distance) = (host.load_address(), host.evaluate(exprs[0])?);
+    let address = host.apply(Binary::Add, &load, &distance, text)?;
+    move_to(host, address, text)
 }
 
 pub fn phase(host: &mut dyn Host, given: Given) -> Result<()> {
@@ -81,12 +81,12 @@ pub fn dephase(host: &mut dyn Host, given: Given) -> Result<()> {
     host.run(Action::Dephase, None, given.text)
 }
 
-pub fn segment(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = host.written(given.text);
+pub fn segment(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
+    let name = host.written(text);
     let Some(index) = SEGMENTS.iter().position(|it| it.0.eq_ignore_ascii_case(name)) else {
-        return Err(Fault::new(given.text, "expected `CODE`, `IDATA`, `XDATA` or `IO`"));
+        bail!(text, "expected `CODE`, `IDATA`, `XDATA` or `IO`");
     };
-    select(host, index, given.text)
+    select(host, index, text)
 }
 
 pub fn select(host: &mut dyn Host, segment: usize, span: Span) -> Result<()> {

@@ -134,7 +134,7 @@ fn evaluate(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Valu
     const DEEPEST: u32 = 8;
     let text = arguments[0].as_str(span)?.trim().replace(['\n', '\r'], " ");
     if state(host).evaluations == DEEPEST {
-        return Err(Fault::new(span, format!("`VAL` nests deeper than the limit of {DEEPEST}")));
+        bail!(span, "`VAL` nests deeper than the limit of {DEEPEST}");
     }
     let text = host.reader().substituted(text, span)?;
     let expr = super::tools::parse(host, text, |it| it.expression())?;

@@ -33,9 +33,9 @@ pub fn code_of(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<V
     Ok(Value::fixed(mapped.map_or(-1, i64::from)))
 }
 
-pub fn charset(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn charset(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
     // An empty last argument takes characters out of the table.
-    let exprs = tools::parse(host, given.text, |parser| {
+    let exprs = tools::parse(host, text, |parser| {
         if parser.at_end() {
             return Ok(Vec::new());
         }
@@ -50,28 +50,26 @@ pub fn charset(host: &mut dyn Host, given: Given) -> Result<()> {
             return Ok(());
         }
         [Some(file)] => {
-            let bytes = host.read_file(file.as_str(given.text)?, given.text)?;
-            ensure!(bytes.len() >= 256, given.text, "the file has fewer than 256 bytes");
+            let bytes = host.read_file(file.as_str(text)?, text)?;
+            ensure!(bytes.len() >= 256, text, "the file has fewer than 256 bytes");
             (0, bytes[..256].iter().map(|&it| Some(it.into())).collect())
         }
         [Some(first), Some(codes)] if builtins::text_of(codes).is_some() => {
-            let codes = builtins::characters(host, codes, given.text)?;
-            (byte(host, first, given.text)?, codes.into_iter().map(|it| Some(it.into())).collect())
+            let codes = builtins::characters(host, codes, text)?;
+            (byte(host, first, text)?, codes.into_iter().map(|it| Some(it.into())).collect())
         }
         [Some(first @ last), code] | [Some(first), Some(last), code] => {
-            let (first, last) = (byte(host, first, given.text)?, byte(host, last, given.text)?);
-            if last < first {
-                return Err(Fault::new(given.text, "the range ends before it starts"));
-            }
-            let code = code.as_ref().map(|it| byte(host, it, given.text)).transpose()?;
+            let (first, last) = (byte(host, first, text)?, byte(host, last, text)?);
+            ensure!(last >= first, text, "the range ends before it starts");
+            let code = code.as_ref().map(|it| byte(host, it, text)).transpose()?;
             (first, (0..=last - first).map(|step| Some(code? + step)).collect())
         }
-        _ => return Err(Fault::new(given.text, "`CHARSET` takes at most 3 arguments")),
+        _ => bail!(text, "`CHARSET` takes at most 3 arguments"),
     };
     let unchanged = || Box::new(std::array::from_fn(|it| Some(it as u8)));
     let table = host.reader().change().translation.get_or_insert_with(unchanged);
     let Some(entries) = table.get_mut(first..first + codes.len()) else {
-        return Err(Fault::new(given.text, "this goes past character 255"));
+        bail!(text, "this goes past character 255");
     };
     entries.iter_mut().zip(codes).for_each(|(entry, code)| *entry = code.map(|it| it as u8));
     Ok(())
@@ -99,7 +97,7 @@ pub fn code_page(host: &mut dyn Host, given: Given) -> Result<()> {
         let Charsets { current, others } = &reading(reader).charsets;
         if model != *current && !others.contains_key(&model) {
             let model = quoted(reader.names.text(model));
-            return Err(Fault::new(given.text, format!("there is no code page {model}")));
+            bail!(given.text, "there is no code page {model}");
         }
         select(reader, model);
     }

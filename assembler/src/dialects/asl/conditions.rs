@@ -47,10 +47,10 @@ pub const EXISTS: Test = |parser| {
 };
 
 /// What stands before the first `CASE` is always assembled.
-pub fn switch(host: &mut dyn Host, given: Given) -> Result<()> {
-    let value = host.evaluate(given.exprs[0]);
-    let always = host.reader().single(Op::Number(1), given.text);
-    host.run(Action::If(always), None, given.text)?;
+pub fn switch(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let value = host.evaluate(exprs[0]);
+    let always = host.reader().single(Op::Number(1), text);
+    host.run(Action::If(always), None, text)?;
     let depth = host.open_conditions();
     let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth < depth));
@@ -67,23 +67,23 @@ pub fn parse_case(parser: &mut Parser) -> Result<Action> {
 }
 
 /// A `CASE` with its condition, or an `ELSECASE` without.
-pub fn case(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn case(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
     let depth = host.open_conditions();
     let switches = &mut state(host).switches;
     switches.truncate(switches.partition_point(|it| it.depth <= depth));
     let Some(switch) = switches.last_mut().filter(|it| it.depth == depth) else {
-        return Err(Fault::new(given.body, "there is no `SWITCH` for this case"));
+        bail!(body, "there is no `SWITCH` for this case");
     };
-    let action = match (std::mem::replace(&mut switch.has_case, true), given.exprs.first()) {
+    let action = match (std::mem::replace(&mut switch.has_case, true), exprs.first()) {
         (true, Some(&condition)) => Action::ElseIf(condition),
         (true, None) => Action::Else,
         (false, Some(&condition)) => {
-            host.run(Action::EndIf, None, given.body)?;
+            host.run(Action::EndIf, None, body)?;
             Action::If(condition)
         }
         (false, None) => return Ok(()),
     };
-    host.run(action, None, given.body)
+    host.run(action, None, body)
 }
 
 /// Whether one of the values is that of the innermost `SWITCH`. Types are not converted.
@@ -100,15 +100,12 @@ pub fn matches(host: &mut dyn Host, values: &[Value], span: Span) -> Result<Valu
 }
 
 /// Runs a block whose statements may fail. AS's messages from 1000 on are errors.
-pub fn expect(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn expect(host: &mut dyn Host, Given { exprs, text, body }: Given) -> Result<()> {
     let mut expected = 0;
-    for &number in given.exprs {
+    for &number in exprs {
         expected += u32::from(host.evaluate_integer(number)? >= Some(1000));
     }
-    let errors = host.attempt(given.body)?;
-    if errors != expected {
-        let message = format!("the block has {errors} faulty statements, not {expected}");
-        return Err(Fault::new(given.text, message));
-    }
+    let errors = host.attempt(body)?;
+    ensure!(errors == expected, text, "the block has {errors} faulty statements, not {expected}");
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The formats that real numbers are stored in. All results have their highest byte first.
 
+use crate::extension::*;
+
 /// IEEE 754's binary format of so many bits, or the x87's for 80.
 pub fn binary(real: f64, bits: u8) -> Result<u128, String> {
     let (exponent_bits, fraction_bits) = match bits {
@@ -21,9 +23,7 @@ pub fn binary(real: f64, bits: u8) -> Result<u128, String> {
     exponent += bias - 1;
     let packed = ((exponent as u128) << fraction_bits) + significand;
     let (exponent, sign) = (packed >> fraction_bits, u128::from(real.is_sign_negative()));
-    if exponent >= (1 << exponent_bits) - 1 {
-        return Err(format!("{real:e} is too large for {bits} bits"));
-    }
+    ensure!(exponent < (1 << exponent_bits) - 1, format!("{real:e} is too large for {bits} bits"));
     Ok(match bits {
         80 | 96 => (sign << 15 | exponent) << (bits - 16) | significand,
         _ => sign << (bits - 1) | packed,

@@ -80,7 +80,7 @@ pub fn parameter_name(written: &str, span: Span) -> Result<String> {
 fn read_signature(parser: &mut Parser) -> Result<Signature> {
     let (written, options) = split_options(parser)?;
     if let Some(&TextArgument { span, .. }) = written.get(usize::from(u8::MAX)) {
-        return Err(Fault::new(span, format!("a macro is limited to {} parameters", u8::MAX)));
+        bail!(span, "a macro is limited to {} parameters", u8::MAX);
     }
     let parameter = |TextArgument { span, .. }| {
         let written = parser.slice(span);
@@ -151,10 +151,10 @@ fn bind(
         if let Some((index, value)) = keyword {
             has_keyword = true;
             if arguments[index].replace(value.trim_start().to_owned()).is_some() {
-                return Err(Fault::new(span, "this parameter already has an argument"));
+                bail!(span, "this parameter already has an argument");
             }
         } else if has_keyword {
-            return Err(Fault::new(span, "after a keyword argument, all others must be named too"));
+            bail!(span, "after a keyword argument, all others must be named too");
         } else {
             arguments[position] = Some(text).filter(|it| !it.is_empty());
         }
@@ -190,7 +190,7 @@ pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
 /// Drops the first argument, for the lines of the macro that remain.
 pub fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
     let (Some(0), Some(call)) = (host.nesting().repeats_in_call, host.calls().last_mut()) else {
-        return Err(Fault::new(given.body, "`SHIFT` belongs in a macro, outside any repeat"));
+        bail!(given.body, "`SHIFT` belongs in a macro, outside any repeat");
     };
     call.shift();
     call.implicit[0].1 = call.arguments.join(",");

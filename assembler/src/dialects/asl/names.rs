@@ -89,7 +89,7 @@ pub fn resolve(
     };
     let predefined = word(host.reader(), name).predefined;
     if predefined.is_some_and(|it| state(host).names.predefined_uses >> it & 1 != 0) {
-        return Err(Fault::new(span, "this symbol is predefined, and that value has been used"));
+        bail!(span, "this symbol is predefined, and that value has been used");
     }
     take_over(host.reader(), name);
     let (access, segment) = match kind {

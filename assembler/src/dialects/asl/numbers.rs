@@ -110,10 +110,10 @@ pub fn relaxed(host: &mut dyn Host, given: Given) -> Result<()> {
     Ok(())
 }
 
-pub fn int_syntax(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn int_syntax(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
     let reader = host.reader();
     let mut notations = reading(reader).numbers.notations;
-    for change in reader.sources.text(given.text).split(',').map(str::trim) {
+    for change in reader.sources.text(text).split(',').map(str::trim) {
         let (sign, name) = change.split_at_checked(1).unwrap_or_default();
         match (sign, NOTATIONS.iter().position(|it| it.0.eq_ignore_ascii_case(name))) {
             ("+", Some(index)) => notations |= 1 << index,
@@ -121,16 +121,13 @@ pub fn int_syntax(host: &mut dyn Host, given: Given) -> Result<()> {
             _ => {
                 let names = NOTATIONS.map(|it| it.0).join(" ");
                 let fault =
-                    Fault::new(given.text, format!("{} is no change of notation", quoted(change)));
+                    Fault::new(text, format!("{} is no change of notation", quoted(change)));
                 return Err(fault.help(format!("write `+` or `-` and one of {names}")));
             }
         }
     }
     if notations & BOTH_ZEROS == BOTH_ZEROS {
-        return Err(Fault::new(
-            given.text,
-            "a leading zero cannot mean both octal and hexadecimal",
-        ));
+        bail!(text, "a leading zero cannot mean both octal and hexadecimal");
     }
     change(reader).numbers.notations = notations;
     refresh(reader);

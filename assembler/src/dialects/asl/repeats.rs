@@ -9,13 +9,11 @@ fn read_repeat(host: &mut dyn Host, text: Span) -> Result<(Expr, Options)> {
     tools::parse(host, text, |parser| {
         let (given, options) = split_options(parser)?;
         let ([TextArgument { span, .. }], end) = (&given[..], parser.at) else {
-            return Err(Fault::new(text, "expected one expression"));
+            bail!(text, "expected one expression");
         };
         parser.at = span.start as usize;
         let expr = tools::value(parser)?;
-        if expr.span.end < span.end {
-            return Err(parser.expected("the end of the statement"));
-        }
+        ensure!(expr.span.end >= span.end, parser.expected("the end of the statement"));
         parser.at = end;
         Ok((expr, options))
     })
@@ -35,9 +33,7 @@ pub fn repeat_while(host: &mut dyn Host, given: Given) -> Result<()> {
 /// Reads the parameter of an `IRP` or an `IRPC`, and passes over the other arguments.
 fn read_loop(parser: &mut Parser) -> Result<(String, Vec<TextArgument>, Options)> {
     let (mut given, options) = split_options(parser)?;
-    if given.len() < 2 {
-        return Err(parser.expected("a parameter, and what it is to stand for"));
-    }
+    ensure!(given.len() >= 2, parser.expected("a parameter, and what it is to stand for"));
     let first = given.remove(0).span;
     Ok((parameter_name(parser.slice(first), first)?, given, options))
 }
@@ -59,11 +55,11 @@ pub fn over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
     repeat_over(host, &name, texts(list), options, given.body)
 }
 
-pub fn over_characters(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (name, list, options) = tools::parse(host, given.text, read_loop)?;
+pub fn over_characters(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
+    let (name, list, options) = tools::parse(host, text, read_loop)?;
     let expr = host.reader().parse(list[0].span, |parser| parser.expression())?;
     if expr.span.end < list[list.len() - 1].span.end {
-        return Err(Fault::new(given.text, "`IRPC` takes a parameter and one string"));
+        bail!(text, "`IRPC` takes a parameter and one string");
     }
     let value = host.evaluate(expr)?;
     if value.is_unknown(host.tape()) {
@@ -76,5 +72,5 @@ pub fn over_characters(host: &mut dyn Host, given: Given) -> Result<()> {
     };
     let characters = value.as_str(expr.span)?;
     host.charge(characters.len() * 32)?;
-    repeat_over(host, &name, characters.chars().map(spelt).collect(), options, given.body)
+    repeat_over(host, &name, characters.chars().map(spelt).collect(), options, body)
 }

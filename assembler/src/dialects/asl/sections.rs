@@ -52,12 +52,7 @@ fn section_name(parser: &mut Parser) -> Result<Name> {
 
 pub fn begin(host: &mut dyn Host, given: Given) -> Result<()> {
     let (name, level) = (tools::parse(host, given.text, section_name)?, state(host).sections.len());
-    if level == DEEPEST {
-        return Err(Fault::new(
-            given.text,
-            format!("sections nest deeper than the limit of {DEEPEST}"),
-        ));
-    }
+    ensure!(level != DEEPEST, given.text, "sections nest deeper than the limit of {DEEPEST}");
     let (outer, prefix) =
         (scope_at(host, level), host.reader().names.join(name, "::", Name::EMPTY));
     let prefix = host.find(Sought::Member(outer, prefix), Access::Define);
@@ -67,12 +62,12 @@ pub fn begin(host: &mut dyn Host, given: Given) -> Result<()> {
     Ok(())
 }
 
-pub fn end(host: &mut dyn Host, given: Given) -> Result<()> {
-    let closed = tools::parse(host, given.text, |parser| {
+pub fn end(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
+    let closed = tools::parse(host, text, |parser| {
         (!parser.at_end()).then(|| section_name(parser)).transpose()
     })?;
     let Some(section) = state(host).sections.last_mut() else {
-        return Err(Fault::new(given.body, "`ENDSECTION` has no `SECTION` before it"));
+        bail!(body, "`ENDSECTION` has no `SECTION` before it");
     };
     let (name, first_macro, global) =
         (section.name, section.macros, std::mem::take(&mut section.global));
@@ -84,7 +79,7 @@ pub fn end(host: &mut dyn Host, given: Given) -> Result<()> {
     macros::forget_from(host.reader(), first_macro);
     if closed.is_some_and(|it| it != name) {
         let open = quoted(host.reader().names.text(name));
-        return Err(Fault::new(given.text, format!("the section that is open here is {open}")));
+        bail!(text, "the section that is open here is {open}");
     }
     exported
 }

@@ -76,10 +76,7 @@ pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<
             it @ ("extnames" | "noextnames") => has_prefix = it == "extnames",
             it @ ("dots" | "nodots") => is_dotted = it == "dots",
             _ => {
-                return Err(Fault::new(
-                    option,
-                    "expected `DOTS`, `NODOTS`, `EXTNAMES` or `NOEXTNAMES`",
-                ));
+                bail!(option, "expected `DOTS`, `NODOTS`, `EXTNAMES` or `NOEXTNAMES`");
             }
         }
     }
@@ -87,13 +84,12 @@ pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<
     let mut name = given.exprs.first().map(|&it| host.name_of(it)).transpose()?;
     let open = &reading(host.reader()).structures.open;
     if open.len() == DEEPEST {
-        let message = format!("structures nest deeper than the limit of {DEEPEST}");
-        return Err(Fault::new(given.body, message));
+        bail!(given.body, "structures nest deeper than the limit of {DEEPEST}");
     }
     let (mut prefix, start) = match open.last().map(|it| it.prefix.clone()) {
         Some(prefix) => (prefix, tools::address(host, given.body)?),
         None if name.is_none() => {
-            return Err(Fault::new(given.body, "only a structure inside another can lack a name"));
+            bail!(given.body, "only a structure inside another can lack a name");
         }
         None => addresses::count_from(host, Some(Value::fixed(0)), given.body)
             .map(|()| Default::default())?,
@@ -113,28 +109,28 @@ pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<
 }
 
 /// The argument, if there is one, is the name for the size.
-pub fn end(host: &mut dyn Host, given: Given) -> Result<()> {
-    let here = tools::address(host, given.body)?;
+pub fn end(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
+    let here = tools::address(host, body)?;
     let Some(Open { name, start, mut structure, .. }) = change(host.reader()).structures.open.pop()
     else {
-        return Err(Fault::new(given.body, "there is no structure here to end"));
+        bail!(body, "there is no structure here to end");
     };
     structure.size = structure.size.max(here - start);
     let (size, separator) = (structure.size, structure.separator);
     if reading(host.reader()).structures.is_open() {
-        addresses::move_to(host, Value::fixed(start + size), given.body)?;
-        end_member(host, given.body)?;
+        addresses::move_to(host, Value::fixed(start + size), body)?;
+        end_member(host, body)?;
     } else {
-        addresses::count_from(host, None, given.body)?;
+        addresses::count_from(host, None, body)?;
     }
     let Some(name) = name else { return Ok(()) };
     change(host.reader()).structures.defined.insert(name, Rc::new(structure));
-    let length = tools::parse(host, given.text, |parser| {
+    let length = tools::parse(host, text, |parser| {
         let names = &mut parser.reader.names;
         let usual = names.intern(&format!("{}{separator}len", names.text(name)));
         Ok(if parser.sees_word() { parser.word().folded } else { usual })
     })?;
-    define(host, length, Value::fixed(size), given.body)
+    define(host, length, Value::fixed(size), body)
 }
 
 /// In a union, goes back to its start.
@@ -168,20 +164,17 @@ pub const INSTANCE: Directive = Directive::new(|parser| {
     parser.hook(instance, &exprs, word)
 });
 
-fn instance(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (label, name) = (host.name_of(given.exprs[0])?, host.name_of(given.exprs[1])?);
+fn instance(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
+    let (label, name) = (host.name_of(exprs[0])?, host.name_of(exprs[1])?);
     let structure =
         reading(host.reader()).structures.defined.get(&name).cloned().unwrap_or_default();
     let (separator, base) = (structure.separator, host.here());
     // The names of the elements, in the order of their addresses, and their members.
     let mut elements = vec![host.reader().names.text(label).to_owned()];
-    for &dimension in &given.exprs[2..] {
+    for &dimension in &exprs[2..] {
         let count = host.evaluate_integer(dimension)?.unwrap_or(1);
         if !(1..=1 << 16).contains(&count) {
-            return Err(Fault::new(
-                dimension.span,
-                format!("a dimension is 1 to 65536, not {count}"),
-            ));
+            bail!(dimension.span, "a dimension is 1 to 65536, not {count}");
         }
         host.charge((elements.len() * count as usize).saturating_mul(64 + elements[0].len()))?;
         let inner =
@@ -189,20 +182,20 @@ fn instance(host: &mut dyn Host, given: Given) -> Result<()> {
         elements = elements.iter().flat_map(inner).collect();
     }
     let is_member = reading(host.reader()).structures.is_open();
-    let start = if is_member { tools::address(host, given.body)? } else { 0 };
+    let start = if is_member { tools::address(host, body)? } else { 0 };
     for (index, element) in elements.iter().enumerate() {
-        let own = (given.exprs.len() > 2).then(|| (element.clone(), 0));
+        let own = (exprs.len() > 2).then(|| (element.clone(), 0));
         let members =
             structure.members.iter().map(|it| (format!("{element}{separator}{}", it.0), it.1));
         for (name, offset) in own.into_iter().chain(members) {
             let offset = offset.saturating_add(structure.size.saturating_mul(index as i64));
             let name = host.reader().names.intern(&name);
             let name = add_member(host, name, start.saturating_add(offset))?;
-            let address = host.apply(Binary::Add, &base, &Value::fixed(offset), given.body)?;
-            define(host, name, address, given.exprs[0].span)?;
+            let address = host.apply(Binary::Add, &base, &Value::fixed(offset), body)?;
+            define(host, name, address, exprs[0].span)?;
         }
     }
     let size = Value::fixed(structure.size.saturating_mul(elements.len() as i64));
-    let size = host.reader().constant(size, given.body);
+    let size = host.reader().constant(size, body);
     reserve(host, size)
 }

@@ -67,16 +67,14 @@ pub fn function(parser: &mut Parser) -> Result<Action> {
         let name = parser.expect_word("a parameter")?.folded;
         names::take_over(parser.reader, name);
         parser.reader.code.names.push(name);
-        if !tools::next_argument(parser) {
-            return Err(parser.expected("`,` and the function's expression"));
-        }
+        ensure!(tools::next_argument(parser), parser.expected("`,` and the function's expression"));
     }
     let parameters = List::new(first, parser.reader.code.names.len());
     let expression = Some(parser.expression()?.span);
     let label = parser.label.unwrap_or_default();
     let Op::Name { reference, joined: false, .. } = parser.reader.code.ops[label.end as usize - 1]
     else {
-        return Err(Fault::new(label.span, "the name of a function cannot be composed"));
+        bail!(label.span, "the name of a function cannot be composed");
     };
     if !names::word(parser.reader, reference.name).is_function {
         names::change_word(parser.reader, reference.name).is_function = true;

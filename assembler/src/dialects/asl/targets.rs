@@ -80,16 +80,16 @@ fn switch_to(host: &mut dyn Host, name: String, span: Span) -> Result<()> {
     Ok(())
 }
 
-pub fn cpu(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = tools::parse(host, given.text, |it| it.plain_text("the name of a CPU"))?;
+pub fn cpu(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
+    let name = tools::parse(host, text, |it| it.plain_text("the name of a CPU"))?;
     let name = host.evaluate_text(name)?;
-    switch_to(host, name, given.text)?;
-    addresses::select(host, 0, given.text)
+    switch_to(host, name, text)?;
+    addresses::select(host, 0, text)
 }
 
 pub fn big_endian(host: &mut dyn Host, given: Given) -> Result<()> {
     if reading(host.reader()).target.family != Family::Signetics {
-        return Err(Fault::new(given.body, "only the 2650 has a choice of byte order"));
+        bail!(given.body, "only the 2650 has a choice of byte order");
     }
     change(host.reader()).target.is_big_endian = tools::switch(host, given.text)?;
     Ok(())
@@ -105,15 +105,15 @@ pub fn save(host: &mut dyn Host, _: Given) -> Result<()> {
     host.charge(32)
 }
 
-pub fn restore(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn restore(host: &mut dyn Host, Given { body, .. }: Given) -> Result<()> {
     let Some(Saved { cpu, segment, code_page }) = state(host).saved.pop() else {
-        return Err(Fault::new(given.body, "`RESTORE` has no `SAVE` before it"));
+        bail!(body, "`RESTORE` has no `SAVE` before it");
     };
     charsets::select(host.reader(), code_page);
     if !cpu.is_empty() && !cpu.eq_ignore_ascii_case(&reading(host.reader()).target.name) {
-        switch_to(host, cpu, given.body)?;
+        switch_to(host, cpu, body)?;
     }
-    addresses::select(host, segment, given.body)
+    addresses::select(host, segment, body)
 }
 
 /// For each register, the CPU's own directive that takes its value, or none for `NOTHING`.
@@ -127,8 +127,8 @@ const REGISTERS: &[(&str, &str)] = &[
     ("mb", "membank"),
 ];
 
-pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
-    let pairs = tools::parse(host, given.text, |parser| {
+pub fn assume(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
+    let pairs = tools::parse(host, text, |parser| {
         let mut pairs = Vec::new();
         while pairs.is_empty() || parser.eat(b',') {
             let register = parser.expect_word("a register")?.folded;
@@ -145,7 +145,7 @@ pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
         let found = REGISTERS.iter().find(|it| it.0 == name && cpu.core.knows(it.1));
         let Some((_, mnemonic)) = found else {
             bail!(
-                given.text,
+                text,
                 "nothing can be assumed of {} on the {}",
                 quoted(name),
                 cpu.description.name
@@ -157,11 +157,7 @@ pub fn assume(host: &mut dyn Host, given: Given) -> Result<()> {
         let assumed = &mut change(reader).target.assumed;
         assumed.retain(|it| it.0 != register);
         assumed.extend(value.map(|it| (register, it)));
-        host.run(
-            Action::Instruction { mnemonic, parts, choices: 0, text: given.text },
-            None,
-            given.text,
-        )?;
+        host.run(Action::Instruction { mnemonic, parts, choices: 0, text }, None, text)?;
     }
     Ok(())
 }

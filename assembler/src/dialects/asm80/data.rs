@@ -60,20 +60,20 @@ fn byte_values(host: &mut dyn Host, items: &[Expr]) -> Result<Vec<Value>> {
 }
 
 /// Bit 7 is set in the last byte and in no other.
-fn emit_with_end_mark(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut bytes = byte_values(host, given.exprs)?;
+fn emit_with_end_mark(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let mut bytes = byte_values(host, exprs)?;
     // The higher bits stay, so that a value which is no byte is still an error.
     let last = bytes.len().saturating_sub(1);
     for (index, byte) in bytes.iter_mut().enumerate() {
         let (op, mask) = if index == last { (Binary::Or, 0x80) } else { (Binary::And, !0x80) };
-        *byte = host.apply(op, byte, &Value::fixed(mask), given.text)?;
+        *byte = host.apply(op, byte, &Value::fixed(mask), text)?;
     }
-    host.emit(&bytes, 8, given.text)
+    host.emit(&bytes, 8, text)
 }
 
-fn emit_reals<const BITS: u8>(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut values = Vec::with_capacity(given.exprs.len());
-    for &item in given.exprs {
+fn emit_reals<const BITS: u8>(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
+    let mut values = Vec::with_capacity(exprs.len());
+    for &item in exprs {
         let value = host.evaluate(item)?;
         let real = as_real(host, &value, item.span)?;
         let encoded = match BITS {
@@ -86,7 +86,7 @@ fn emit_reals<const BITS: u8>(host: &mut dyn Host, given: Given) -> Result<()> {
         };
         values.push(Value::fixed(encoded as i64));
     }
-    host.emit(&values, BITS, given.exprs[0].span)
+    host.emit(&values, BITS, exprs[0].span)
 }
 
 /// The ZX Spectrum's five bytes, first byte lowest: an exponent, and 32 bits of mantissa whose

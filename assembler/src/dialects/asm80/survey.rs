@@ -101,10 +101,7 @@ fn include_block(host: &mut dyn Host, given: Given) -> Result<()> {
     }
     host.charge(file.range().len() / 8)?;
     let Some(found) = find_block(host, file, block) else {
-        return Err(Fault::new(
-            span,
-            format!("the file has no whole block called {}", quoted(block)),
-        ));
+        bail!(span, "the file has no whole block called {}", quoted(block));
     };
     let text = host.written(found).to_owned();
     let text = host.reader().substituted(text, found)?;

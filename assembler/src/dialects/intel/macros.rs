@@ -19,9 +19,7 @@ const ARGUMENTS: ArgumentRules = ArgumentRules {
 /// By the time that it runs, its names have been replaced by unique ones.
 pub const LOCAL: Directive = Directive::new(|p| {
     let directive = p.operation_span();
-    if !p.rest().starts_with("??") {
-        return Err(Fault::new(directive, "`LOCAL` can stand only in a macro or a repeat"));
-    }
+    ensure!(p.rest().starts_with("??"), directive, "`LOCAL` can stand only in a macro or a repeat");
     p.names("a name").map(|_| Action::None)
 });
 pub const REPT: Directive =
@@ -57,13 +55,13 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Exp
     text_of(host, &mut call, &locals).map(|text| (call, Some(text)))
 }
 
-fn repeat(host: &mut dyn Host, given: Given) -> Result<()> {
-    if local_names(host, given.body)?.is_empty() {
-        return host.run(Action::Repeat(given.exprs[0]), None, given.body);
+fn repeat(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
+    if local_names(host, body)?.is_empty() {
+        return host.run(Action::Repeat(exprs[0]), None, body);
     }
-    match host.evaluate_integer(given.exprs[0])?.unwrap_or(0) {
+    match host.evaluate_integer(exprs[0])?.unwrap_or(0) {
         0 => Ok(()),
-        rounds => repeat_over(host, "", vec![String::new(); rounds as usize], given.body),
+        rounds => repeat_over(host, "", vec![String::new(); rounds as usize], body),
     }
 }
 
@@ -75,11 +73,10 @@ fn parameter_and_list(host: &mut dyn Host, text: Span) -> Result<[String; 2]> {
     })
 }
 
-fn repeat_over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
-    let [parameter, list] = parameter_and_list(host, given.text)?;
-    let arguments =
-        ARGUMENTS.split_text(host, &list, given.text, |_, at, _| Ok(string_at(&list, at)))?;
-    repeat_over(host, &parameter, arguments, given.body)
+fn repeat_over_arguments(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
+    let [parameter, list] = parameter_and_list(host, text)?;
+    let arguments = ARGUMENTS.split_text(host, &list, text, |_, at, _| Ok(string_at(&list, at)))?;
+    repeat_over(host, &parameter, arguments, body)
 }
 
 fn repeat_over_characters(host: &mut dyn Host, given: Given) -> Result<()> {

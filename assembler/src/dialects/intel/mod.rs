@@ -184,9 +184,7 @@ fn emit_in_turn<const BITS: u8>(host: &mut dyn Host, given: Given) -> Result<()>
 /// `MACLIB name` reads `name.LIB`.
 fn library(parser: &mut Parser) -> Result<Action> {
     let start = parser.at;
-    if parser.at_end() {
-        return Err(parser.expected("the name of a library"));
-    }
+    ensure!(!parser.at_end(), parser.expected("the name of a library"));
     let span = parser.rest_of_statement();
     let name = parser.slice(span);
     let extension = if name.contains('.') { "" } else { ".LIB" };

@@ -27,9 +27,7 @@ pub const REPT: Directive = Directive::new(|p| {
 pub const IRP: Directive = Directive::new(|p| {
     let start = p.expect_word("a parameter")?.at;
     p.expect(b',')?;
-    if p.at_end() {
-        return Err(p.expected("an argument"));
-    }
+    ensure!(!p.at_end(), p.expected("an argument"));
     p.rest_of_statement();
     p.hook(repeat_over_arguments, &[], p.span_from(start))
 })
@@ -45,9 +43,9 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Exp
     text_of(host, &call).map(|text| (call, Some(text)))
 }
 
-fn repeat_with_counter(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut number = |at: usize| host.evaluate_integer(given.exprs[at]).map(|it| it.unwrap_or(0));
-    let (count, first, step, counter) = (number(0)?, number(1)?, number(2)?, given.exprs[3]);
+fn repeat_with_counter(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
+    let mut number = |at: usize| host.evaluate_integer(exprs[at]).map(|it| it.unwrap_or(0));
+    let (count, first, step, counter) = (number(0)?, number(1)?, number(2)?, exprs[3]);
     let code = &mut host.reader().code;
     let start = code.names.len();
     if let Op::Name { reference, .. } = code.ops[counter.start as usize] {
@@ -56,23 +54,23 @@ fn repeat_with_counter(host: &mut dyn Host, given: Given) -> Result<()> {
     let names = List::new(start, code.names.len());
     let each = move |host: &mut dyn Host, round: u64| {
         host.charge(128)?;
-        host.run(Action::Local(names), None, given.body)?;
+        host.run(Action::Local(names), None, body)?;
         host.define(counter, Definition::Set, Value::fixed((first + step * round as i64) & 0xFFFF))
     };
-    host.repeat(Rounds::Hooked(count as u64, Rc::new(each)), given.body, None)
+    host.repeat(Rounds::Hooked(count as u64, Rc::new(each)), body, None)
 }
 
-fn repeat_over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut arguments = texts(ArgumentRules::COMMAS.split(host, given.text)?);
+fn repeat_over_arguments(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
+    let mut arguments = texts(ArgumentRules::COMMAS.split(host, text)?);
     let parameter = arguments.remove(0).replace('$', "");
-    let round = |it| text_of(host, &MacroCall::round(given.body, &parameter, it));
+    let round = |it| text_of(host, &MacroCall::round(body, &parameter, it));
     let rounds = arguments.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(rounds, given.body, None)
+    host.repeat_texts(rounds, body, None)
 }
 
 fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
     let Some(call) = host.nesting().repeats_in_call.and(host.calls().last_mut()) else {
-        return Err(Fault::new(given.text, "`.SHIFT` can stand only in a macro"));
+        bail!(given.text, "`.SHIFT` can stand only in a macro");
     };
     call.shift();
     let call = call.clone();

@@ -102,11 +102,11 @@ pub fn block(parser: &mut Parser) -> Result<Action> {
     }
 }
 
-fn filled_block(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (items, count) = given.exprs.split_at(given.exprs.len() - 1);
+fn filled_block(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let (items, count) = exprs.split_at(exprs.len() - 1);
     let bytes = item_bytes(host, items, 0, 0)?;
     let length = integer_in(host, count[0], "the length", bytes.len() as i64, LONGEST)?;
-    host.emit(&padded(bytes, length as usize), 8, given.text)
+    host.emit(&padded(bytes, length as usize), 8, text)
 }
 
 /// The bytes, with the last one or else 0 repeated up to this length.
@@ -123,14 +123,14 @@ pub fn alignment(host: &mut dyn Host, given: Option<Expr>) -> Result<i64> {
     Ok(multiple)
 }
 
-pub fn align(host: &mut dyn Host, given: Given) -> Result<()> {
-    let multiple = alignment(host, given.exprs.first().copied())?;
-    let to = host.reader().single(Op::Number(multiple), given.text);
-    match given.exprs.get(1).copied() {
+pub fn align(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let multiple = alignment(host, exprs.first().copied())?;
+    let to = host.reader().single(Op::Number(multiple), text);
+    match exprs.get(1).copied() {
         None if device::keeps_memory(host) => {
-            host.relocate(Move::Align { is_written: false }, [Some(to), None], given.text)
+            host.relocate(Move::Align { is_written: false }, [Some(to), None], text)
         }
-        value => host.run(Action::Align { to, value }, None, given.text),
+        value => host.run(Action::Align { to, value }, None, text),
     }
 }
 
@@ -141,7 +141,7 @@ pub fn graphics(host: &mut dyn Host, given: Given) -> Result<()> {
     let bits: Vec<u8> =
         unquoted.unwrap_or(written).bytes().filter(|it| !it.is_ascii_whitespace()).collect();
     if !bits.len().is_multiple_of(8) || !bits.is_ascii() {
-        return Err(Fault::new(given.text, "each byte needs eight ASCII characters"));
+        bail!(given.text, "each byte needs eight ASCII characters");
     }
     let byte =
         |bits: &[u8]| bits.iter().fold(0, |byte, it| byte << 1 | u8::from(!b"-._".contains(it)));
@@ -162,10 +162,7 @@ pub fn hexadecimal(host: &mut dyn Host, given: Given) -> Result<()> {
             at += 1;
         } else if !matches!(written[at], b' ' | b'\t' | b',' | b'"' | b'\'') {
             let start = given.text.start + at as u32;
-            return Err(Fault::new(
-                Span { start, ..given.text },
-                "expected two hexadecimal digits",
-            ));
+            bail!(Span { start, ..given.text }, "expected two hexadecimal digits");
         }
         at += 1;
     }
@@ -173,10 +170,10 @@ pub fn hexadecimal(host: &mut dyn Host, given: Given) -> Result<()> {
 }
 
 /// `INCBIN file, offset, length`.
-pub fn include_binary(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = host.evaluate_text(given.exprs[0])?;
-    let file = host.read_file(&name, given.exprs[0].span)?;
-    include_part(host, &file, &given.exprs[1..], given.text)
+pub fn include_binary(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let name = host.evaluate_text(exprs[0])?;
+    let file = host.read_file(&name, exprs[0].span)?;
+    include_part(host, &file, &exprs[1..], text)
 }
 
 /// Emits the part of a file that an offset and a length give. Negative ones count from its end.
@@ -191,8 +188,7 @@ pub fn include_part(host: &mut dyn Host, file: &[u8], bounds: &[Expr], text: Spa
     let start = if offset < 0 { size + offset } else { offset };
     let end = length.map_or(size, |it| if it < 0 { size + it } else { start + it });
     let Some(mut part) = file.get(start as usize..end as usize) else {
-        let message = format!("the file has {size} bytes, and so none from {start} to {end}");
-        return Err(Fault::new(text, message));
+        bail!(text, "the file has {size} bytes, and so none from {start} to {end}");
     };
     while !part.is_empty() {
         device::wrap_slot(host, text)?;

@@ -102,34 +102,34 @@ pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
     Ok(())
 }
 
-pub fn define_array(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (appends, name, value) = definition(host, given.text)?;
-    let items = macros::split(host, &value, given.text)?;
+pub fn define_array(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
+    let (appends, name, value) = definition(host, text)?;
+    let items = macros::split(host, &value, text)?;
     let defines = &mut state(host).defines;
     match (defines.table.get_mut(&name), appends) {
         _ if items.is_empty() => {
-            return Err(Fault::new(given.text, "expected the items of the array"));
+            bail!(text, "expected the items of the array");
         }
         (Some(Meaning::Array(earlier)), true) => earlier.extend(items),
         (None, false) => defines.insert(&name, Meaning::Array(items)),
         (_, true) => {
-            return Err(Fault::new(given.text, format!("there is no array {}", quoted(&name))));
+            bail!(text, "there is no array {}", quoted(&name));
         }
         (_, false) => {
-            return Err(defined_twice(&name, given.text).help("`DEFARRAY+` adds to an array"));
+            return Err(defined_twice(&name, text).help("`DEFARRAY+` adds to an array"));
         }
     }
     Ok(())
 }
 
-pub fn undefine(host: &mut dyn Host, given: Given) -> Result<()> {
-    if host.written(given.text) == "*" {
+pub fn undefine(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
+    if host.written(text) == "*" {
         state(host).defines.table.clear();
         return Ok(());
     }
-    match definition(host, given.text)? {
+    match definition(host, text)? {
         (false, name, rest) if rest.is_empty() => _ = state(host).defines.table.remove(&name),
-        _ => return Err(Fault::new(given.text, "expected one name, or `*`")),
+        _ => bail!(text, "expected one name, or `*`"),
     }
     Ok(())
 }

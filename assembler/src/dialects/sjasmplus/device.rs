@@ -136,10 +136,10 @@ pub fn keeps_memory(host: &mut dyn Host) -> bool {
     seen(host).memory.mapping.is_some()
 }
 
-pub fn choose(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn choose(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
     const RAM_TOP: i64 = 0x5D5B;
-    let name = host.evaluate_text(given.exprs[0])?.to_ascii_uppercase();
-    let ram_top = match saves::given(given.exprs, 1) {
+    let name = host.evaluate_text(exprs[0])?.to_ascii_uppercase();
+    let ram_top = match saves::given(exprs, 1) {
         Some(top) if host.evaluate_integer(top)? == Some(-1) => None,
         Some(top) => Some(integer_in(host, top, "`RAMTOP`", 0x5D00, 0xFFFF)?),
         None => Some(RAM_TOP),
@@ -155,33 +155,28 @@ pub fn choose(host: &mut dyn Host, given: Given) -> Result<()> {
     });
     let device = built_in.as_ref().or(known.as_ref()).map(|it| it.device.clone());
     if device.is_none() && name != "NONE" {
-        let fault = Fault::new(given.exprs[0].span, format!("unknown device {}", quoted(&name)));
+        let fault = Fault::new(exprs[0].span, format!("unknown device {}", quoted(&name)));
         return Err(fault.suggest(nearest(&name, DEVICES.iter().map(|it| it.0))));
     }
     memory.chosen.push(device);
-    set_mapping(host, known.or(built_in), given.text)
+    set_mapping(host, known.or(built_in), text)
 }
 
 /// `DEFDEVICE name, page size, pages, first pages`.
-pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn define(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
     const MOST_DEVICES: usize = 64;
-    let name = host.evaluate_text(given.exprs[0])?.to_ascii_uppercase();
-    let page_size = integer_in(host, given.exprs[1], "the size of a slot", 0x100, TOP)?;
-    let pages = integer_in(host, given.exprs[2], "the number of pages", 1, 1024)?;
+    let name = host.evaluate_text(exprs[0])?.to_ascii_uppercase();
+    let page_size = integer_in(host, exprs[1], "the size of a slot", 0x100, TOP)?;
+    let pages = integer_in(host, exprs[2], "the number of pages", 1, 1024)?;
     let mut first_pages: Vec<i64> = Vec::new();
     while (first_pages.len() as i64) * page_size < TOP {
-        first_pages.push(match given.exprs.get(3 + first_pages.len()) {
+        first_pages.push(match exprs.get(3 + first_pages.len()) {
             Some(&page) => integer_in(host, page, "a page", 0, pages - 1)?,
             None => first_pages.last().map_or(0, |last| (last + 1).min(pages - 1)),
         });
     }
     let known = &mut state(host).memory.known;
-    if known.len() >= MOST_DEVICES {
-        return Err(Fault::new(
-            given.exprs[0].span,
-            format!("there may be only {MOST_DEVICES} devices"),
-        ));
-    }
+    ensure!(known.len() < MOST_DEVICES, exprs[0].span, "there may be only {MOST_DEVICES} devices");
     if known.iter().all(|it| it.device.name != name) && DEVICES.iter().all(|it| it.0 != name) {
         let device = Device { name, page_size, pages, first_pages, ram_top: None };
         known.push(Rc::new(Mapping::new(device)));
@@ -198,10 +193,10 @@ fn slot(host: &mut dyn Host, mapping: &Mapping, given: Expr) -> Result<usize> {
     })
 }
 
-pub fn choose_slot(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut mapping = Mapping::clone(&*mapping(host, given.text)?);
-    mapping.current = slot(host, &mapping, given.exprs[0])?;
-    set_mapping(host, Some(mapping), given.text)
+pub fn choose_slot(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let mut mapping = Mapping::clone(&*mapping(host, text)?);
+    mapping.current = slot(host, &mapping, exprs[0])?;
+    set_mapping(host, Some(mapping), text)
 }
 
 pub fn set_page(host: &mut dyn Host, page: Expr, span: Span) -> Result<()> {
@@ -224,26 +219,24 @@ pub fn slot_range(parser: &mut Parser) -> Result<Vec<Expr>> {
     Ok([vec![first, last, guard], saves::arguments(parser, "nN")?].concat())
 }
 
-pub fn map_slots(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut mapping = Mapping::clone(&*mapping(host, given.text)?);
-    let (first, last) =
-        (slot(host, &mapping, given.exprs[0])?, slot(host, &mapping, given.exprs[1])?);
+pub fn map_slots(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let mut mapping = Mapping::clone(&*mapping(host, text)?);
+    let (first, last) = (slot(host, &mapping, exprs[0])?, slot(host, &mapping, exprs[1])?);
     let more =
-        last.checked_sub(first).ok_or_else(|| Fault::new(given.text, "the slots run backwards"))?;
-    let guard = match host.evaluate_integer(given.exprs[2])?.unwrap_or(0) as u8 {
+        last.checked_sub(first).ok_or_else(|| Fault::new(text, "the slots run backwards"))?;
+    let guard = match host.evaluate_integer(exprs[2])?.unwrap_or(0) as u8 {
         b'e' => Guard::Error,
         b'w' => Guard::Warning,
         b'n' => Guard::NextPage,
         _ => Guard::None,
     };
-    let page =
-        integer_in(host, given.exprs[3], "the page", 0, mapping.device.pages - 1 - more as i64)?;
+    let page = integer_in(host, exprs[3], "the page", 0, mapping.device.pages - 1 - more as i64)?;
     for (slot, page) in mapping.slots[first..=last].iter_mut().zip(page..) {
         *slot = (page, guard);
     }
     state(host).memory.wraps |= guard == Guard::NextPage;
-    set_mapping(host, Some(mapping), given.text)?;
-    given.exprs.get(4).map_or(Ok(()), |&address| origin(host, address, given.text))
+    set_mapping(host, Some(mapping), text)?;
+    exprs.get(4).map_or(Ok(()), |&address| origin(host, address, text))
 }
 
 /// With a slot that wraps, the mapping and the address that the next byte is stored at.
@@ -273,7 +266,7 @@ pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
     let mut mapping = Mapping::clone(&mapping);
     mapping.slots[slot].0 += 1;
     if mapping.slots[slot].0 == mapping.device.pages {
-        return Err(Fault::new(span, "the slot is full, and the device has no further page"));
+        bail!(span, "the slot is full, and the device has no further page");
     }
     set_mapping(host, Some(mapping), span)?;
     let start = host.reader().single(Op::Number(address - size), span);
@@ -291,9 +284,9 @@ pub fn room_in_slot(host: &mut dyn Host, span: Span) -> Result<usize> {
 }
 
 /// `ORG address, page`.
-pub fn origin_and_page(host: &mut dyn Host, given: Given) -> Result<()> {
-    origin(host, given.exprs[0], given.text)?;
-    given.exprs.get(1).map_or(Ok(()), |&page| set_page(host, page, given.text))
+pub fn origin_and_page(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    origin(host, exprs[0], text)?;
+    exprs.get(1).map_or(Ok(()), |&page| set_page(host, page, text))
 }
 
 fn origin(host: &mut dyn Host, address: Expr, span: Span) -> Result<()> {
@@ -317,27 +310,27 @@ fn origin(host: &mut dyn Host, address: Expr, span: Span) -> Result<()> {
     host.relocate(Move::Origin(kind), [Some(address), bank], host.statement())
 }
 
-pub fn displace(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn displace(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
     if seen(host).memory.displacement.is_some() {
         let fault = Fault::new(host.statement(), "`DISP` cannot stand inside another");
         return Err(fault.help("end that with `ENT`, or change its address with `ORG`"));
     }
-    let page = given.exprs.get(1).map(|&page| {
-        let last = mapping(host, given.text)?.device.pages - 1;
+    let page = exprs.get(1).map(|&page| {
+        let last = mapping(host, text)?.device.pages - 1;
         integer_in(host, page, "a page", 0, last)
     });
     let (page, run, load) = (page.transpose()?, host.here(), host.load_address());
-    let offset = host.apply(Binary::Subtract, &run, &load, given.text)?;
+    let offset = host.apply(Binary::Subtract, &run, &load, text)?;
     state(host).memory.displacement = Some(Displacement { offset, page });
-    machine::note_change(host, given.text)?;
-    host.set_origin(Origin::Phase, given.exprs[0], given.text)
+    machine::note_change(host, text)?;
+    host.set_origin(Origin::Phase, exprs[0], text)
 }
 
-pub fn end_displacement(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn end_displacement(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
     let open = state(host).memory.displacement.take();
-    ensure!(open.is_some(), given.text, "there is no `DISP` here to end");
-    machine::note_change(host, given.text)?;
-    host.run(Action::Dephase, None, given.text)
+    ensure!(open.is_some(), text, "there is no `DISP` here to end");
+    machine::note_change(host, text)?;
+    host.run(Action::Dephase, None, text)
 }
 
 /// `$$$`: what `$` would be without `DISP`.

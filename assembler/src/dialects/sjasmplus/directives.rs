@@ -159,9 +159,9 @@ fn display_item(parser: &mut Parser) -> Result<Expr> {
     parser.text_from(start, format!("\0{}", key as char))
 }
 
-fn end(host: &mut dyn Host, given: Given) -> Result<()> {
-    let address = given.exprs.first().copied();
+fn end(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let address = exprs.first().copied();
     state(host).outputs.start = address.map(|it| host.evaluate(it)).transpose()?;
-    names::end_sizes(host, names::Boundary::All, given.text)?;
-    host.run(Action::Entry { address, stop: Stop::Anywhere }, None, given.text)
+    names::end_sizes(host, names::Boundary::All, text)?;
+    host.run(Action::Entry { address, stop: Stop::Anywhere }, None, text)
 }

@@ -99,16 +99,16 @@ pub fn no_form(host: &mut dyn Host, mnemonic: Name, text: Span) -> Result<bool> 
 }
 
 /// Defines the label of `label+1: statement` or `label+*: instruction`, and runs the statement.
-pub fn with_offset_label(host: &mut dyn Host, given: Given) -> Result<()> {
-    let written = host.written(given.text).to_owned();
-    let Some(name) = super::names::written(host.reader(), given.exprs[0]) else {
-        return Err(Fault::new(given.exprs[0].span, "a temporary label cannot have an offset"));
+pub fn with_offset_label(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let written = host.written(text).to_owned();
+    let Some(name) = super::names::written(host.reader(), exprs[0]) else {
+        bail!(exprs[0].span, "a temporary label cannot have an offset");
     };
     let name = super::names::resolve(host, name, Access::Define);
     let start = host.here();
     let define = |host: &mut dyn Host, offset: u8| {
-        let address = host.apply(Binary::Add, &start, &Value::fixed(offset.into()), given.text)?;
-        host.define_as(name, Definition::Constant, address, given.exprs[0].span)
+        let address = host.apply(Binary::Add, &start, &Value::fixed(offset.into()), text)?;
+        host.define_as(name, Definition::Constant, address, exprs[0].span)
     };
     let (offset, statement) =
         (written.as_bytes()[1], format!(" {}", written[2..].trim_start_matches(':')));
@@ -117,7 +117,7 @@ pub fn with_offset_label(host: &mut dyn Host, given: Given) -> Result<()> {
     }
     let offset = immediate_offset(host.run_now(statement)?);
     define(host, offset.unwrap_or(1))?;
-    ensure!(offset.is_some(), given.text, "`+*` needs one instruction with an immediate value");
+    ensure!(offset.is_some(), text, "`+*` needs one instruction with an immediate value");
     Ok(())
 }
 

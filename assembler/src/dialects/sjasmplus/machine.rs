@@ -163,9 +163,7 @@ impl Machine {
     /// Replaces the contents of that file.
     pub fn save(&mut self, request: &Request, bytes: Vec<u8>) -> Outcome {
         let file = self.file(request);
-        if self.is_open(file) {
-            return Err("the file is still open; end it first".into());
-        }
+        ensure!(!self.is_open(file), "the file is still open; end it first");
         self.work += bytes.len();
         self.files[file].bytes = bytes;
         Ok(())

@@ -71,37 +71,38 @@ pub fn dup(parser: &mut Parser) -> Result<Action> {
     parser.hook(repeat_with_index, &[count, index], index.span)
 }
 
-fn repeat_with_index(host: &mut dyn Host, given: Given) -> Result<()> {
-    let count = integer_in(host, given.exprs[0], "the number of rounds", 0, i32::MAX.into())?;
-    let written = names::written(host.reader(), given.exprs[1]).unwrap_or_default();
+fn repeat_with_index(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
+    let count = integer_in(host, exprs[0], "the number of rounds", 0, i32::MAX.into())?;
+    let written = names::written(host.reader(), exprs[1]).unwrap_or_default();
     let name = names::find(host, written, Access::Define);
-    let index = host.reader().symbol(name, Usage::Value, given.exprs[1].span);
+    let index = host.reader().symbol(name, Usage::Value, exprs[1].span);
     let set_index = move |host: &mut dyn Host, round| {
         host.define(index, Definition::Set, Value::fixed(round as i64))
     };
-    host.repeat(Rounds::Hooked(count as u64, Rc::new(set_index)), given.body, None)
+    host.repeat(Rounds::Hooked(count as u64, Rc::new(set_index)), body, None)
 }
 
 /// `WHILE condition` or `WHILE condition, most`.
-pub fn repeat_while(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn repeat_while(host: &mut dyn Host, Given { exprs, text, body }: Given) -> Result<()> {
     const MOST_ROUNDS: i64 = 100_000;
-    let most = given.exprs.get(1).map(|&it| host.evaluate_integer(it)).transpose()?;
-    let (condition, most) = (given.exprs[0], most.flatten().unwrap_or(MOST_ROUNDS));
+    let most = exprs.get(1).map(|&it| host.evaluate_integer(it)).transpose()?;
+    let (condition, most) = (exprs[0], most.flatten().unwrap_or(MOST_ROUNDS));
     let goes_on = move |host: &mut dyn Host, round: u64| {
         let holds = host.evaluate_integer(condition)?.is_some_and(|it| it != 0);
         if holds && round as i64 >= most {
             let message = format!("the condition still holds after the limit of {most} rounds");
-            return Err(Fault::new(given.text, message)
-                .help("to allow more, write `WHILE condition, rounds`"));
+            return Err(
+                Fault::new(text, message).help("to allow more, write `WHILE condition, rounds`")
+            );
         }
         Ok(holds)
     };
     let exit = Action::Exit { condition: None, whole: true };
     let test = move |host: &mut dyn Host, round| match goes_on(host, round) {
         Ok(true) => Ok(()),
-        end => host.run(exit, None, given.text).and(end.map(drop)),
+        end => host.run(exit, None, text).and(end.map(drop)),
     };
-    host.repeat(Rounds::Hooked(u64::MAX, Rc::new(test)), given.body, None)
+    host.repeat(Rounds::Hooked(u64::MAX, Rc::new(test)), body, None)
 }
 
 /// `.3 statement` or `.(count) statement`.

@@ -275,10 +275,10 @@ fn place(host: &mut dyn Host, written: &Value, span: Span) -> Result<Place> {
 }
 
 /// `label EQU value, page`.
-pub fn define_with_page(host: &mut dyn Host, given: Given) -> Result<()> {
-    let value = host.evaluate(given.exprs[1])?;
-    host.define(given.exprs[0], Definition::Constant, value)?;
-    let page = integer_in(host, given.exprs[2], "a page", 0, 0x7FFF)?;
+pub fn define_with_page(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
+    let value = host.evaluate(exprs[1])?;
+    host.define(exprs[0], Definition::Constant, value)?;
+    let page = integer_in(host, exprs[2], "a page", 0, 0x7FFF)?;
     let name = seen(host).names.last;
     if let Some(place) = entry(&mut facts(host).places, name) {
         place.page = Some(page);
@@ -316,20 +316,19 @@ pub fn is_stale(host: &mut dyn Host) -> bool {
         || asked.into_iter().any(|(name, place)| *entry(&mut facts(host).places, name) != place)
 }
 
-pub fn begin_module(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn begin_module(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
     /// Every name in a module holds it, so it must stay short.
     const LONGEST: usize = 2000;
-    end_sizes(host, Boundary::All, given.text)?;
-    let name = host.written(given.text).to_owned();
+    end_sizes(host, Boundary::All, text)?;
+    let name = host.written(text).to_owned();
     let outer = seen(host).names.module().0;
     let prefix = host.reader().names.join(outer, &format!("{name}."), Name::EMPTY);
     if name.contains('.') {
-        let fault = Fault::new(given.text, "the name of a module cannot hold a dot");
+        let fault = Fault::new(text, "the name of a module cannot hold a dot");
         return Err(fault.help("put one `MODULE` inside another"));
     }
     if host.reader().names.text(prefix).len() > LONGEST + 1 {
-        let message = format!("the names of the open modules pass the limit of {LONGEST} bytes");
-        return Err(Fault::new(given.text, message));
+        bail!(text, "the names of the open modules pass the limit of {LONGEST} bytes");
     }
     // The modules around it are not searched.
     let (scope, names) =

@@ -24,15 +24,14 @@ pub struct Options {
     pushed: Vec<Settings>,
 }
 
-pub fn change(host: &mut dyn Host, given: Given) -> Result<()> {
-    let words = host.written(given.text).to_owned();
+pub fn change(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
+    let words = host.written(text).to_owned();
     let Options { now, pushed } = &mut state(host).options;
     for word in words.split_whitespace() {
         match word.to_ascii_lowercase().as_str() {
             "push" => pushed.push(*now),
             "pop" => {
-                *now =
-                    pushed.pop().ok_or_else(|| Fault::new(given.text, "no `OPT push` is left"))?
+                *now = pushed.pop().ok_or_else(|| Fault::new(text, "no `OPT push` is left"))?
             }
             "reset" => *now = Settings::default(),
             "--reversepop" => now.reverse_pop = true,
@@ -43,7 +42,7 @@ pub fn change(host: &mut dyn Host, given: Given) -> Result<()> {
             "--zxnext" | "--zxnext=cspect" => {}
             _ if word.starts_with("-W") => {}
             _ => {
-                let unknown = || Fault::new(given.text, format!("unknown option {}", quoted(word)));
+                let unknown = || Fault::new(text, format!("unknown option {}", quoted(word)));
                 for letter in word.strip_prefix("--syntax=").ok_or_else(unknown)?.chars() {
                     match letter {
                         'a' => now.double_commas = true,
@@ -51,7 +50,7 @@ pub fn change(host: &mut dyn Host, given: Given) -> Result<()> {
                         'F' | 'f' => now.no_fakes = letter == 'F',
                         's' => now.whole_words = true,
                         'b' | 'i' | 'l' | 'L' | 'w' | 'm' => {}
-                        _ => return Err(unsupported(given.text, &format!("`--syntax={letter}`"))),
+                        _ => return Err(unsupported(text, &format!("`--syntax={letter}`"))),
                     }
                 }
             }

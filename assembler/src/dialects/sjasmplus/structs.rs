@@ -87,15 +87,15 @@ pub fn heading(parser: &mut Parser) -> Result<Vec<Expr>> {
 }
 
 /// Reads the members up to `ENDS`.
-pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
+pub fn define(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
     let mut structure = Structure::default();
-    if let Some(&offset) = given.exprs.get(1) {
+    if let Some(&offset) = exprs.get(1) {
         let size = integer_in(host, offset, "the offset", 0, LARGEST)?;
         structure.add(Member::Block { size, fill: None });
     }
     loop {
         let unclosed =
-            || Fault::new(given.text, "this `STRUCT` is never closed").help("end it with `ENDS`");
+            || Fault::new(text, "this `STRUCT` is never closed").help("end it with `ENDS`");
         let line = host.next_statement().ok_or_else(unclosed)?;
         if parse(host, line, |it| (it.eat_token("ends") || it.eat_token(".ends")) && it.at_end()) {
             break;
@@ -105,10 +105,10 @@ pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
         }
     }
     let reader = host.reader();
-    let written = names::written(reader, given.exprs[0]).unwrap_or_default();
+    let written = names::written(reader, exprs[0]).unwrap_or_default();
     let name = names::structure_names(reader, written)[0];
-    host.define_as(name, Definition::Constant, Value::fixed(structure.size), given.exprs[0].span)?;
-    structure.define_labels(host, name, Value::fixed(0), given.exprs[0].span)?;
+    host.define_as(name, Definition::Constant, Value::fixed(structure.size), exprs[0].span)?;
+    structure.define_labels(host, name, Value::fixed(0), exprs[0].span)?;
     let reader = host.reader();
     let hides = !matches!(reader.operation(written, reader.names.folded(written)), Operation::None);
     let structs = &mut reader.change_own::<State>().structs;
@@ -199,12 +199,7 @@ impl Cursor<'_> {
             }
             let item = self.read(data::item)?;
             bytes.extend(data::item_bytes(self.host, &[item], 0, 0)?);
-            if bytes.len() > most {
-                return Err(Fault::new(
-                    item.span,
-                    format!("the text has room for only {most} bytes"),
-                ));
-            }
+            ensure!(bytes.len() <= most, item.span, "the text has room for only {most} bytes");
             more = self.eat(b',');
             if !more {
                 self.expect_close()?;
@@ -307,7 +302,7 @@ fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
     structure.add(member);
     if structure.size > LARGEST {
         structure.size = 0;
-        return Err(Fault::new(line, format!("the structure passes the limit of {LARGEST} bytes")));
+        bail!(line, "the structure passes the limit of {LARGEST} bytes");
     }
     cursor.finish()
 }
@@ -349,22 +344,22 @@ fn named(host: &mut dyn Host, name: Expr) -> Rc<Structure> {
     names::written(reader, name).and_then(|it| find(reader, it)).unwrap_or_default()
 }
 
-fn place(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (structure, address) = (named(host, given.exprs[0]), host.evaluate(given.exprs[1])?);
-    let Some(&label) = given.exprs.get(2) else { return Ok(()) };
+fn place(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
+    let (structure, address) = (named(host, exprs[0]), host.evaluate(exprs[1])?);
+    let Some(&label) = exprs.get(2) else { return Ok(()) };
     host.define(label, Definition::Constant, address.clone())?;
     let name = seen(host).names.last;
     structure.define_labels(host, name, address, label.span)
 }
 
-fn emit(host: &mut dyn Host, given: Given) -> Result<()> {
-    let structure = named(host, given.exprs[0]);
-    let label = given.exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some());
+fn emit(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
+    let structure = named(host, exprs[0]);
+    let label = exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some());
     if let Some(label) = label {
         let (name, address) = (seen(host).names.last, host.here());
         structure.define_labels(host, name, address, label.span)?;
     }
-    let rest = Span { start: given.exprs[0].span.end, ..host.statement() };
+    let rest = Span { start: exprs[0].span.end, ..host.statement() };
     let mut cursor = Cursor { host, rest, braces: 0 };
     cursor.initialise(&structure.members, true, &mut emit_member)?;
     cursor.finish()

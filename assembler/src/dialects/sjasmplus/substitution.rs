@@ -164,8 +164,7 @@ impl Round<'_> {
         self.replaced = true;
         self.host.charge(8 + replacement.len() / 2)?;
         if self.out.len() > LONGEST_STATEMENT {
-            let message = format!("substitution passes the limit of {LONGEST_STATEMENT} bytes");
-            return Err(Fault::new(self.span, message));
+            bail!(self.span, "substitution passes the limit of {LONGEST_STATEMENT} bytes");
         }
         let next = after.trim_start_matches(BLANKS);
         if next.len() < after.len()
@@ -219,8 +218,7 @@ impl Round<'_> {
             depth <= 0
         });
         let Some(close) = close.filter(|_| after.starts_with('[')) else {
-            let message = format!("the array {} needs an index in square brackets", quoted(array));
-            return Err(Fault::new(self.span, message));
+            bail!(self.span, "the array {} needs an index in square brackets", quoted(array));
         };
         let (length, index) = (text.len() - after.len() + close + 1, &after[1..close]);
         let index =

@@ -44,13 +44,13 @@ pub fn hobeta(machine: &mut Machine, request: &Request) -> Outcome {
 }
 
 /// `INCHOB file, offset, length`.
-pub fn include_hobeta(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = host.evaluate_text(given.exprs[0])?;
-    let file = host.read_file(&name, given.exprs[0].span)?;
+pub fn include_hobeta(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let name = host.evaluate_text(exprs[0])?;
+    let file = host.read_file(&name, exprs[0].span)?;
     let contents = file.get(17..).and_then(|it| it.get(..word_at(&file, 11)));
     let contents =
-        contents.ok_or_else(|| Fault::new(given.exprs[0].span, "this is not a Hobeta file"))?;
-    data::include_part(host, contents, &given.exprs[1..], given.text)
+        contents.ok_or_else(|| Fault::new(exprs[0].span, "this is not a Hobeta file"))?;
+    data::include_part(host, contents, &exprs[1..], text)
 }
 
 /// `EMPTYTRD file, label`.
@@ -130,9 +130,7 @@ impl Disk<'_> {
         let (end, length) =
             (sector_at(entry, 14) + usize::from(entry[13]), usize::from(entry[13]) + sectors);
         entry[13] = u8::try_from(length).map_err(|_| "a file holds at most 255 sectors")?;
-        if free + sectors > SECTORS {
-            return Err("the disk has no room for this file".into());
-        }
+        ensure!(free + sectors <= SECTORS, "the disk has no room for this file");
         self.0.copy_within(end * SECTOR..free * SECTOR, (end + sectors) * SECTOR);
         self.0[end * SECTOR..][..data.len()].copy_from_slice(data);
         for later in index + 1..self.count() {
@@ -179,9 +177,7 @@ pub fn save(machine: &mut Machine, request: &Request) -> Outcome {
         (_, None) => {}
     }
     let (index, first) = (disk.count(), disk.first_free());
-    if index >= MOST_FILES {
-        return Err(format!("a disk holds at most {MOST_FILES} files"));
-    }
+    ensure!(index < MOST_FILES, format!("a disk holds at most {MOST_FILES} files"));
     entry.resize(ENTRY, 0);
     set_sector(&mut entry, 14, first);
     disk.entry(index).copy_from_slice(&entry);
@@ -190,17 +186,16 @@ pub fn save(machine: &mut Machine, request: &Request) -> Outcome {
 }
 
 /// `INCTRD disk, name, offset, length`.
-pub fn include_from_disk(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (path, name) = (host.evaluate_text(given.exprs[0])?, host.evaluate_text(given.exprs[1])?);
-    let disk = host.read_file(&path, given.exprs[0].span)?;
-    let wanted = entry_name(&host.reader().encode(&name, given.exprs[1].span)?);
+pub fn include_from_disk(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
+    let (path, name) = (host.evaluate_text(exprs[0])?, host.evaluate_text(exprs[1])?);
+    let disk = host.read_file(&path, exprs[0].span)?;
+    let wanted = entry_name(&host.reader().encode(&name, exprs[1].span)?);
     let entry = disk.chunks_exact(ENTRY).take(MOST_FILES).find(|it| it.starts_with(&wanted));
     let contents = entry.and_then(|entry| {
         let first = sector_at(entry, 14);
         let length = word_at(entry, if wanted[8..] == *b"B" { 9 } else { 11 });
         disk.get(first * SECTOR..)?.get(..length)
     });
-    let missing =
-        || Fault::new(given.exprs[1].span, format!("the disk has no file {}", quoted(&name)));
-    data::include_part(host, contents.ok_or_else(missing)?, &given.exprs[2..], given.text)
+    let missing = || Fault::new(exprs[1].span, format!("the disk has no file {}", quoted(&name)));
+    data::include_part(host, contents.ok_or_else(missing)?, &exprs[2..], text)
 }
