@@ -27,7 +27,7 @@ pub(crate) use crate::parse::numbers::NumberRules;
 pub(crate) use crate::parse::parser::{Word, is_blank};
 pub(crate) use crate::parse::reals::real_function;
 pub(crate) use crate::parse::repeats::repeated_data;
-pub(crate) use crate::parse::strings::{Quote, control_character, leading_digits};
+pub(crate) use crate::parse::strings::{Escape, Quote, control_character, leading_digits};
 pub(crate) use crate::parse::{
     Action, Block, Body, DataSize, Definition, Fragment, Given, Hook, Host, Macro, MacroCall,
     Operation, Parser, Part, Reader, Role, Rounds, Statement, Stop, Strings, Translation, as_real,
@@ -58,10 +58,21 @@ pub(crate) use {bail, ensure, real};
 
 /// What a call of a textual macro binds, and its text unless its body runs as it is.
 pub(crate) type Expansion = (MacroCall, Option<String>);
+type TextOf<'a> = &'a dyn Fn(&mut dyn Host, &MacroCall) -> Result<String>;
 type Function = fn(&mut dyn Host, &[Value], Span) -> Result<Value>;
 
 pub(crate) const fn builtin(arguments: u8, names: &'static str, call: Function) -> Builtin {
     Builtin { names, arity: (arguments, arguments), call }
+}
+
+/// A string in which a backslash starts an escape.
+pub(crate) const fn escaping(mark: u8, escape: Escape) -> Quote {
+    Quote { mark, escape: Some(escape), doubles: false }
+}
+
+/// A string in which two marks stand for one.
+pub(crate) const fn doubling(mark: u8) -> Quote {
+    Quote { mark, escape: None, doubles: true }
 }
 
 /// The op for the value of a name that is written at this offset.
@@ -71,6 +82,7 @@ pub(crate) fn name_op(kind: NameKind, name: Name, at: usize) -> Op {
 }
 
 impl dyn Host + '_ {
+    /// The text as the source has it.
     pub fn written(&mut self, span: Span) -> &str {
         self.reader().sources.text(span)
     }
@@ -89,6 +101,16 @@ impl dyn Host + '_ {
     ) -> Result<()> {
         let target = self.reader().symbol(name, Usage::Value, at);
         self.define(target, kind, value)
+    }
+
+    /// Starts a repeat with a round for each item, which is the one argument of `call`.
+    pub fn repeat_over(&mut self, call: MacroCall, items: Vec<String>, make: TextOf) -> Result<()> {
+        let round = |item| {
+            let text = make(self, &MacroCall { arguments: vec![item], ..call.clone() })?;
+            self.reader().substituted(text, call.body)
+        };
+        let rounds = items.into_iter().map(round).collect::<Result<_>>()?;
+        self.repeat(Rounds::Texts(rounds), call.body, call.holds)
     }
 
     pub fn set_origin(&mut self, kind: Origin, address: Expr, span: Span) -> Result<()> {

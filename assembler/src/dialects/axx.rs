@@ -44,7 +44,7 @@ const BOTH: Dialect = Dialect {
 const EVALUATE: u16 = 0;
 const BOUNDARY: u16 = 1;
 
-const QUOTE: Quote = Quote { mark: b'"', escape: Some(escape), doubles: false };
+const QUOTE: Quote = escaping(b'"', escape);
 /// Sizes count the CPU's words, whatever their width.
 const ONE_UNIT: u8 = 1;
 

@@ -11,7 +11,8 @@ pub static FSH: Dialect = Dialect {
     classes: CLASSES,
     odd_statement: |_| Some(const { &Directive::new(line) }),
     case_sensitive: true,
-    quotes: &[quote(b'"'), quote(b'\'')],
+    // Enough of a string to find its end. The core reads what it says.
+    quotes: &[escaping(b'"', |_, _| Some(0)), escaping(b'\'', |_, _| Some(0))],
     ..Dialect::COMMON
 };
 
@@ -23,11 +24,6 @@ const CLASSES: Classes = {
     }
     classes
 };
-
-/// Enough of a string to find its end. The core reads what it says.
-const fn quote(mark: u8) -> Quote {
-    Quote { mark, escape: Some(|_, _| Some(0)), doubles: false }
-}
 
 /// A label alone on its line leaves the core an empty statement, which may take a number.
 fn line(parser: &mut Parser) -> Result<Action> {

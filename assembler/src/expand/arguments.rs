@@ -24,14 +24,10 @@ pub(crate) struct ArgumentRules {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Angles {
     Ordinary,
-    /// They nest. The escape protects any character, also outside them.
-    Anywhere {
-        escape: char,
-    },
+    /// They nest. The character is an escape, which protects any other, also outside them.
+    Anywhere(char),
     /// They hold no strings. Inside them, the escape protects `>` and itself.
-    AtStart {
-        escape: char,
-    },
+    AtStart(char),
 }
 
 pub(crate) struct TextArgument {
@@ -153,7 +149,7 @@ impl<'t> Splitter<'_, 't> {
         let ArgumentRules { angles, upper_case, .. } = *self.rules;
         let (start, mut end, mut text, mut gap) = (self.at, self.at, String::new(), "");
         let (mut open_brackets, mut open_angles) = (0u32, 0u32);
-        let nests = matches!(angles, Angles::Anywhere { .. });
+        let nests = matches!(angles, Angles::Anywhere(_));
         while let Some(mut character) = self.peek() {
             let is_open = open_brackets + open_angles > 0;
             if !is_open && (character == ',' || self.rules.blanks_separate && !gap.is_empty()) {
@@ -188,7 +184,7 @@ impl<'t> Splitter<'_, 't> {
                         open_angles -= 1;
                         open_angles > 0
                     }
-                    (_, Angles::Anywhere { escape } | Angles::AtStart { escape })
+                    (_, Angles::Anywhere(escape) | Angles::AtStart(escape))
                         if character == escape =>
                     {
                         let protects = |it: &char| nests || is_open && ['>', escape].contains(it);

@@ -23,9 +23,9 @@ impl MacroCall {
         Self { body, parameters, arguments, ..Self::default() }
     }
 
-    /// A round of a repeat, in which one parameter stands for one item.
-    pub fn round(body: Span, parameter: &str, item: String) -> Self {
-        Self { body, parameters: vec![parameter.into()], arguments: vec![item], ..Self::default() }
+    /// A round of a repeat, before its one parameter is given an item.
+    pub fn round(body: Span, parameter: String, holds: Option<Holds>) -> Self {
+        Self { body, parameters: vec![parameter], holds, ..Self::default() }
     }
 
     /// Drops the first argument.

@@ -168,18 +168,4 @@ impl dyn Host + '_ {
     pub fn load_address(&mut self) -> Value {
         Value::Number(self.tape().address(true))
     }
-
-    /// Starts a repeat whose rounds are these texts, each made from `body` line for line.
-    pub fn repeat_texts(
-        &mut self,
-        texts: Vec<String>,
-        body: Span,
-        holds: Option<Holds>,
-    ) -> Result<()> {
-        let texts = texts
-            .into_iter()
-            .map(|it| self.reader().substituted(it, body))
-            .collect::<Result<_>>()?;
-        self.repeat(Rounds::Texts(texts), body, holds)
-    }
 }

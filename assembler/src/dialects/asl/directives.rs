@@ -92,8 +92,8 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("endstruct endstruc ends endunion", of(|p| structures::named(p, structures::end))),
     ("dottedstructs", of(|p| custom(p, structures::dotted, &[]))),
 
-    ("include", of(|p| custom(p, include, &[]))),
-    ("binclude", of(|p| custom(p, include_binary, &[]))),
+    ("include", of(|p| custom(p, |host, given| include(host, given, INCLUDE), &[]))),
+    ("binclude", of(|p| custom(p, |host, given| include(host, given, INCBIN), &[]))),
     ("message", INFO), ("warning", WARNING), ("error fatal", ERROR),
     ("page pagesize newpage title listing macexp macexp_dft macexp_ovr prtinit prtexit", IGNORED),
     ("shared maxnest nestmax compmode warnrelative supmode fpu", IGNORED),
@@ -125,23 +125,15 @@ fn with_extension(name: &str) -> Option<String> {
     (!file.contains('.')).then(|| format!("{name}.inc"))
 }
 
-fn completed(host: &mut dyn Host, name: Expr) -> Result<Expr> {
-    let value = host.evaluate(name)?;
-    let Some(longer) = with_extension(value.as_str(name.span)?) else { return Ok(name) };
-    let found = find_file(host, &value, name.span)?.unwrap_or(longer);
-    Ok(host.reader().constant(Value::Text(found.into()), name.span))
-}
-
-fn include(host: &mut dyn Host, given: Given) -> Result<()> {
-    let name = tools::parse(host, given.text, |it| it.plain_text("the name of a file"))?;
-    let name = completed(host, name)?;
-    host.run(Action::Include(name), None, given.body)
-}
-
-fn include_binary(host: &mut dyn Host, given: Given) -> Result<()> {
-    let mut action = tools::parse(host, given.text, INCBIN.parse)?;
-    if let Action::Binary { name, .. } = &mut action {
-        *name = completed(host, *name)?;
+/// Runs a shared directive that names a file, with that name completed.
+fn include(host: &mut dyn Host, given: Given, directive: Directive) -> Result<()> {
+    let mut action = tools::parse(host, given.text, directive.parse)?;
+    if let Action::Include(name) | Action::Binary { name, .. } = &mut action
+        && let value = host.evaluate(*name)?
+        && let Some(longer) = with_extension(value.as_str(name.span)?)
+    {
+        let found = find_file(host, &value, name.span)?.unwrap_or(longer);
+        *name = host.reader().constant(Value::Text(found.into()), name.span);
     }
     host.run(action, None, given.body)
 }

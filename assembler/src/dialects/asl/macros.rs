@@ -5,13 +5,7 @@ use super::{change, reading, tools};
 use crate::extension::*;
 
 #[derive(Default)]
-pub struct Macros {
-    /// By the span of the macro's parameters.
-    signatures: HashMap<Span, Rc<Signature>>,
-}
-
-#[derive(Default)]
-struct Signature {
+pub struct Signature {
     /// Each with its default.
     parameters: Vec<(String, String)>,
     options: Options,
@@ -92,11 +86,11 @@ fn read_signature(parser: &mut Parser) -> Result<Signature> {
 }
 
 fn signature(reader: &mut Reader, header: Span) -> Rc<Signature> {
-    if let Some(known) = reading(reader).macros.signatures.get(&header) {
+    if let Some(known) = reading(reader).signatures.get(&header) {
         return known.clone();
     }
     let read = reader.parse(header, read_signature).unwrap_or_default();
-    change(reader).macros.signatures.entry(header).or_insert(Rc::new(read)).clone()
+    change(reader).signatures.entry(header).or_insert(Rc::new(read)).clone()
 }
 
 pub fn define(parser: &mut Parser) -> Result<Action> {

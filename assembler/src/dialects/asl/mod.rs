@@ -34,10 +34,7 @@ const TABLES: Dialect = Dialect {
     name: "as",
     cpu_tags: &["as"],
     classes: Classes::new("_.", "", "", ";").with("\\", Classes::MAYBE_BLANK),
-    quotes: &[
-        Quote { mark: b'"', escape: Some(operand::escape), doubles: false },
-        Quote { mark: b'\'', escape: Some(operand::escape), doubles: false },
-    ],
+    quotes: &[escaping(b'"', operand::escape), escaping(b'\'', operand::escape)],
     binary: &[
         ("+", Add, 5), ("-", Subtract, 5), ("*", Multiply, 6), ("/", Divide, 6), ("#", Remainder, 6),
         ("<<", ShiftLeft, 12), (">>", ShiftRight, 12), ("><", Mirror, 11),
@@ -73,7 +70,8 @@ struct Reading {
     numbers: numbers::Numbers,
     /// By the name.
     words: Vec<names::Word>,
-    macros: macros::Macros,
+    /// By the span of each macro's parameters.
+    signatures: HashMap<Span, Rc<macros::Signature>>,
     structures: structures::Structures,
     addresses: addresses::Addresses,
     charsets: charsets::Charsets,

@@ -50,7 +50,7 @@ pub fn change_word(reader: &mut Reader, name: Name) -> &mut Word {
 }
 
 pub fn predefine(reader: &mut Reader) {
-    for (index, name) in predefined::names().enumerate() {
+    for (index, (name, _)) in predefined::all().enumerate() {
         let name = reader.names.intern(name);
         change_word(reader, name).predefined = Some(index as u8);
     }

@@ -106,7 +106,6 @@ pub fn refresh(reader: &mut Reader) {
 
 pub fn relaxed(host: &mut dyn Host, given: Given) -> Result<()> {
     change(host.reader()).numbers.is_relaxed = tools::switch(host, given.text)?;
-    refresh(host.reader());
     Ok(())
 }
 
@@ -146,8 +145,7 @@ pub fn set_radix(host: &mut dyn Host, radix: u32) -> Result<()> {
 }
 
 pub fn radix(host: &mut dyn Host, given: Given) -> Result<()> {
-    let radix = read_radix(host, given.text)?;
-    set_radix(host, radix)
+    read_radix(host, given.text).and_then(|radix| set_radix(host, radix))
 }
 
 pub fn out_radix(host: &mut dyn Host, given: Given) -> Result<()> {

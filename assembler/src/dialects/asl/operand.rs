@@ -136,7 +136,14 @@ pub fn function_name(parser: &mut Parser, name: Name) -> Name {
 fn emit_call(parser: &mut Parser, name: Name, start: usize) -> Result<()> {
     if !names::word(parser.reader, name).is_function {
         let text = parser.reader.names.text(name).to_owned();
-        if predefined::emit_inquiry(parser, &text, start)? || parser.emit_builtin(&text, start)? {
+        // The argument of these is a name and not its value.
+        let inquiries = [("symtype", builtins::SEGMENT_OF), ("assumedval", builtins::ASSUMED)];
+        if let Some(&(_, builtin)) = inquiries.iter().find(|it| it.0 == text) {
+            parser.advance(1);
+            predefined::emit_about_name(parser, builtin, start)?;
+            return parser.expect(b')');
+        }
+        if parser.emit_builtin(&text, start)? {
             return Ok(());
         }
         if text == "defined" {

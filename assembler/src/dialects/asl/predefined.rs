@@ -1,7 +1,7 @@
 //! The symbols that AS defines, and the functions that ask about a name. A program's own definition
 //! of such a symbol hides it from then on.
 
-use super::{addresses, builtins, names, operand, reading, state, tools};
+use super::{addresses, names, operand, reading, state, tools};
 use crate::extension::*;
 
 type Getter = fn(&mut dyn Host, Span) -> Value;
@@ -12,18 +12,12 @@ fn text(text: impl Into<String>) -> Value {
 
 #[rustfmt::skip]
 const SYMBOLS: &[(&str, Getter)] = &[
-    ("true", |_, _| Value::fixed(1)),
-    ("false", |_, _| Value::fixed(0)),
+    ("true liston macexp", |_, _| Value::fixed(1)),
+    ("false casesensitive padding compmode z80syntax", |_, _| Value::fixed(0)),
     ("constpi", |_, _| Value::Real(std::f64::consts::PI)),
     ("floatmax", |_, _| Value::Real(f64::MAX)),
     ("version", |_, _| Value::fixed(0x142F)),
     ("architecture", |_, _| text("romsmith")),
-    ("casesensitive", |_, _| Value::fixed(0)),
-    ("padding", |_, _| Value::fixed(0)),
-    ("compmode", |_, _| Value::fixed(0)),
-    ("z80syntax", |_, _| Value::fixed(0)),
-    ("liston", |_, _| Value::fixed(1)),
-    ("macexp", |_, _| Value::fixed(1)),
     ("nestmax", |_, _| Value::fixed(256)),
     ("relaxed", |host, _| Value::fixed(reading(host.reader()).numbers.is_relaxed.into())),
     ("bigendian", |host, _| Value::fixed(reading(host.reader()).target.is_big_endian.into())),
@@ -50,13 +44,13 @@ const SYMBOLS: &[(&str, Getter)] = &[
     }),
 ];
 
-pub fn names() -> impl Iterator<Item = &'static str> {
-    SYMBOLS.iter().map(|it| it.0)
+pub fn all() -> impl Iterator<Item = (&'static str, Getter)> {
+    SYMBOLS.iter().flat_map(|&(names, get)| names.split(' ').map(move |name| (name, get)))
 }
 
 pub fn value(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let index = host.integer(&arguments[0], span)?.unwrap_or(0);
-    let (name, get) = SYMBOLS[index as usize];
+    let Some((name, get)) = all().nth(index as usize) else { return Ok(Value::UNKNOWN) };
     state(host).names.predefined_uses |= 1 << index;
     if !host.options().defines.iter().any(|it| it.0.eq_ignore_ascii_case(name)) {
         return Ok(get(host, span));
@@ -64,18 +58,6 @@ pub fn value(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Val
     let name = host.reader().names.intern(name);
     let setting = tools::named(host.reader(), name, names::VALUE, span);
     host.evaluate(setting)
-}
-
-/// Emits a call of a function whose argument is a name and not its value, if this is one.
-pub fn emit_inquiry(parser: &mut Parser, function: &str, start: usize) -> Result<bool> {
-    let builtin = match function {
-        "symtype" => builtins::SEGMENT_OF,
-        "assumedval" => builtins::ASSUMED,
-        _ => return Ok(false),
-    };
-    parser.advance(1);
-    emit_about_name(parser, builtin, start)?;
-    parser.expect(b')').map(|()| true)
 }
 
 /// Emits a hidden function of the name that is next.

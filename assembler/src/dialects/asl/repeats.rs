@@ -31,35 +31,26 @@ pub fn repeat_while(host: &mut dyn Host, given: Given) -> Result<()> {
 }
 
 /// Reads the parameter of an `IRP` or an `IRPC`, and passes over the other arguments.
-fn read_loop(parser: &mut Parser) -> Result<(String, Vec<TextArgument>, Options)> {
-    let (mut given, options) = split_options(parser)?;
-    ensure!(given.len() >= 2, parser.expected("a parameter, and what it is to stand for"));
-    let first = given.remove(0).span;
-    Ok((parameter_name(parser.slice(first), first)?, given, options))
-}
-
-fn repeat_over(
-    host: &mut dyn Host,
-    name: &str,
-    items: Vec<String>,
-    options: Options,
-    body: Span,
-) -> Result<()> {
-    let round = |it| text_of(host, &MacroCall::round(body, name, it));
-    let texts: Vec<_> = items.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(texts, body, options.holds())
+fn read_loop(host: &mut dyn Host, given: Given) -> Result<(MacroCall, Vec<TextArgument>)> {
+    tools::parse(host, given.text, |parser| {
+        let (mut list, options) = split_options(parser)?;
+        ensure!(list.len() >= 2, parser.expected("a parameter, and what it is to stand for"));
+        let first = list.remove(0).span;
+        let name = parameter_name(parser.slice(first), first)?;
+        Ok((MacroCall::round(given.body, name, options.holds()), list))
+    })
 }
 
 pub fn over_arguments(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (name, list, options) = tools::parse(host, given.text, read_loop)?;
-    repeat_over(host, &name, texts(list), options, given.body)
+    let (call, list) = read_loop(host, given)?;
+    host.repeat_over(call, texts(list), &text_of)
 }
 
-pub fn over_characters(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
-    let (name, list, options) = tools::parse(host, text, read_loop)?;
+pub fn over_characters(host: &mut dyn Host, given: Given) -> Result<()> {
+    let (call, list) = read_loop(host, given)?;
     let expr = host.reader().parse(list[0].span, |parser| parser.expression())?;
     if expr.span.end < list[list.len() - 1].span.end {
-        bail!(text, "`IRPC` takes a parameter and one string");
+        bail!(given.text, "`IRPC` takes a parameter and one string");
     }
     let value = host.evaluate(expr)?;
     if value.is_unknown(host.tape()) {
@@ -72,5 +63,5 @@ pub fn over_characters(host: &mut dyn Host, Given { text, body, .. }: Given) -> 
     };
     let characters = value.as_str(expr.span)?;
     host.charge(characters.len() * 32)?;
-    repeat_over(host, &name, characters.chars().map(spelt).collect(), options, body)
+    host.repeat_over(call, characters.chars().map(spelt).collect(), &text_of)
 }

@@ -69,12 +69,11 @@ pub fn end(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
     let Some(section) = state(host).sections.last_mut() else {
         bail!(body, "`ENDSECTION` has no `SECTION` before it");
     };
-    let (name, first_macro, global) =
-        (section.name, section.macros, std::mem::take(&mut section.global));
-    let exported = global.into_iter().try_for_each(|it| export(host, it));
-    let level = state(host).sections.len() - 1;
-    let outer = scope_at(host, level);
+    let (name, first_macro) = (section.name, section.macros);
+    let exported =
+        std::mem::take(&mut section.global).into_iter().try_for_each(|it| export(host, it));
     state(host).sections.pop();
+    let outer = state(host).sections.last().map_or(ScopeId::GLOBAL, |it| it.scope);
     host.scopes().enter_module(outer);
     macros::forget_from(host.reader(), first_macro);
     if closed.is_some_and(|it| it != name) {
@@ -104,11 +103,11 @@ fn declared(host: &mut dyn Host, text: Span) -> Result<Vec<Declared>> {
             Ok((word.folded, outer, parser.span_from(word.at)))
         })
     })?;
-    let declare =
-        |(name, outer, span)| match (level_of(host, outer, span)?, state(host).sections.len()) {
-            (_, 0) => Err(Fault::new(span, "a name can be declared only inside a `SECTION`")),
-            (level, _) => Ok(Declared { name, level, span }),
-        };
+    let declare = |(name, outer, span)| {
+        let (level, open) = (level_of(host, outer, span)?, state(host).sections.len());
+        ensure!(open > 0, span, "a name can be declared only inside a `SECTION`");
+        Ok(Declared { name, level, span })
+    };
     written.into_iter().map(declare).collect()
 }
 

@@ -111,8 +111,8 @@ pub fn begin<const IS_UNION: bool>(host: &mut dyn Host, given: Given) -> Result<
 /// The argument, if there is one, is the name for the size.
 pub fn end(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
     let here = tools::address(host, body)?;
-    let Some(Open { name, start, mut structure, .. }) = change(host.reader()).structures.open.pop()
-    else {
+    let open = change(host.reader()).structures.open.pop();
+    let Some(Open { name, start, mut structure, .. }) = open else {
         bail!(body, "there is no structure here to end");
     };
     structure.size = structure.size.max(here - start);

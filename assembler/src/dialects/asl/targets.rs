@@ -117,14 +117,10 @@ pub fn restore(host: &mut dyn Host, Given { body, .. }: Given) -> Result<()> {
 }
 
 /// For each register, the CPU's own directive that takes its value, or none for `NOTHING`.
+#[rustfmt::skip]
 const REGISTERS: &[(&str, &str)] = &[
-    ("dpr", "setdp"),
-    ("dpr", "dpage"),
-    ("dt", "databank"),
-    ("pg", "codebank"),
-    ("m", "mflag"),
-    ("x", "xflag"),
-    ("mb", "membank"),
+    ("dpr", "setdp"), ("dpr", "dpage"), ("dt", "databank"), ("pg", "codebank"),
+    ("m", "mflag"), ("x", "xflag"), ("mb", "membank"),
 ];
 
 pub fn assume(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {

@@ -17,10 +17,7 @@ pub static ASM80: Dialect = Dialect {
         suffixes: &[(b'h', 16), (b'b', 2), (b'o', 8), (b'q', 8)],
         ..NumberRules::DECIMAL
     },
-    quotes: &[
-        Quote { mark: b'"', escape: Some(expression::escape), doubles: false },
-        Quote { mark: b'\'', escape: Some(expression::escape), doubles: false },
-    ],
+    quotes: &[escaping(b'"', expression::escape), escaping(b'\'', expression::escape)],
     binary: &[
         ("+", Add, 2), ("-", Subtract, 2), ("||", Join, 2), ("*", Multiply, 3),
         ("/", Quotient, 4), ("%", Remainder, 4), ("#", Remainder, 4), ("^", Power, 5), ("&", And, 6), ("|", Or, 7),

@@ -10,7 +10,7 @@ const TEXT: TextRules = TextRules {
     joining: Joining::BesideParameter('&'),
 };
 const ARGUMENTS: ArgumentRules = ArgumentRules {
-    angles: Angles::Anywhere { escape: '^' },
+    angles: Angles::Anywhere('^'),
     upper_case: true,
     is_blank: |it| matches!(it, ' ' | '\t'),
     ..ArgumentRules::COMMAS
@@ -27,10 +27,10 @@ pub const REPT: Directive =
         .role(Role::Open(Body::Repeat));
 /// `IRP parameter, <arguments>`.
 pub const IRP: Directive =
-    Directive::new(|p| iteration(p, repeat_over_arguments)).role(Role::Open(Body::Repeat));
+    Directive::new(|p| iteration(p, iterate::<false>)).role(Role::Open(Body::Repeat));
 /// `IRPC parameter, characters`.
 pub const IRPC: Directive =
-    Directive::new(|p| iteration(p, repeat_over_characters)).role(Role::Open(Body::Repeat));
+    Directive::new(|p| iteration(p, iterate::<true>)).role(Role::Open(Body::Repeat));
 
 /// How many local names have been made.
 #[derive(Default)]
@@ -61,41 +61,30 @@ fn repeat(host: &mut dyn Host, Given { exprs, body, .. }: Given) -> Result<()> {
     }
     match host.evaluate_integer(exprs[0])?.unwrap_or(0) {
         0 => Ok(()),
-        rounds => repeat_over(host, "", vec![String::new(); rounds as usize], body),
+        rounds => repeat_over(host, body, "", vec![String::new(); rounds as usize]),
     }
 }
 
-/// The parameter of an iteration, and the one argument after it.
-fn parameter_and_list(host: &mut dyn Host, text: Span) -> Result<[String; 2]> {
-    arguments_in(host, text)?.try_into().map_err(|_| {
-        Fault::new(text, "expected a parameter and one list")
-            .help("put the list between `<` and `>`")
-    })
-}
-
-fn repeat_over_arguments(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
-    let [parameter, list] = parameter_and_list(host, text)?;
-    let arguments = ARGUMENTS.split_text(host, &list, text, |_, at, _| Ok(string_at(&list, at)))?;
-    repeat_over(host, &parameter, arguments, body)
-}
-
-fn repeat_over_characters(host: &mut dyn Host, given: Given) -> Result<()> {
-    let [parameter, list] = parameter_and_list(host, given.text)?;
-    repeat_over(host, &parameter, list.chars().map(String::from).collect(), given.body)
+fn iterate<const BY_CHARACTER: bool>(host: &mut dyn Host, given: Given) -> Result<()> {
+    let [parameter, list] = &arguments_in(host, given.text)?[..] else {
+        let fault = Fault::new(given.text, "expected a parameter and one list");
+        return Err(fault.help("put the list between `<` and `>`"));
+    };
+    let items = match BY_CHARACTER {
+        true => list.chars().map(String::from).collect(),
+        false => {
+            ARGUMENTS.split_text(host, list, given.text, |_, at, _| Ok(string_at(list, at)))?
+        }
+    };
+    repeat_over(host, given.body, parameter, items)
 }
 
 /// An empty list makes one round.
-fn repeat_over(
-    host: &mut dyn Host,
-    parameter: &str,
-    mut items: Vec<String>,
-    body: Span,
-) -> Result<()> {
+fn repeat_over(host: &mut dyn Host, body: Span, name: &str, mut items: Vec<String>) -> Result<()> {
     items.resize(items.len().max(1), String::new());
-    let (locals, parameter) = (local_names(host, body)?, parameter.replace('$', ""));
-    let round = |it| text_of(host, &mut MacroCall::round(body, &parameter, it), &locals);
-    let rounds = items.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(rounds, body, None)
+    let (locals, call) =
+        (local_names(host, body)?, MacroCall::round(body, name.replace('$', ""), None));
+    host.repeat_over(call, items, &|host, call| text_of(host, &mut call.clone(), &locals))
 }
 
 /// The arguments of a call, with each `%expression` replaced by its value.

@@ -16,10 +16,7 @@ pub static INTEL: Dialect = Dialect {
         fillers: b"$",
         ..NumberRules::DECIMAL
     },
-    quotes: &[
-        Quote { mark: b'\'', escape: None, doubles: true },
-        Quote { mark: b'"', escape: None, doubles: true },
-    ],
+    quotes: &[doubling(b'\''), doubling(b'"')],
     binary: &[
         ("+", Add, 5), ("-", Subtract, 5),
         ("*", Multiply, 6), ("/", Divide, 6), ("mod", Remainder, 6), ("shl", ShiftLeft, 6), ("shr", ShiftRight, 6),

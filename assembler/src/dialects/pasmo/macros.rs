@@ -62,10 +62,8 @@ fn repeat_with_counter(host: &mut dyn Host, Given { exprs, body, .. }: Given) ->
 
 fn repeat_over_arguments(host: &mut dyn Host, Given { text, body, .. }: Given) -> Result<()> {
     let mut arguments = texts(ArgumentRules::COMMAS.split(host, text)?);
-    let parameter = arguments.remove(0).replace('$', "");
-    let round = |it| text_of(host, &MacroCall::round(body, &parameter, it));
-    let rounds = arguments.into_iter().map(round).collect::<Result<_>>()?;
-    host.repeat_texts(rounds, body, None)
+    let call = MacroCall::round(body, arguments.remove(0).replace('$', ""), None);
+    host.repeat_over(call, arguments, &text_of)
 }
 
 fn shift(host: &mut dyn Host, given: Given) -> Result<()> {

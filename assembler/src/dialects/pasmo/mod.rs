@@ -17,10 +17,7 @@ pub static PASMO: Dialect = Dialect {
         fillers: b"$",
         radix: 10,
     },
-    quotes: &[
-        Quote { mark: b'"', escape: Some(escape), doubles: false },
-        Quote { mark: b'\'', escape: None, doubles: true },
-    ],
+    quotes: &[escaping(b'"', escape), doubling(b'\'')],
     binary: &[
         ("*", Multiply, 9), ("/", Divide, 9), ("mod", Remainder, 9), ("%", Remainder, 9),
         ("shl", ShiftLeft, 9), ("<<", ShiftLeft, 9), ("shr", ShiftRight, 9), (">>", ShiftRight, 9),

@@ -1,6 +1,6 @@
 //! The data directives that have no like in other syntaxes.
 
-use super::{custom, device, integer_in, operands, saves};
+use super::{device, integer_in, operands, saves, within};
 use crate::extension::*;
 
 /// The most bytes of one block, which is all the memory that a CPU of sjasmplus has.
@@ -30,11 +30,9 @@ pub fn bytes(parser: &mut Parser) -> Result<Action> {
 }
 
 /// Reads the items of a directive like `DB`, after the number that is added to each byte.
-pub fn text(parser: &mut Parser, has_offset: bool, run: Hook) -> Result<Action> {
-    custom(parser, run, |parser| {
-        let offset = if has_offset { parser.expression()? } else { parser.constant(0) };
-        Ok([vec![offset], items(parser, item)?].concat())
-    })
+pub fn text<const HAS_OFFSET: bool>(parser: &mut Parser) -> Result<Vec<Expr>> {
+    let offset = if HAS_OFFSET { parser.expression()? } else { parser.constant(0) };
+    Ok([vec![offset], items(parser, item)?].concat())
 }
 
 /// The bytes of the items, with `add` added to each, and `mark` set in the last of each string.
@@ -52,8 +50,7 @@ pub fn item_bytes(host: &mut dyn Host, items: &[Expr], add: i64, mark: u8) -> Re
             number if add == 0 => values.push(number),
             number => {
                 let byte = host.integer(&number, item.span)?.unwrap_or(0);
-                super::within(byte, "a byte", -128, 255)
-                    .map_err(|why| Fault::new(item.span, why))?;
+                within(byte, "a byte", -128, 255).map_err(|why| Fault::new(item.span, why))?;
                 values.push(Value::fixed((byte + add) & 0xFF));
             }
         }

@@ -1,7 +1,7 @@
 //! `DEVICE` and the paging of its memory, and `ORG` and `DISP`, which depend on it.
 
 use super::machine;
-use super::{State, integer_in, lasting, names, saves, seen, state};
+use super::{State, integer_in, names, saves, seen, state};
 use crate::extension::*;
 
 pub const TOP: i64 = 0x1_0000;
@@ -95,8 +95,13 @@ pub struct Memory {
     last_slot: Option<usize>,
 }
 
+/// The device, if the last walk named only one: it then holds from the first line.
+fn only_device(host: &mut dyn Host) -> &mut Option<Rc<Device>> {
+    host.lasting().get_mut()
+}
+
 pub fn begin(host: &mut dyn Host, span: Span) -> Result<()> {
-    let Some(device) = lasting(host).only_device.clone() else { return Ok(()) };
+    let Some(device) = only_device(host).clone() else { return Ok(()) };
     state(host).memory.assumed = Some(device.clone());
     set_mapping(host, Some(Mapping::new(device)), span)
 }
@@ -107,7 +112,7 @@ pub fn is_stale(host: &mut dyn Host) -> bool {
         [only] if lacked_device || assumed.is_some() => only.clone(),
         _ => None,
     };
-    lasting(host).only_device = only.clone();
+    *only_device(host) = only.clone();
     only != assumed
 }
 
@@ -277,10 +282,8 @@ pub fn wrap_slot(host: &mut dyn Host, span: Span) -> Result<()> {
 
 /// How many bytes may be emitted before [`wrap_slot`] must look again.
 pub fn room_in_slot(host: &mut dyn Host, span: Span) -> Result<usize> {
-    let room = |(mapping, address): (Rc<Mapping>, i64)| {
-        mapping.device.page_size - address % mapping.device.page_size
-    };
-    Ok(wrapping(host, span)?.map_or(usize::MAX, |it| room(it) as usize))
+    let Some((mapping, address)) = wrapping(host, span)? else { return Ok(usize::MAX) };
+    Ok((mapping.device.page_size - address % mapping.device.page_size) as usize)
 }
 
 /// `ORG address, page`.

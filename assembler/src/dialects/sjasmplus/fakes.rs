@@ -1,7 +1,7 @@
 //! Fake instructions: short sequences of real ones, written as one.
 
 /// The high and the low half of a register pair.
-fn halves(pair: &str) -> Option<(&'static str, &'static str)> {
+pub fn halves(pair: &str) -> Option<(&'static str, &'static str)> {
     Some(match pair {
         "bc" => ("b", "c"),
         "de" => ("d", "e"),

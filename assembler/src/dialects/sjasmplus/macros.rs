@@ -5,7 +5,7 @@ use super::{integer_in, names, state};
 use crate::extension::*;
 
 const ARGUMENTS: ArgumentRules = ArgumentRules {
-    angles: Angles::AtStart { escape: '!' },
+    angles: Angles::AtStart('!'),
     is_blank: char::is_whitespace,
     ..ArgumentRules::COMMAS
 };
@@ -91,9 +91,8 @@ pub fn repeat_while(host: &mut dyn Host, Given { exprs, text, body }: Given) -> 
         let holds = host.evaluate_integer(condition)?.is_some_and(|it| it != 0);
         if holds && round as i64 >= most {
             let message = format!("the condition still holds after the limit of {most} rounds");
-            return Err(
-                Fault::new(text, message).help("to allow more, write `WHILE condition, rounds`")
-            );
+            let help = "to allow more, write `WHILE condition, rounds`";
+            return Err(Fault::new(text, message).help(help));
         }
         Ok(holds)
     };

@@ -36,10 +36,7 @@ pub static SJASMPLUS: Dialect = Dialect {
         fillers: b"_'",
         ..NumberRules::DECIMAL
     },
-    quotes: &[
-        Quote { mark: b'"', escape: Some(operands::escape), doubles: false },
-        Quote { mark: b'\'', escape: None, doubles: true },
-    ],
+    quotes: &[escaping(b'"', operands::escape), doubling(b'\'')],
     binary: &[
         ("+", Add, 10), ("-", Subtract, 10),
         ("*", Multiply, 11), ("/", Divide, 11), ("%", Remainder, 11), ("mod", Remainder, 11),
@@ -100,14 +97,6 @@ struct State {
     outputs: machine::Outputs,
 }
 
-/// What earlier walks have found out about the lines below.
-#[derive(Default)]
-struct Lasting {
-    labels: names::Facts,
-    /// The device, if the source names only one: it then holds from the first line.
-    only_device: Option<Rc<device::Device>>,
-}
-
 /// The state, where nothing is changed.
 fn seen(host: &mut dyn Host) -> &State {
     host.reader().own()
@@ -165,8 +154,4 @@ fn within(value: i64, what: &str, least: i64, most: i64) -> Result<i64, String> 
 
 fn unsupported(span: Span, what: &str) -> Fault {
     Fault::new(span, format!("{what} is not supported"))
-}
-
-fn lasting(host: &mut dyn Host) -> &mut Lasting {
-    host.lasting().get_mut()
 }

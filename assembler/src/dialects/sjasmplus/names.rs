@@ -1,7 +1,7 @@
 //! Modules and local labels, and what a source can ask about a label.
 
 use super::device::{self, Mapping};
-use super::{State, integer_in, lasting, operands, seen, state};
+use super::{State, integer_in, operands, seen, state};
 use crate::extension::*;
 
 #[derive(Default)]
@@ -67,7 +67,7 @@ pub enum Boundary {
 }
 
 pub fn facts(host: &mut dyn Host) -> &mut Facts {
-    &mut lasting(host).labels
+    host.lasting().get_mut()
 }
 
 /// Reads the name of a symbol.
@@ -214,8 +214,7 @@ pub fn end_sizes(host: &mut dyn Host, boundary: Boundary, span: Span) -> Result<
 
 /// The full name of the label that a built-in function is asked about.
 fn asked_label(host: &mut dyn Host, written: &Value, span: Span) -> Result<Name> {
-    let written = written.as_str(span)?;
-    let name = host.reader().names.intern(written);
+    let name = host.reader().names.intern(written.as_str(span)?);
     Ok(find(host, name, Access::Ask))
 }
 

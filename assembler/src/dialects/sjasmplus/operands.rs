@@ -1,6 +1,6 @@
 //! The operands of expressions, and the names of files.
 
-use super::{State, TIGHTEST, device, head, machine, names};
+use super::{State, TIGHTEST, device, fakes, head, machine, names};
 use crate::extension::*;
 
 /// They are operators in the source, so no name here can be called.
@@ -165,16 +165,12 @@ fn word_operator(parser: &mut Parser, word: Word) -> Result<bool> {
 
 /// Emits the half of the register pair that is next, if one is and this is an instruction.
 fn half_register(parser: &mut Parser, is_high: bool) -> bool {
-    #[rustfmt::skip]
-    const HALVES: [[&str; 3]; 6] = [
-        ["bc", "c", "b"], ["de", "e", "d"], ["hl", "l", "h"], ["af", "f", "a"],
-        ["ix", "ixl", "ixh"], ["iy", "iyl", "iyh"],
-    ];
     let in_instruction = parser.reader.own::<State>().mnemonic.0 != 0;
     let word = parser.peek_word().filter(|it| in_instruction && !parser.is_mixed_case(*it));
     let pair = word.map_or("", |it| parser.reader.names.text(it.folded));
-    let Some(halves) = HALVES.iter().find(|it| it[0] == pair) else { return false };
-    let half = parser.reader.names.intern(halves[1 + usize::from(is_high)]);
+    let halves = if pair == "af" { Some(("a", "f")) } else { fakes::halves(pair) };
+    let Some((high, low)) = halves else { return false };
+    let half = parser.reader.names.intern(if is_high { high } else { low });
     parser.word();
     parser.emit(Op::Word(half));
     true

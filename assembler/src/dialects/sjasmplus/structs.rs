@@ -23,16 +23,11 @@ struct Structure {
 
 #[derive(Clone)]
 enum Member {
-    Number {
-        bits: u8,
-        value: Value,
-    },
+    /// Of so many bits.
+    Number(u8, Value),
     Text(Rc<Vec<Value>>),
-    /// Without a fill it leaves a device's memory as it is.
-    Block {
-        size: i64,
-        fill: Option<Value>,
-    },
+    /// Of this size. Without a fill it leaves a device's memory as it is.
+    Block(i64, Option<Value>),
     /// The members of an inner structure stand between these, as braces may in an instance.
     Open,
     Close,
@@ -59,9 +54,9 @@ impl Structure {
 
     fn add(&mut self, member: Member) {
         self.size += match &member {
-            Member::Number { bits, .. } => i64::from(bits / 8),
+            Member::Number(bits, _) => i64::from(bits / 8),
             Member::Text(bytes) => bytes.len() as i64,
-            Member::Block { size, .. } => *size,
+            Member::Block(size, _) => *size,
             Member::Open | Member::Close => 0,
         };
         self.members.push(member);
@@ -91,7 +86,7 @@ pub fn define(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<(
     let mut structure = Structure::default();
     if let Some(&offset) = exprs.get(1) {
         let size = integer_in(host, offset, "the offset", 0, LARGEST)?;
-        structure.add(Member::Block { size, fill: None });
+        structure.add(Member::Block(size, None));
     }
     loop {
         let unclosed =
@@ -171,11 +166,8 @@ impl Cursor<'_> {
 
     /// The value that is next, unless it has been left out.
     fn value(&mut self) -> Result<Option<Value>> {
-        let expr =
-            self.read(|parser| match parser.at_operand_end() || b"{}".contains(&parser.peek()) {
-                true => Ok(None),
-                false => parser.expression().map(Some),
-            });
+        let is_absent = |it: &Parser| it.at_operand_end() || b"{}".contains(&it.peek());
+        let expr = self.read(|it| (!is_absent(it)).then(|| it.expression()).transpose());
         expr?.map(|it| self.host.evaluate(it)).transpose()
     }
 
@@ -221,9 +213,8 @@ impl Cursor<'_> {
             self.refill()?;
             let start = self.rest;
             let (member, may_have_comma) = match member {
-                Member::Number { bits, value } => {
-                    let value = self.value()?.unwrap_or(value.clone());
-                    (Member::Number { bits: *bits, value }, true)
+                Member::Number(bits, default) => {
+                    (Member::Number(*bits, self.value()?.unwrap_or(default.clone())), true)
                 }
                 Member::Text(default) => {
                     self.host.charge(default.len() * 4)?;
@@ -231,7 +222,7 @@ impl Cursor<'_> {
                     bytes.extend_from_slice(&default[bytes.len()..]);
                     (Member::Text(Rc::new(bytes)), true)
                 }
-                Member::Block { .. } => (member.clone(), false),
+                Member::Block(..) => (member.clone(), false),
                 Member::Open => {
                     self.open_brace();
                     (Member::Open, false)
@@ -271,21 +262,18 @@ fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
             (parser.reader.names.text(name).into(), word.name)
         }),
     })?;
-    let mut number =
-        |bits| Ok(Member::Number { bits, value: cursor.value()?.unwrap_or(Value::fixed(0)) });
+    let mut number = |bits| Ok(Member::Number(bits, cursor.value()?.unwrap_or(Value::fixed(0))));
     let member = match kind.trim_start_matches('.') {
         "" => return Ok(()),
         "byte" | "db" | "defb" => number(8)?,
         "word" | "dw" | "defw" => number(16)?,
         "d24" => number(24)?,
         "dword" | "dd" | "defd" => number(32)?,
-        "block" | "ds" | "defs" => {
-            Member::Block { size: cursor.size(0, LARGEST)?, fill: cursor.fill()? }
-        }
+        "block" | "ds" | "defs" => Member::Block(cursor.size(0, LARGEST)?, cursor.fill()?),
         "align" => {
             let multiple = cursor.read(|parser| parser.optional_expression())?;
             let size = (-structure.size).rem_euclid(data::alignment(cursor.host, multiple)?);
-            Member::Block { size, fill: cursor.fill()? }
+            Member::Block(size, cursor.fill()?)
         }
         "text" => {
             let length = cursor.size(1, 8192)? as usize;
@@ -367,12 +355,12 @@ fn emit(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
 
 fn emit_member(host: &mut dyn Host, member: Member, span: Span) -> Result<()> {
     match member {
-        Member::Number { bits, value } => host.emit(&[value], bits, span),
+        Member::Number(bits, value) => host.emit(&[value], bits, span),
         Member::Text(bytes) => host.emit(&bytes, 8, span),
-        Member::Block { size, fill: Some(fill) } => {
+        Member::Block(size, Some(fill)) => {
             (0..size).try_for_each(|_| host.emit(std::slice::from_ref(&fill), 8, span))
         }
-        Member::Block { size, fill: None } => {
+        Member::Block(size, None) => {
             let count = host.reader().single(Op::Number(size), span);
             let skip = Move::Space { units: 1, is_written: false };
             match device::keeps_memory(host) {
