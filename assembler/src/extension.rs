@@ -65,6 +65,11 @@ pub(crate) const fn builtin(arguments: u8, names: &'static str, call: Function) 
     Builtin { names, arity: (arguments, arguments), call }
 }
 
+/// A directive that opens the body of a repeat.
+pub(crate) const fn repeating(parse: fn(&mut Parser) -> Result<Action>) -> Directive {
+    Directive::new(parse).role(Role::Open(Body::Repeat))
+}
+
 /// A string in which a backslash starts an escape.
 pub(crate) const fn escaping(mark: u8, escape: Escape) -> Quote {
     Quote { mark, escape: Some(escape), doubles: false }
@@ -82,6 +87,11 @@ pub(crate) fn name_op(kind: NameKind, name: Name, at: usize) -> Op {
 }
 
 impl dyn Host + '_ {
+    /// The names of a macro's parameters.
+    pub fn parameters(&mut self, definition: &Macro) -> Vec<String> {
+        definition.parameters.iter().map(|&it| self.reader().names.text(it).into()).collect()
+    }
+
     /// The text as the source has it.
     pub fn written(&mut self, span: Span) -> &str {
         self.reader().sources.text(span)
@@ -92,15 +102,9 @@ impl dyn Host + '_ {
     }
 
     /// Defines the symbol with this full name.
-    pub fn define_as(
-        &mut self,
-        name: Name,
-        kind: Definition,
-        value: Value,
-        at: Span,
-    ) -> Result<()> {
+    pub fn define_as(&mut self, name: Name, kind: Definition, to: Value, at: Span) -> Result<()> {
         let target = self.reader().symbol(name, Usage::Value, at);
-        self.define(target, kind, value)
+        self.define(target, kind, to)
     }
 
     /// Starts a repeat with a round for each item, which is the one argument of `call`.

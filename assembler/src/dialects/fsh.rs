@@ -31,8 +31,8 @@ fn line(parser: &mut Parser) -> Result<Action> {
     let ends_word = |it: char| it.is_whitespace() || matches!(it, ':' | ';' | '"' | '\'');
     let (word, after) = rest.split_at(rest.find(ends_word).unwrap_or_default());
     if !word.is_empty() && after.starts_with(':') {
-        let (span, name) =
-            (parser.span(start, start + word.len()), parser.reader.names.intern(word));
+        let span = parser.span(start, start + word.len());
+        let name = parser.reader.names.intern(word);
         parser.check_decoded(span)?;
         parser.label = Some(parser.reader.single(name_op(NameKind::Plain, name, start), span));
         parser.advance(word.len());

@@ -43,7 +43,7 @@ pub(crate) enum Token<'t> {
 
 /// Sees each token before the rules do, and may give a fragment for so many bytes from there on.
 /// Its answers may depend only on the body, the call's names and the number of its arguments.
-pub(crate) type OwnFragments<'a> = &'a mut dyn FnMut(Token) -> Option<(Fragment, usize)>;
+pub(crate) type Overrule<'a> = &'a mut dyn FnMut(Token) -> Option<(Fragment, usize)>;
 
 /// The token that starts at an offset before the end of the text, and its length.
 #[inline]
@@ -69,12 +69,7 @@ pub(crate) fn token_at<'t>(
 
 impl TextRules {
     /// The text of a call, line for line with its body.
-    pub fn expand(
-        &self,
-        host: &mut dyn Host,
-        call: &MacroCall,
-        own: OwnFragments,
-    ) -> Result<String> {
+    pub fn expand(&self, host: &mut dyn Host, call: &MacroCall, own: Overrule) -> Result<String> {
         let template = self.template(host, call, own)?;
         let length = call.body.range().len();
         let (mut out, mut is_joined) = (String::with_capacity(length + 32), false);
@@ -111,7 +106,7 @@ impl TextRules {
         &self,
         host: &mut dyn Host,
         call: &MacroCall,
-        own: OwnFragments,
+        own: Overrule,
     ) -> Result<Rc<Template>> {
         let (epoch, argument_count) = (host.reader().epoch(), call.arguments.len());
         if let Some(known) = host.reader().templates.get(&call.body)
@@ -138,7 +133,7 @@ impl TextRules {
 struct Cutter<'a> {
     rules: &'a TextRules,
     call: &'a MacroCall,
-    own: OwnFragments<'a>,
+    own: Overrule<'a>,
     fragments: Vec<(Fragment, Span)>,
 }
 

@@ -91,14 +91,9 @@ fn text(host: &mut dyn Host, text: String, span: Span) -> Result<Value> {
 }
 
 /// Gives nothing where it has no value.
-type OfInteger = fn(i64) -> Option<i64>;
+type Partial = fn(i64) -> Option<i64>;
 
-fn integer(
-    host: &mut dyn Host,
-    values: &[Value],
-    span: Span,
-    function: OfInteger,
-) -> Result<Value> {
+fn integer(host: &mut dyn Host, values: &[Value], span: Span, function: Partial) -> Result<Value> {
     let argument = host.integer(&values[0], span)?.unwrap_or(0);
     let result = function(argument).map(Value::fixed);
     result.ok_or_else(|| Fault::new(span, format!("the function has no value at {argument}")))

@@ -12,8 +12,6 @@ const fn of(parse: fn(&mut Parser) -> Result<Action>) -> Directive {
     Directive::new(parse)
 }
 
-const REPEAT: Role = Role::Open(Body::Repeat);
-
 #[rustfmt::skip]
 pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("equ label port reg", symbols::EQU),
@@ -73,13 +71,13 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
 
     ("macro", of(macros::define).role(Role::Open(Body::Macro)).naming(Naming::Always)),
     ("endm endr", ENDM),
-    ("rept", of(|p| custom(p, repeats::repeat, &[])).role(REPEAT)),
-    ("while", of(|p| custom(p, repeats::repeat_while, &[])).role(REPEAT)),
-    ("irp", of(|p| custom(p, repeats::over_arguments, &[])).role(REPEAT)),
-    ("irpc", of(|p| custom(p, repeats::over_characters, &[])).role(REPEAT)),
+    ("rept", repeating(|p| custom(p, repeats::repeat, &[]))),
+    ("while", repeating(|p| custom(p, repeats::repeat_while, &[]))),
+    ("irp", repeating(|p| custom(p, repeats::over_arguments, &[]))),
+    ("irpc", repeating(|p| custom(p, repeats::over_characters, &[]))),
     ("exitm", EXITM),
     ("shift shft", of(|p| with_values(p, macros::shift, 0, 0))),
-    ("expect", of(|p| with_values(p, conditions::expect, 1, usize::MAX)).role(REPEAT)),
+    ("expect", repeating(|p| with_values(p, conditions::expect, 1, usize::MAX))),
     ("endexpect", closes(Body::Repeat.bit())),
 
     ("section", of(|p| custom(p, sections::begin, &[]))),

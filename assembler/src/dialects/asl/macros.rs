@@ -61,13 +61,8 @@ pub fn split_options(parser: &mut Parser) -> Result<(Vec<TextArgument>, Options)
 pub fn parameter_name(written: &str, span: Span) -> Result<String> {
     let is_name = written.starts_with(|c: char| c.is_ascii_alphabetic())
         && written.bytes().all(|it| it.is_ascii_alphanumeric());
-    if !is_name {
-        bail!(
-            span,
-            "{} is no name for a parameter: it has only letters and digits",
-            quoted(written)
-        );
-    }
+    let why = "it has only letters and digits";
+    ensure!(is_name, span, "{} is no name for a parameter: {why}", quoted(written));
     Ok(written.into())
 }
 

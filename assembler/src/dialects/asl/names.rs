@@ -77,8 +77,8 @@ pub fn resolve(
     let name = match kind {
         QUALIFIED => return sections::qualified(host, name, span),
         _ if !access.defines() => {
-            return refer_to_temporary(host, name, span)
-                .map(|it| host.find(Sought::Plain(it), access));
+            let name = refer_to_temporary(host, name, span)?;
+            return Ok(host.find(Sought::Plain(name), access));
         }
         LABEL if reading(host.reader()).structures.is_open() => {
             let offset = tools::address(host, span)?;

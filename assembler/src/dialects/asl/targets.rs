@@ -140,12 +140,8 @@ pub fn assume(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
         let (cpu, name) = (&reader.cpu(), reader.names.text(register));
         let found = REGISTERS.iter().find(|it| it.0 == name && cpu.core.knows(it.1));
         let Some((_, mnemonic)) = found else {
-            bail!(
-                text,
-                "nothing can be assumed of {} on the {}",
-                quoted(name),
-                cpu.description.name
-            );
+            let (cpu, name) = (&cpu.description.name, quoted(name));
+            bail!(text, "nothing can be assumed of {name} on the {cpu}");
         };
         let (mnemonic, first) = (reader.names.intern(mnemonic), reader.code.parts.len());
         reader.code.parts.extend(expr.map(Part::Value));

@@ -118,10 +118,8 @@ fn dephase(host: &mut dyn Host, given: Given) -> Result<()> {
 
 fn segment(text: Span) -> Action {
     let run = |host: &mut dyn Host, given: Given| {
-        let reader = host.reader();
-        let name =
-            reader.sources.text(given.text).trim_matches(['.', '"', '\'']).to_ascii_lowercase();
-        let counter = if name == "cseg" { Name::EMPTY } else { reader.names.intern(&name) };
+        let name = host.written(given.text).trim_matches(['.', '"', '\'']).to_ascii_lowercase();
+        let counter = if name == "cseg" { Name::EMPTY } else { host.reader().names.intern(&name) };
         let space = if name == "bsseg" { Space::Apart } else { Space::Image };
         host.relocate(Move::Counter(counter, space), [None; 2], given.text)
     };

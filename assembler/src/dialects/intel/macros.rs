@@ -23,14 +23,11 @@ pub const LOCAL: Directive = Directive::new(|p| {
     p.names("a name").map(|_| Action::None)
 });
 pub const REPT: Directive =
-    Directive::new(|p| p.expression().and_then(|count| p.hook(repeat, &[count], count.span)))
-        .role(Role::Open(Body::Repeat));
+    repeating(|p| p.expression().and_then(|count| p.hook(repeat, &[count], count.span)));
 /// `IRP parameter, <arguments>`.
-pub const IRP: Directive =
-    Directive::new(|p| iteration(p, iterate::<false>)).role(Role::Open(Body::Repeat));
+pub const IRP: Directive = repeating(|p| iteration(p, iterate::<false>));
 /// `IRPC parameter, characters`.
-pub const IRPC: Directive =
-    Directive::new(|p| iteration(p, iterate::<true>)).role(Role::Open(Body::Repeat));
+pub const IRPC: Directive = repeating(|p| iteration(p, iterate::<true>));
 
 /// How many local names have been made.
 #[derive(Default)]
@@ -47,9 +44,7 @@ fn iteration(parser: &mut Parser, run: Hook) -> Result<Action> {
 
 pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     let arguments = arguments_in(host, text)?;
-    let names = &host.reader().names;
-    let parameters =
-        definition.parameters.iter().map(|&it| names.text(it).to_uppercase()).collect();
+    let parameters = host.parameters(definition).iter().map(|it| it.to_uppercase()).collect();
     let mut call = MacroCall::new(definition, parameters, arguments);
     let locals = local_names(host, call.body)?;
     text_of(host, &mut call, &locals).map(|text| (call, Some(text)))
@@ -70,11 +65,10 @@ fn iterate<const BY_CHARACTER: bool>(host: &mut dyn Host, given: Given) -> Resul
         let fault = Fault::new(given.text, "expected a parameter and one list");
         return Err(fault.help("put the list between `<` and `>`"));
     };
+    let strings = |_: &mut dyn Host, at, _| Ok(string_at(list, at));
     let items = match BY_CHARACTER {
         true => list.chars().map(String::from).collect(),
-        false => {
-            ARGUMENTS.split_text(host, list, given.text, |_, at, _| Ok(string_at(list, at)))?
-        }
+        false => ARGUMENTS.split_text(host, list, given.text, strings)?,
     };
     repeat_over(host, given.body, parameter, items)
 }
@@ -82,8 +76,8 @@ fn iterate<const BY_CHARACTER: bool>(host: &mut dyn Host, given: Given) -> Resul
 /// An empty list makes one round.
 fn repeat_over(host: &mut dyn Host, body: Span, name: &str, mut items: Vec<String>) -> Result<()> {
     items.resize(items.len().max(1), String::new());
-    let (locals, call) =
-        (local_names(host, body)?, MacroCall::round(body, name.replace('$', ""), None));
+    let locals = local_names(host, body)?;
+    let call = MacroCall::round(body, name.replace('$', ""), None);
     host.repeat_over(call, items, &|host, call| text_of(host, &mut call.clone(), &locals))
 }
 

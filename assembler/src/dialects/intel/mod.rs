@@ -58,8 +58,8 @@ const CONTROL: Directive = Directive::new(|parser| {
         macrofile mod85";
     if parser.eat_token("include") {
         parser.expect(b'(')?;
-        let (start, name) =
-            (parser.at, parser.rest().split([')', '\n', '\r']).next().unwrap_or(""));
+        let start = parser.at;
+        let name = parser.rest().split([')', '\n', '\r']).next().unwrap_or_default();
         parser.advance(name.len());
         let name = parser.text_from(start, name.trim())?;
         return parser.expect(b')').map(|()| Action::Include(name));

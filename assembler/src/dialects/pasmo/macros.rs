@@ -11,7 +11,7 @@ const TEXT: TextRules = TextRules {
 };
 
 /// `REPT count [, counter [, first [, step]]]`.
-pub const REPT: Directive = Directive::new(|p| {
+pub const REPT: Directive = repeating(|p| {
     let count = p.expression()?;
     if !p.eat(b',') {
         return Ok(Action::Repeat(count));
@@ -20,26 +20,23 @@ pub const REPT: Directive = Directive::new(|p| {
     let first = p.next_expression()?.unwrap_or_else(|| p.constant(0));
     let step = p.next_expression()?.unwrap_or_else(|| p.constant(1));
     p.hook(repeat_with_counter, &[count, first, step, counter], count.span)
-})
-.role(Role::Open(Body::Repeat));
+});
 
 /// `IRP parameter, arguments`.
-pub const IRP: Directive = Directive::new(|p| {
+pub const IRP: Directive = repeating(|p| {
     let start = p.expect_word("a parameter")?.at;
     p.expect(b',')?;
     ensure!(!p.at_end(), p.expected("an argument"));
     p.rest_of_statement();
     p.hook(repeat_over_arguments, &[], p.span_from(start))
-})
-.role(Role::Open(Body::Repeat));
+});
 
 pub const SHIFT: Directive = Directive::new(|p| p.hook(shift, &[], p.operation_span()));
 
 pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     let arguments = texts(ArgumentRules::COMMAS.split(host, text)?);
-    let names = &host.reader().names;
-    let parameters = definition.parameters.iter().map(|&it| names.text(it).into()).collect();
-    let call = MacroCall::new(definition, parameters, arguments);
+
+    let call = MacroCall::new(definition, host.parameters(definition), arguments);
     text_of(host, &call).map(|text| (call, Some(text)))
 }
 

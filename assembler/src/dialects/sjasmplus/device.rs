@@ -227,8 +227,7 @@ pub fn slot_range(parser: &mut Parser) -> Result<Vec<Expr>> {
 pub fn map_slots(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<()> {
     let mut mapping = Mapping::clone(&*mapping(host, text)?);
     let (first, last) = (slot(host, &mapping, exprs[0])?, slot(host, &mapping, exprs[1])?);
-    let more =
-        last.checked_sub(first).ok_or_else(|| Fault::new(text, "the slots run backwards"))?;
+    let Some(more) = last.checked_sub(first) else { bail!(text, "the slots run backwards") };
     let guard = match host.evaluate_integer(exprs[2])?.unwrap_or(0) as u8 {
         b'e' => Guard::Error,
         b'w' => Guard::Warning,

@@ -47,7 +47,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("ifused", Directive::new(|p| p.condition(names::emit_is_used, true)).role(Role::If)),
     ("ifnused", Directive::new(|p| p.condition(names::emit_is_used, false)).role(Role::If)),
     ("macro", MACRO),
-    ("dup rept", Directive::new(macros::dup).role(Role::Open(Body::Repeat))),
+    ("dup rept", repeating(macros::dup)),
     ("while", hook!(macros::repeat_while, "nN").role(Role::Open(Body::Repeat))),
     ("edup endr endw", closes(Body::Repeat.bit())),
     ("endm", ENDM),

@@ -153,7 +153,8 @@ static LOCAL_BOUNDARY: Directive = Directive::new(|parser| {
 
 /// `label+1:` or `label+*:`, and the statement after it.
 static OFFSET_LABEL: Directive = Directive::new(|parser| {
-    let (label, start, offset) = (parser.label.take(), parser.at, parser.peek_at(1));
+    let label = parser.label.take().unwrap_or_default();
+    let (start, offset) = (parser.at, parser.peek_at(1));
     if !matches!(offset, b'*' | b'0'..=b'9') || parser.peek_at(2).is_ascii_alphanumeric() {
         parser.advance(1);
         return Err(parser.expected("one digit or `*`"));
@@ -161,9 +162,5 @@ static OFFSET_LABEL: Directive = Directive::new(|parser| {
     parser.advance(2);
     eat_colon(parser);
     parser.rest_of_statement();
-    parser.hook(
-        instructions::with_offset_label,
-        &[label.unwrap_or_default()],
-        parser.span_from(start),
-    )
+    parser.hook(instructions::with_offset_label, &[label], parser.span_from(start))
 });

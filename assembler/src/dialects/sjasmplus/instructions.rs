@@ -3,6 +3,8 @@
 use super::{fakes, macros, seen};
 use crate::extension::*;
 
+type Group<'o> = &'o [&'o str];
+
 /// How many of these operands belong to the first instruction.
 fn first_count(mnemonic: &str, operands: &[&str]) -> usize {
     let starts_with = |words: &str| words.split(' ').any(|it| it.eq_ignore_ascii_case(operands[0]));
@@ -28,16 +30,12 @@ fn is_logical(mnemonic: &str) -> bool {
 }
 
 /// Parts the operands among instructions. With double commas, an empty operand stands between two.
-fn groups<'o>(
-    mnemonic: &str,
-    mut operands: &'o [&'o str],
-    double_commas: bool,
-) -> Vec<&'o [&'o str]> {
+fn groups<'o>(mnemonic: &str, mut operands: Group<'o>, double_commas: bool) -> Vec<Group<'o>> {
     if double_commas && matches!(mnemonic, "inc" | "dec" | "push" | "pop") {
         return operands.chunks(1).filter(|it| !it[0].is_empty()).collect();
     }
     if double_commas {
-        let without_a = |group: &'o [&'o str]| match group {
+        let without_a = |group: Group<'o>| match group {
             [first, _] if is_logical(mnemonic) && first.eq_ignore_ascii_case("a") => &group[1..],
             _ => group,
         };

@@ -349,9 +349,8 @@ pub fn finish(host: &mut dyn Host) -> Finished {
 
 /// An `ORG` without a device, given the address before it and the one after.
 pub fn append(machine: &mut Machine, request: &Request) -> Outcome {
-    let (old, new) =
-        (request.number(0, "the address", 0, TOP)?, request.number(1, "the address", 0, TOP)?);
-    machine.has_appended |= old != new;
+    let address = |index| request.number(index, "the address", 0, TOP);
+    machine.has_appended |= address(0)? != address(1)?;
     machine.unchecked_origin = Some(request.span);
     Ok(())
 }

@@ -28,12 +28,10 @@ fn named(argument: &str) -> Option<(&str, &str)> {
 
 pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     host.charge(16 + definition.parameters.len().pow(2))?;
-    let reader = host.reader();
-    let parameters: Vec<String> =
-        definition.parameters.iter().map(|&it| reader.names.text(it).into()).collect();
+    let parameters = host.parameters(definition);
     let with_definition = |fault: Fault| fault.related(definition.definition, "it is defined here");
     let wrong = |why: String| with_definition(Fault::new(text, why));
-    let source = reader.sources.get(text.source).clone();
+    let source = host.reader().sources.get(text.source).clone();
     let written = &source.text()[text.range()];
     let mut arguments = split(host, written, text).map_err(with_definition)?;
     if arguments.is_empty() && parameters.len() == 1 {

@@ -202,12 +202,9 @@ fn joined_strings(parser: &mut Parser, rules: fn(Quote) -> Quote) -> Result<Stri
         if is_adjacent && parser.eat(b'Z') {
             text.push('\0');
         } else if is_adjacent && parser.peek() == b'C' {
-            let Some(last) = text.pop().filter(char::is_ascii) else {
-                bail!(
-                    parser.span_from(start),
-                    "a string with the suffix `C` must end in an ASCII character"
-                );
-            };
+            let why = "a string with the suffix `C` must end in an ASCII character";
+            let last = text.pop().filter(char::is_ascii);
+            let last = last.ok_or_else(|| Fault::new(parser.span_from(start), why))?;
             text.push(raw_byte(last as u8 | 0x80));
             parser.advance(1);
         }

@@ -34,20 +34,14 @@ enum Member {
 }
 
 impl Structure {
-    fn define_labels(
-        &self,
-        host: &mut dyn Host,
-        name: Name,
-        base: Value,
-        span: Span,
-    ) -> Result<()> {
+    fn define_labels(&self, host: &mut dyn Host, name: Name, base: Value, at: Span) -> Result<()> {
         names::facts(host).sizes.insert(name, self.size);
         for (label, offset) in &self.labels {
             host.charge(16 + label.len())?;
             let full = host.reader().names.join(name, label, Name::EMPTY);
-            let value = host.apply(Binary::Add, &base, &Value::fixed(*offset), span)?;
+            let value = host.apply(Binary::Add, &base, &Value::fixed(*offset), at)?;
             names::note_place(host, full);
-            host.define_as(full, Definition::Constant, value, span)?;
+            host.define_as(full, Definition::Constant, value, at)?;
         }
         Ok(())
     }

@@ -19,8 +19,8 @@ fn entry_name(name: &[u8]) -> Vec<u8> {
     let dot = name.iter().rposition(|&it| it == b'.');
     let (stem, extension) = dot.map_or((name, &[][..]), |at| (&name[..at], &name[at + 1..]));
     let is_long = extension.len() > 1 && extension[0] != b'B';
-    [&padded::<8>(stem, b' '), &padded::<3>(extension, b' ')[..if is_long { 3 } else { 1 }]]
-        .concat()
+    let extension = &padded::<3>(extension, b' ')[..if is_long { 3 } else { 1 }];
+    [&padded::<8>(stem, b' '), extension].concat()
 }
 
 fn word_at(bytes: &[u8], at: usize) -> usize {
@@ -48,8 +48,7 @@ pub fn include_hobeta(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> 
     let name = host.evaluate_text(exprs[0])?;
     let file = host.read_file(&name, exprs[0].span)?;
     let contents = file.get(17..).and_then(|it| it.get(..word_at(&file, 11)));
-    let contents =
-        contents.ok_or_else(|| Fault::new(exprs[0].span, "this is not a Hobeta file"))?;
+    let Some(contents) = contents else { bail!(exprs[0].span, "this is not a Hobeta file") };
     data::include_part(host, contents, &exprs[1..], text)
 }
 
