@@ -1,5 +1,6 @@
 //! What a caller can choose about one assembly.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::cpu::Plugin;
@@ -34,6 +35,8 @@ pub struct Options {
     pub entry: Option<Entry>,
     /// Folders searched, in order, after the folder of the file that names another.
     pub include: Vec<PathBuf>,
+    /// The folder of each library. Sources, messages and outputs call a file in it `NAME/FILE`.
+    pub libraries: BTreeMap<String, PathBuf>,
     /// Constants defined before the first line. A name may hold dots, as in `loader.start`.
     pub defines: Vec<(String, Define)>,
     /// The encoding of source files that have no byte order mark; by default UTF-8.

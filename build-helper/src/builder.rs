@@ -49,6 +49,7 @@ pub struct Build {
     pub(crate) read: Inputs,
     pub(crate) files_named: Vec<(Output, Target)>,
     pub(crate) plugins: Vec<Plugin>,
+    pub(crate) features: Vec<String>,
     pub(crate) mistakes: Vec<Diagnostic>,
 }
 
@@ -135,6 +136,14 @@ impl Build {
         make: impl Fn() -> C + Send + Sync + 'static,
     ) -> &mut Self {
         self.plugins.push(Plugin::new(make));
+        self
+    }
+
+    /// Defines the constants that these Cargo features, and those that they enable, define in a
+    /// build script. As for Cargo's `--features`, commas or blanks separate the names.
+    pub fn features(&mut self, names: impl AsRef<str>) -> &mut Self {
+        let names = names.as_ref().split([',', ' ']).filter(|name| !name.is_empty());
+        self.features.extend(names.map(Into::into));
         self
     }
 

@@ -99,6 +99,10 @@ impl Inputs {
         differs(&self.files)
     }
 
+    pub(crate) fn note_file(&mut self, path: PathBuf) {
+        note(&mut self.files, path);
+    }
+
     pub(crate) fn note_folder(&mut self, path: PathBuf) {
         note(&mut self.folders, path);
     }
@@ -180,7 +184,7 @@ impl Project {
         let path = self.root.join(name);
         fs::metadata(&path).ok().filter(|metadata| !metadata.is_dir())?;
         // It counts as an input even if an `END` keeps it from being read.
-        note(&mut self.inputs.files, path);
+        self.inputs.note_file(path);
         Some(name.into())
     }
 

@@ -93,6 +93,11 @@ impl Build {
         self.set("include", folder.as_ref())
     }
 
+    /// Adds libraries, each as the name of a crate or as `NAME=FOLDER`.
+    pub fn libraries(&mut self, libraries: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        libraries.into_iter().fold(self, |build, library| build.set("libraries", library.as_ref()))
+    }
+
     /// Defines a constant before the first line. The value is a number in any notation, or else
     /// text; text within `"` is never read as a number.
     pub fn define(&mut self, name: impl AsRef<str>, value: impl Display) -> &mut Self {

@@ -19,6 +19,11 @@ fn property(setting: &Setting) -> Value {
         Kind::Table => {
             json!({ "type": "object", "additionalProperties": { "type": ["integer", "string", "boolean"] } })
         }
+        Kind::Libraries => {
+            let folders = json!({ "type": "string" });
+            let item = json!({ "type": ["string", "object"], "additionalProperties": folders });
+            json!({ "type": ["array", "string", "object"], "items": item, "additionalProperties": folders })
+        }
         other => panic!("the schema has no type for {other:?}"),
     };
     property["description"] = setting.help.into();

@@ -15,9 +15,11 @@ fn offered() -> impl Iterator<Item = &'static Setting> {
     SETTINGS.iter().filter(|setting| !LEFT_OUT.contains(&setting.name))
 }
 
-/// An option for each setting.
+/// An option for each setting, and `--features`.
 pub fn options() -> impl Iterator<Item = Arg> {
-    offered().map(option)
+    let features = Arg::new("features").long("features").value_name("NAME,...");
+    let help = "Define what these Cargo features define in a build script";
+    offered().map(option).chain([features.action(ArgAction::Append).help(help)])
 }
 
 fn option(setting: &'static Setting) -> Arg {
@@ -41,6 +43,7 @@ fn option(setting: &'static Setting) -> Arg {
         Kind::Names => option.value_name("NAME,...").value_delimiter(','),
         Kind::Paths => option.value_name("DIR").short('I').value_hint(clap::ValueHint::DirPath),
         Kind::Table => option.value_name("NAME[=VALUE]").short('D').alias("define"),
+        Kind::Libraries => option.value_name("NAME[=DIR],...").value_delimiter(','),
         _ => option.value_name("VALUE"),
     }
 }
@@ -50,11 +53,18 @@ pub fn apply(arguments: &ArgMatches, build: &mut Build, path: impl Fn(&OsString)
     for setting in offered() {
         for value in arguments.get_many::<OsString>(setting.name).into_iter().flatten() {
             let names_a_file = setting.name == "cpu" && value.as_encoded_bytes().contains(&b'.');
-            match setting.kind == Kind::Paths || names_a_file {
-                true => build.set(setting.name, path(value)),
-                false => build.set(setting.name, value),
+            let value = match (setting.kind, value.to_str().and_then(|it| it.split_once('='))) {
+                (Kind::Libraries, Some((name, folder))) => {
+                    [name.into(), path(&folder.into())].join(OsStr::new("="))
+                }
+                (kind, _) if kind == Kind::Paths || names_a_file => path(value),
+                _ => value.clone(),
             };
+            build.set(setting.name, value);
         }
+    }
+    for names in arguments.get_many::<String>("features").into_iter().flatten() {
+        build.features(names);
     }
 }
 

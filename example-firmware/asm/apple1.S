@@ -1,7 +1,7 @@
 ; Apple 1: type in what c/upload.c prints. The display wraps after ten numbers by itself.
 
 #include "apple1_io.h"
-        include "lib/common.inc"
+        include "routines/common.inc"
 
 sieve   equ $0400
 prime   equ $00

@@ -1,7 +1,7 @@
 ; Sharp MZ-700: load the tape with the monitor's L command, which also starts it.
 
-        include "lib/common.inc"
-        include "lib/z80.inc"
+        include "routines/common.inc"
+        include "routines/z80.inc"
 
 screen  equ $d000
 colours equ $d800
@@ -32,5 +32,5 @@ put_char proc
 .show:  jp put_cell
         endp
 
-        include "lib/screen.inc"
-        include "lib/primes.inc"
+        include "routines/screen.inc"
+        include "routines/primes.inc"

@@ -1,7 +1,7 @@
 ; NEC PC-8801 in V1 mode with 80 columns: load the tape with the monitor's R command, then GC000.
 
-        include "lib/common.inc"
-        include "lib/z80.inc"
+        include "routines/common.inc"
+        include "routines/z80.inc"
 
 screen  equ $f3c8
 columns equ 80
@@ -31,5 +31,5 @@ put_char proc
         jp put_cell
         endp
 
-        include "lib/screen.inc"
-        include "lib/primes.inc"
+        include "routines/screen.inc"
+        include "routines/primes.inc"

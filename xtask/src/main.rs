@@ -15,7 +15,8 @@ use anyhow::{Result, ensure};
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  asm [MANIFEST]       Build a manifest; by default the example firmware
+  asm [MANIFEST] [--features NAME,...]
+                       Build a manifest; by default the example firmware
   test [ARGUMENT...]   Run every test; the arguments go to `cargo test`
   features             Check the builds with no default feature, and with each alone
   interop [TOPIC...]   Check against outside programs
@@ -25,8 +26,12 @@ Usage: cargo xtask TASK
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
-        Some(("asm", [])) => asm(tools::repository().join("example-firmware/asm.toml")),
-        Some(("asm", [manifest])) => asm(manifest.into()),
+        Some(("asm", manifest @ ([] | [_]))) => asm(manifest.first(), ""),
+        Some(("asm", [manifest @ .., option, features]))
+            if option == "--features" && manifest.len() < 2 =>
+        {
+            asm(manifest.first(), features)
+        }
         Some(("test", rest)) => test(rest)?,
         Some(("features", [])) => features::check()?,
         Some(("dist", [])) => println!("{}", dist::build()?.display()),
@@ -41,9 +46,12 @@ fn main() -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn asm(manifest: PathBuf) {
+fn asm(manifest: Option<&String>, features: &str) {
+    let example = || tools::repository().join("example-firmware/asm.toml");
+    let manifest = manifest.map_or_else(example, PathBuf::from);
     let current = std::env::current_dir().unwrap_or_default();
-    romsmith_build::build(manifest.strip_prefix(current).unwrap_or(&manifest));
+    let manifest = manifest.strip_prefix(current).unwrap_or(&manifest);
+    romsmith_build::Build::new().manifest(manifest).features(features).build();
 }
 
 fn test(arguments: &[String]) -> Result<()> {

@@ -119,6 +119,7 @@ fn assemble_in(
         let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
         let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
         let mut loader = Loader::new(files, &options.include, encoding, size_limit);
+        loader.libraries.clone_from(&options.libraries);
         let (mut too_deep, opened) = (false, settings::open(sources, options, &mut loader));
         let (product, diagnostics) = match opened {
             Ok((reader, roots)) => {

@@ -1,6 +1,6 @@
 //! Finds files, and records every path that the result depends on.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
@@ -30,6 +30,15 @@ pub enum LoadError {
         /// The folders that were searched, in order.
         folders: Vec<PathBuf>,
     },
+    /// The name starts with that of a library, which has no such file.
+    NotInLibrary {
+        /// The library's name.
+        library: String,
+        /// The rest of the name.
+        name: PathBuf,
+        /// What the library has in the folder that was searched, or else at its top.
+        others: Vec<OsString>,
+    },
     /// These files differ from the name, and from each other, only in letter case.
     Ambiguous(PathBuf, PathBuf),
     /// The file is there, but reading it failed.
@@ -40,6 +49,15 @@ impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NotFound { name, .. } => write!(f, "cannot find the file `{}`", name.display()),
+            Self::NotInLibrary { library, name, others } => {
+                const SHOWN: usize = 8;
+                write!(f, "the library `{library}` has no file `{}`", name.display())?;
+                for (index, other) in others.iter().take(SHOWN).enumerate() {
+                    let before = if index == 0 { "; it has" } else { "," };
+                    write!(f, "{before} `{}`", other.display())?;
+                }
+                f.write_str(if others.len() > SHOWN { " and more" } else { "" })
+            }
             Self::Ambiguous(one, other) => write!(
                 f,
                 "the name fits both `{}` and `{}`; write it in the exact letter case",
@@ -54,9 +72,13 @@ impl fmt::Display for LoadError {
 impl std::error::Error for LoadError {}
 
 /// [`Files`] with a search path and a record of what was asked for.
+///
+/// A path that starts with a library's name lies in that library. Only [`Files`] and the record
+/// get the library's folder in its place, so that folder reaches no message and no output.
 pub struct Loader<'a> {
     files: &'a mut dyn Files,
     include: &'a [PathBuf],
+    pub(crate) libraries: BTreeMap<String, PathBuf>,
     encoding: Encoding,
     /// Whether strings are to be encoded back to the bytes that their file has.
     pub(crate) keeps_bytes: bool,
@@ -79,8 +101,17 @@ impl<'a> Loader<'a> {
         encoding: Encoding,
         size_limit: u64,
     ) -> Self {
-        let (listings, inputs) = Default::default();
-        Self { files, include, encoding, keeps_bytes: false, size_limit, listings, inputs }
+        let (libraries, listings, inputs) = Default::default();
+        Self {
+            files,
+            include,
+            libraries,
+            encoding,
+            keeps_bytes: false,
+            size_limit,
+            listings,
+            inputs,
+        }
     }
 
     /// What has been read and tried so far.
@@ -91,9 +122,12 @@ impl<'a> Loader<'a> {
     /// Reads and decodes the file at exactly this path.
     pub fn open(&mut self, path: &Path) -> Result<Source, LoadError> {
         let missing = || LoadError::NotFound { name: path.into(), folders: Vec::new() };
-        let bytes = self.read(path)?.ok_or_else(missing)?;
-        let preprocessed = self.files.preprocessed(path);
-        Ok(preprocessed.unwrap_or_else(|| self.decode(path.into(), bytes)))
+        let own = self.outside_libraries(path);
+        let bytes = self.read(&own)?.ok_or_else(missing)?;
+        Ok(match self.files.preprocessed(path) {
+            Some(source) => source.renamed(own),
+            None => self.decode(own, bytes),
+        })
     }
 
     /// Finds, reads and decodes a file that the file at `named_in` names.
@@ -109,11 +143,19 @@ impl<'a> Loader<'a> {
 
     /// Finds and reads a file: beside `named_in`, then in each include folder, and then in the
     /// same places ignoring letter case. `\` separates folders as `/` does.
+    ///
+    /// A name that starts with a library's is sought in that library instead. A library's own
+    /// files still look beside themselves first, so no other library can take a folder from them.
     pub fn find(&mut self, name: &str, named_in: &Path) -> Result<(PathBuf, Vec<u8>), LoadError> {
         let name = PathBuf::from(name.replace('\\', "/"));
         let beside = named_in.parent().unwrap_or(Path::new(""));
-        let folders = || std::iter::once(beside).chain(self.include.iter().map(PathBuf::as_path));
-        let folders: Vec<&Path> = folders().collect();
+        let folders: Vec<PathBuf> = if self.in_library(&name).is_some() {
+            let own = self.in_library(beside).map(|_| beside.into());
+            own.into_iter().chain([PathBuf::new()]).collect()
+        } else {
+            let include = self.include.iter().map(|folder| self.outside_libraries(folder));
+            std::iter::once(beside.into()).chain(include).collect()
+        };
         for exact in [true, false] {
             for folder in &folders {
                 let path =
@@ -125,18 +167,42 @@ impl<'a> Loader<'a> {
                 }
             }
         }
-        Err(LoadError::NotFound { name, folders: folders.into_iter().map(Into::into).collect() })
+        let Some((library, rest)) = self.in_library(&name) else {
+            return Err(LoadError::NotFound { name, folders });
+        };
+        let mut listings = name.ancestors().skip(1).filter_map(|it| self.listings.get(it));
+        let others = listings.find(|names| !names.is_empty()).cloned().unwrap_or_default();
+        Err(LoadError::NotInLibrary { library: library.into(), name: rest.into(), others })
+    }
+
+    /// The name of the library that a path lies in, and the path from there.
+    fn in_library<'p>(&self, path: &'p Path) -> Option<(&'p str, &'p Path)> {
+        let mut parts = path.components();
+        let first = parts.next()?.as_os_str().to_str()?;
+        self.libraries.contains_key(first).then_some((first, parts.as_path()))
+    }
+
+    /// A path from the settings, with `./` before it if it would be taken for a library's.
+    fn outside_libraries(&self, path: &Path) -> PathBuf {
+        self.in_library(path).map_or_else(|| path.into(), |_| Path::new(".").join(path))
+    }
+
+    /// The path as [`Files`] knows it.
+    fn real(&self, path: &Path) -> PathBuf {
+        let Some((library, rest)) = self.in_library(path) else { return path.into() };
+        self.libraries[library].iter().chain(rest).collect()
     }
 
     fn read(&mut self, path: &Path) -> Result<Option<Vec<u8>>, LoadError> {
         use io::ErrorKind::{NotADirectory, NotFound};
-        match self.files.read(path, self.size_limit) {
+        let real = self.real(path);
+        match self.files.read(&real, self.size_limit) {
             Err(why) if matches!(why.kind(), NotFound | NotADirectory) => {
-                self.inputs.missing.insert(path.into());
+                self.inputs.missing.insert(real);
                 Ok(None)
             }
             result => {
-                self.inputs.read.insert(path.into());
+                self.inputs.read.insert(real);
                 result.map(Some).map_err(|why| LoadError::Unreadable(path.into(), why))
             }
         }
@@ -146,16 +212,19 @@ impl<'a> Loader<'a> {
     fn respell(&mut self, folder: &Path, name: &Path) -> Result<Option<PathBuf>, LoadError> {
         let mut path = folder.to_path_buf();
         for part in name.components() {
-            let Component::Normal(wanted) = part else {
+            let wanted = part.as_os_str();
+            let is_library = path.as_os_str().is_empty() && self.in_library(name).is_some();
+            if is_library || !matches!(part, Component::Normal(_)) {
                 path.push(part);
                 continue;
-            };
-            self.inputs.listed.insert(path.clone());
+            }
+            let real = self.real(&path);
             let names = self.listings.entry(path.clone()).or_insert_with(|| {
-                let mut names = self.files.list(&path).unwrap_or_default();
+                let mut names = self.files.list(&real).unwrap_or_default();
                 names.sort();
                 names
             });
+            self.inputs.listed.insert(real);
             let lower = wanted.to_string_lossy().to_lowercase();
             let alike: Vec<_> =
                 names.iter().filter(|it| it.to_string_lossy().to_lowercase() == lower).collect();

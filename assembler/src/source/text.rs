@@ -99,6 +99,10 @@ impl Source {
         Self { originals: Originals { files, lines }, ..self }
     }
 
+    pub(super) fn renamed(self, path: PathBuf) -> Self {
+        Self { path, ..self }
+    }
+
     /// The file's path; empty for substituted text.
     pub fn path(&self) -> &Path {
         &self.path

@@ -1,7 +1,10 @@
 //! All that is known of Cargo: what it tells a build script, and what the script tells it.
 
+mod features;
+mod libraries;
 #[cfg(feature = "link")]
 mod link;
+mod package;
 
 use std::env;
 use std::fmt::Write;
@@ -9,11 +12,12 @@ use std::path::{Path, PathBuf};
 
 use romsmith::diagnostic::{self, Diagnostic, MessageFormat};
 
+pub(crate) use self::features::features;
+pub(crate) use self::libraries::libraries;
 use crate::Report;
 use crate::disk::real;
 use crate::inputs::here;
 use crate::plan::Job;
-use crate::settings::{Given, Layer, Place, Setting, Value};
 
 /// The surroundings of a build script.
 #[derive(Debug)]
@@ -46,21 +50,6 @@ impl Cargo {
     pub fn archive(&self, job: &Job, _image: &[u8]) -> Result<crate::disk::File, crate::Error> {
         let message = "`link` needs the Cargo feature `link` of romsmith-build, which is off";
         Err(job.settings.place("link").error(message).into())
-    }
-
-    /// A constant `FEATURE_X` for each enabled feature. Other features get another `OUT_DIR`, so
-    /// these variables need no watching.
-    pub fn features(&self) -> Layer {
-        let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-        let mut names: Vec<_> = names.filter(|name| name.starts_with("CARGO_FEATURE_")).collect();
-        names.sort();
-        let mut entries = Vec::new();
-        for name in names {
-            let name = name["CARGO_".len()..].replace(|it: char| !it.is_alphanumeric(), "_");
-            entries.push((Given::from_text(name), Value::Number(1).into()));
-        }
-        let defines = Setting::find("defines", &Place::default());
-        Layer(defines.into_iter().zip([Value::Table(entries).into()]).collect())
     }
 
     /// The directives that say what to watch and to link, and those that show warnings. Trouble with

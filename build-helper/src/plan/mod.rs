@@ -1,6 +1,7 @@
 //! From settings to a list of images to make.
 
 mod discover;
+mod libraries;
 mod manifest;
 mod order;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use romsmith::diagnostic::Diagnostic;
 use romsmith::output::Output;
 
+use crate::cargo::{self, Cargo};
 use crate::disk::is_file_name;
 use crate::inputs::{Project, here};
 use crate::messages::Messages;
@@ -45,8 +47,12 @@ impl Job {
     }
 }
 
-/// The images of a build, in the order of their declaration. `first` is beaten by all else.
-pub(crate) fn jobs(build: &Build, first: &Layer, project: &mut Project) -> Result<Vec<Job>, Error> {
+/// The images of a build, in the order of their declaration.
+pub(crate) fn jobs(
+    build: &Build,
+    cargo: Option<&Cargo>,
+    project: &mut Project,
+) -> Result<Vec<Job>, Error> {
     let mut messages = Messages(build.mistakes.clone());
     let written = match build.manifest.as_deref().and_then(Path::file_name) {
         Some(name) => manifest::read(name.as_ref(), project, &mut messages)?,
@@ -55,7 +61,7 @@ pub(crate) fn jobs(build: &Build, first: &Layer, project: &mut Project) -> Resul
     let mut defaults = Settings::default();
     defaults.options.plugins = build.plugins.clone();
     defaults.options.timestamp = timestamp(project)?;
-    defaults.apply(first, &mut messages);
+    defaults.apply(&cargo::features(&build.features, cargo, project)?, &mut messages);
     defaults.apply(&written.top, &mut messages);
 
     let mut images = Vec::new();
@@ -92,6 +98,7 @@ pub(crate) fn jobs(build: &Build, first: &Layer, project: &mut Project) -> Resul
         jobs[index].identifier = identifier;
     }
     order::resolve(&mut jobs)?;
+    libraries::resolve(&mut jobs, project)?;
     Ok(jobs)
 }
 

@@ -20,7 +20,8 @@ use crate::{Build, Error, Image, Inputs, plan};
 pub struct Report {
     /// The images, in the order of their declaration; none if there was an error.
     pub images: Vec<Image>,
-    /// Errors, warnings and information. Their paths start at the current folder.
+    /// Errors, warnings and information. Their paths start at the current folder, or with the name of
+    /// a library.
     pub diagnostics: Vec<Diagnostic>,
     /// What the result depends on, whether it is good or bad.
     pub inputs: Inputs,
@@ -56,10 +57,9 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     let mut project = Project::new(root, out_dir);
     project.inputs.merge(&build.read);
     build.supplied.iter().for_each(|(name, bytes)| project.supply(name, bytes));
-    let features = cargo.map(Cargo::features).unwrap_or_default();
 
     let (mut report, mut messages) = (Report::default(), Messages::default());
-    let jobs = messages.keep(plan::jobs(build, &features, &mut project)).unwrap_or_default();
+    let jobs = messages.keep(plan::jobs(build, cargo, &mut project)).unwrap_or_default();
     let context = Context { build, cargo, project, keeps_symbols };
     let mut made = schedule::make_all(&jobs, &context);
     report.inputs = context.project.inputs.clone();
@@ -75,7 +75,9 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     } else {
         messages.keep(deliver::all(&jobs, &mut made, &context, &report.inputs));
     }
-    if !messages.has_errors() {
+    let libraries = jobs.iter().flat_map(|job| job.settings.options.libraries.keys());
+    report.diagnostics = present(messages.0, &context.project.root, &libraries.collect());
+    if !report.failed() {
         for (job, made) in jobs.into_iter().zip(made) {
             report.libraries.extend(job.settings.link.then(|| Cargo::library_name(&job)));
             let outputs = made.files.iter().chain(&made.depfiles);
@@ -90,7 +92,6 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
             }));
         }
     }
-    report.diagnostics = present(messages.0, &context.project.root);
     report
 }
 
@@ -105,8 +106,12 @@ fn out_dir(build: &Build, cargo: Option<&Cargo>, root: &Path) -> PathBuf {
 }
 
 /// Drops the repeats that shared settings and includes cause, and makes paths good for the user's
-/// editor, which knows only the current folder.
-fn present(mut diagnostics: Vec<Diagnostic>, root: &Path) -> Vec<Diagnostic> {
+/// editor, which knows only the current folder. Those in `libraries` stay as sources name them.
+fn present(
+    mut diagnostics: Vec<Diagnostic>,
+    root: &Path,
+    libraries: &BTreeSet<&String>,
+) -> Vec<Diagnostic> {
     let mut seen = BTreeSet::new();
     diagnostics.retain(|diagnostic| {
         let related = diagnostic.backtrace.iter().map(|related| &related.location);
@@ -119,6 +124,7 @@ fn present(mut diagnostics: Vec<Diagnostic>, root: &Path) -> Vec<Diagnostic> {
         for location in related.map(|it| &mut it.location).chain(&mut diagnostic.location) {
             location.path = match location.path.strip_prefix(SUPPLIED) {
                 Ok(name) => name.into(),
+                Err(_) if libraries.iter().any(|name| location.path.starts_with(name)) => continue,
                 Err(_) => root.join(&location.path),
             };
         }

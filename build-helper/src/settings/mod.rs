@@ -43,6 +43,8 @@ pub enum Kind {
     Paths,
     /// Names with values; as text, `NAME` or `NAME=VALUE`.
     Table,
+    /// A list of names, or names with folders; as text, `NAME` or `NAME=FOLDER`.
+    Libraries,
 }
 
 impl Setting {
@@ -59,6 +61,12 @@ impl Setting {
                 let (name, value) = entry.split_once('=').unwrap_or((entry, "1"));
                 Value::Table(vec![(Given::from_text(name.trim()), Given::from_text(value))]).into()
             }
+            (Kind::Libraries, Some(entry)) => match entry.split_once('=') {
+                Some((name, folder)) => {
+                    Value::Table(vec![(Given::from_text(name), Given::from_text(folder))]).into()
+                }
+                None => Given::from_text(entry),
+            },
             _ => Given::from_text(text),
         }
     }
@@ -83,7 +91,7 @@ pub(crate) struct Layer(pub Vec<(&'static Setting, Given)>);
 impl Layer {
     /// Gives a setting a value. Within a layer, the items of a list add up.
     pub fn add(&mut self, setting: &'static Setting, given: Given) {
-        let is_list = matches!(setting.kind, Kind::Names | Kind::Paths);
+        let is_list = matches!(setting.kind, Kind::Names | Kind::Paths | Kind::Libraries);
         match self.0.iter_mut().find(|(earlier, _)| is_list && earlier.name == setting.name) {
             Some((_, Given { value: Value::List(items), .. })) => {
                 items.extend_from_slice(given.items());
@@ -101,6 +109,15 @@ pub(crate) struct Layers {
     pub images: Vec<(String, Place, Layer)>,
 }
 
+/// An entry of `libraries`.
+#[derive(Clone, Debug)]
+pub(crate) struct Library {
+    pub name: String,
+    /// Nothing for a crate, which Cargo finds.
+    pub folder: Option<PathBuf>,
+    pub place: Place,
+}
+
 /// The settings of one image.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -112,6 +129,7 @@ pub(crate) struct Settings {
     pub pad: bool,
     pub outputs: Option<Vec<(Output, Place)>>,
     pub include: Vec<(PathBuf, Place)>,
+    pub libraries: Vec<Library>,
     pub uses: Vec<(String, Place)>,
     pub preprocess: Option<bool>,
     pub link: bool,

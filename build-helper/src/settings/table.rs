@@ -3,7 +3,7 @@
 use romsmith::source::Encoding;
 use romsmith::{Define, Entry};
 
-use super::{Given, Kind, Setting, Settings, Value};
+use super::{Given, Kind, Library, Setting, Settings, Value};
 use crate::Error;
 
 const ADDRESS: &str = "an address such as 0x1200, \"1200h\" or \"$1200\"";
@@ -57,6 +57,8 @@ pub static SETTINGS: &[Setting] = &[
         |s, v| s.output_options.wav_invert = v.flag()?),
     setting!("include", Paths, "Folders to search for included files",
         |s, v| s.include.splice(0..0, v.each(Given::path)?)),
+    setting!("libraries", Libraries, "Crates or named folders, whose files are included as NAME/FILE",
+        |s, v| libraries(s, v)?),
     setting!("defines", Table, "Constants that are defined before the first line",
         |s, v| define(s, v)?),
     setting!("encoding", Text, "The encoding of the source files",
@@ -104,6 +106,31 @@ fn charset(given: &Given) -> Result<Encoding, Error> {
 
 fn names(given: &Given) -> Result<Vec<String>, Error> {
     given.items().iter().map(Given::text).collect()
+}
+
+fn libraries(settings: &mut Settings, list: &Given) -> Result<(), Error> {
+    let library = |key: &Given, folder| {
+        let name = key.text()?;
+        if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || "_-".contains(it)) {
+            let error = key.place.error(format!("{name:?} cannot be the name of a library"));
+            let help = "name a crate, or give a folder a name: `{ math = \"../math\" }`";
+            return Err(Error::from(error.help(help)));
+        }
+        Ok(Library { name, folder, place: key.place.clone() })
+    };
+    let mut added = Vec::new();
+    for item in list.items() {
+        let Value::Table(entries) = &item.value else {
+            added.push(library(item, None)?);
+            continue;
+        };
+        for (name, folder) in entries {
+            added.push(library(name, Some(folder.path()?))?);
+        }
+    }
+    settings.libraries.retain(|earlier| added.iter().all(|it| it.name != earlier.name));
+    settings.libraries.append(&mut added);
+    Ok(())
 }
 
 fn define(settings: &mut Settings, table: &Given) -> Result<(), Error> {

@@ -2,6 +2,7 @@
 
 mod failures;
 mod generated;
+mod libraries;
 mod manual;
 mod package;
 mod rebuilds;

@@ -44,7 +44,7 @@ impl Package {
         Self::at(home(), name)
     }
 
-    fn at(folder: PathBuf, name: &str) -> Self {
+    pub fn at(folder: PathBuf, name: &str) -> Self {
         let helper = env!("CARGO_MANIFEST_DIR");
         let package = Self { folder, environment: Vec::new() };
         let manifest = format!(

@@ -7,6 +7,7 @@ mod depfile;
 mod folder;
 mod init;
 mod inspect;
+mod libraries;
 mod manifest;
 mod manual;
 mod preprocess;

@@ -8,6 +8,7 @@ mod coff;
 mod depfile;
 mod elf;
 mod install;
+mod libraries;
 mod page;
 mod pasmo;
 mod pdp8;
@@ -28,6 +29,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("depfile", depfile::check),
     ("elf", elf::check),
     ("install", install::check),
+    ("libraries", libraries::check),
     ("page", page::check),
     ("pasmo", pasmo::check),
     ("pdp8", pdp8::check),

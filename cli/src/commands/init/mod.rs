@@ -21,48 +21,58 @@ pub(super) const COMMAND: Subcommand =
 
 fn arguments(command: Command) -> Command {
     let folder = Arg::new("folder").value_name("DIR").value_parser(value_parser!(PathBuf));
-    let cpu = Arg::new("cpu").long("cpu").value_name("NAME").required(true);
+    let cpu = Arg::new("cpu").long("cpu").value_name("NAME").required_unless_present("library");
     let cargo = Arg::new("cargo").long("cargo").action(ArgAction::SetTrue);
+    let library = Arg::new("library").long("library").action(ArgAction::SetTrue);
+    let library = library.requires("cargo").conflicts_with("cpu");
     command
         .arg(folder.default_value(".").help("The folder of the project; it is made if need be"))
         .arg(cpu.help("A built-in CPU, or the path of a .cpu or .axx file"))
         .arg(cargo.help("Make it a Cargo package, with a build script and an xtask"))
+        .arg(library.help("Make it a library instead: a crate whose asm/ folder others include"))
         .after_help("Nothing is overwritten: if any of the files exists, none is written.")
 }
 
 fn run(arguments: &ArgMatches) -> ExitCode {
     let folder = arguments.get_one::<PathBuf>("folder").cloned().unwrap_or_default();
-    let cpu = arguments.get_one::<String>("cpu").cloned().unwrap_or_default();
-    let with_cargo = arguments.get_flag("cargo");
-    match init(&folder, &cpu, with_cargo) {
-        Ok(()) => {
-            let next =
-                if with_cargo { "`cargo run` or `cargo xtask asm`" } else { "`romsmith build`" };
-            _ = writeln!(
-                io::stdout(),
-                "Made a project in `{}`; run {next} there.",
-                folder.display()
-            );
+    match init(&folder, arguments.get_one("cpu"), arguments.get_flag("cargo")) {
+        Ok(advice) => {
+            _ = writeln!(io::stdout(), "{advice}");
             ExitCode::SUCCESS
         }
         Err(errors) => console::show_for_cpu(&errors, arguments),
     }
 }
 
-fn init(folder: &Path, cpu: &str, with_cargo: bool) -> Result<(), Vec<Diagnostic>> {
-    let failed = |path: &Path, why: io::Error| {
-        vec![Diagnostic::error(format!("cannot write `{}`: {why}", path.display()))]
-    };
-    let source = first_program(cpu)?;
+/// Makes a project or, with no CPU, a library, and says what to do next.
+fn init(folder: &Path, cpu: Option<&String>, with_cargo: bool) -> Result<String, Vec<Diagnostic>> {
     let whole = path::absolute(folder).map_err(|why| failed(folder, why))?;
-    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    let name = templates::package_name(&whole.file_name().unwrap_or_default().to_string_lossy());
+    let shown = folder.display();
+    let Some(cpu) = cpu else {
+        write(folder, templates::library(&name).into())?;
+        return Ok(format!(
+            "Made a library in `{shown}`; to use it, `cargo add` it and put \
+             `libraries = [\"{name}\"]` in asm.toml."
+        ));
+    };
     let mut files = vec![
         ("asm.toml", templates::manifest(&cpu_setting(cpu, &whole))),
-        ("asm/main.asm", source),
+        ("asm/main.asm", first_program(cpu)?),
     ];
     if with_cargo {
         files.extend(templates::cargo_package(&name));
     }
+    write(folder, files)?;
+    let next = if with_cargo { "`cargo run` or `cargo xtask asm`" } else { "`romsmith build`" };
+    Ok(format!("Made a project in `{shown}`; run {next} there."))
+}
+
+fn failed(path: &Path, why: io::Error) -> Vec<Diagnostic> {
+    vec![Diagnostic::error(format!("cannot write `{}`: {why}", path.display()))]
+}
+
+fn write(folder: &Path, mut files: Vec<(&str, String)>) -> Result<(), Vec<Diagnostic>> {
     let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
     let taken = files.iter().filter(|(name, _)| exists(name)).map(|(name, _)| {
         Diagnostic::error(format!(

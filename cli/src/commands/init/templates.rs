@@ -25,11 +25,11 @@ outputs = [\"bin\", \"lst\", \"sym\"]
 }
 
 /// The files that make a project a Cargo package.
-pub(super) fn cargo_package(folder_name: &str) -> [(&'static str, String); 6] {
+pub(super) fn cargo_package(name: &str) -> [(&'static str, String); 6] {
     let dependency = dependency();
     let package = format!(
         "[package]
-name = \"{}\"
+name = \"{name}\"
 version = \"0.1.0\"
 edition = \"2024\"
 
@@ -41,8 +41,7 @@ members = [\"xtask\"]
 
 [workspace.dependencies]
 romsmith-build = {dependency}
-",
-        package_name(folder_name)
+"
     );
     [
         ("Cargo.toml", package),
@@ -51,6 +50,38 @@ romsmith-build = {dependency}
         (".cargo/config.toml", "[alias]\nxtask = \"run --quiet --package xtask --\"\n".into()),
         ("xtask/Cargo.toml", XTASK_PACKAGE.into()),
         ("xtask/src/main.rs", XTASK.into()),
+    ]
+}
+
+/// The files of a crate that is an assembly library.
+pub(super) fn library(name: &str) -> [(&'static str, String); 4] {
+    let package = format!(
+        "[package]
+name = \"{name}\"
+version = \"0.1.0\"
+edition = \"2024\"
+keywords = [\"romsmith\"]
+# With this key, Cargo passes on what build.rs says.
+links = \"assembly-library-{name}\"
+
+# Other assembly libraries go here.
+[dependencies]
+"
+    );
+    let sample = format!(
+        "; A firmware reads this file with: include \"{name}/lib.inc\"
+
+; Text that ends in a zero.
+text    macro words
+        db words, 0
+        endm
+"
+    );
+    [
+        ("Cargo.toml", package),
+        ("build.rs", LIBRARY_SCRIPT.into()),
+        ("src/lib.rs", "//! An assembly library. Its files are in `asm/`.\n\n#![no_std]\n".into()),
+        ("asm/lib.inc", sample),
     ]
 }
 
@@ -65,7 +96,7 @@ fn dependency() -> String {
 }
 
 /// Cargo refuses some names, and a package cannot share its name with a dependency.
-fn package_name(folder_name: &str) -> String {
+pub(super) fn package_name(folder_name: &str) -> String {
     const TAKEN: [&str; 8] =
         ["build", "deps", "examples", "incremental", "test", "xtask", "romsmith", "romsmith-build"];
     let name = folder_name
@@ -91,6 +122,26 @@ const BUILD_SCRIPT: &str = r#"fn main() {
 }
 "#;
 
+const LIBRARY_SCRIPT: &str = r#"//! Tells romsmith where this assembly library is, and those that it depends on.
+
+use std::env;
+
+fn main() {
+    let folder = env::var("CARGO_MANIFEST_DIR").expect("Cargo sets this");
+    let mut all = format!("{}\t{folder}/asm", env!("CARGO_PKG_NAME"));
+    for (key, theirs) in env::vars_os() {
+        let key = key.to_string_lossy();
+        if key.starts_with("DEP_") && key.ends_with("_ROMSMITH_LIBRARY") {
+            all = format!("{all}\t{}", theirs.to_string_lossy());
+        }
+    }
+    println!("cargo::metadata=ROMSMITH_LIBRARY={all}");
+    println!("cargo::rustc-env=ROMSMITH_LIBRARY={all}");
+    // With the whole path, the script also runs again when the crate is moved.
+    println!("cargo::rerun-if-changed={folder}/build.rs");
+}
+"#;
+
 const MAIN: &str = r#"include!(concat!(env!("OUT_DIR"), "/firmware.rs"));
 
 fn main() {
@@ -111,13 +162,18 @@ romsmith-build.workspace = true
 const XTASK: &str = r#"use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    if std::env::args().skip(1).ne(["asm"]) {
-        eprintln!("Usage: cargo xtask asm");
-        return ExitCode::from(2);
-    }
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let features = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["asm"] => "",
+        ["asm", "--features", features] => features,
+        _ => {
+            eprintln!("Usage: cargo xtask asm [--features NAME,...]");
+            return ExitCode::from(2);
+        }
+    };
     let project = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
     std::env::set_current_dir(project).expect("the xtask is a folder of the project");
-    romsmith_build::build("asm.toml");
+    romsmith_build::Build::new().manifest("asm.toml").features(features).build();
     ExitCode::SUCCESS
 }
 "#;

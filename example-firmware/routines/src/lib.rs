@@ -1,0 +1,3 @@
+//! An assembly library. Its files are in `asm/`.
+
+#![no_std]
