@@ -11,11 +11,11 @@ pub(crate) use crate::diagnostic::{Diagnostic, Fault, Result, Severity, counted,
 pub(crate) use crate::expand::arguments::{Angles, ArgumentRules, Literal, TextArgument, texts};
 pub(crate) use crate::expand::text::{Joining, TextRules, Token, token_at};
 pub(crate) use crate::expr::{
-    Arithmetic, Binary, Direction, Expr, List, Name, NameKind, Op, Query, Reference, System, Unary,
-    Usage, Width, entry,
+    Arithmetic, Binary, Direction, Expr, List, Name, NameKind, NameSpace, Op, Query, Reference,
+    System, Unary, Usage, Width, entry,
 };
 pub(crate) use crate::format::{padded, records::intel_record, tap};
-pub(crate) use crate::image::SavedFile;
+pub(crate) use crate::image::{RegionKind, SavedFile};
 pub(crate) use crate::layout::{Move, Origin, Overlap, Run, Space};
 pub(crate) use crate::parse::conventions::{BSZ, ENDM, EXITM, PUBLIC};
 pub(crate) use crate::parse::dialect::{
@@ -30,8 +30,8 @@ pub(crate) use crate::parse::repeats::repeated_data;
 pub(crate) use crate::parse::strings::{Escape, Quote, control_character, leading_digits};
 pub(crate) use crate::parse::{
     Action, Block, Body, DataSize, Definition, Fragment, Given, Hook, Host, Macro, MacroCall,
-    Operation, Parser, Part, Reader, Role, Rounds, Statement, Stop, Strings, Translation, as_real,
-    directives,
+    Operation, Parser, Part, Reader, RegionHead, Role, Rounds, SectionHead, Statement, Stop,
+    Strings, Translation, as_real, directives,
 };
 pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
 pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};

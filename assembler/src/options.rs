@@ -29,6 +29,10 @@ pub struct Options {
     pub syntax: Option<Syntax>,
     /// The address of code before any `ORG`.
     pub org: u64,
+    /// Whether that code lies at `org` even if that is 0 and the source has regions to find room in.
+    pub has_org: bool,
+    /// The units that the image has room for. It only decides what is reported as free.
+    pub size: Option<u64>,
     /// The value of gaps and reserved space; by default the syntax's.
     pub fill: Option<u32>,
     /// The entry address, which beats one given in the source.

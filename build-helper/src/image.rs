@@ -5,9 +5,6 @@ use std::path::PathBuf;
 
 use romsmith::image::Assembly;
 
-/// An address limit from here on is the width of a number, and says nothing of a machine's memory.
-const UNBOUNDED: u64 = i32::MAX as u64;
-
 /// An image that was built. `Display` gives one line: its range, space used and free, and outputs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -35,14 +32,23 @@ impl fmt::Display for Image {
         if range.is_empty() {
             write!(f, "empty")?;
         } else {
-            let used: u64 = self.assembly.segments.iter().map(|segment| segment.size).sum();
-            let units = units(used, &self.assembly);
-            write!(f, "${:04X}-${:04X}, {units} used", range.start, range.end - 1)?;
-            let memory = Some(self.assembly.cpu.address_limit).filter(|&it| it < UNBOUNDED);
-            if let Some(room) = self.size.or(memory)
-                && let Some(free) = room.checked_sub(used)
-            {
-                write!(f, ", {free} free of {room}")?;
+            write!(f, "${:04X}-${:04X}", range.start, range.end - 1)?;
+            // The banks of a region are added up, to keep to one line.
+            for banks in self.assembly.usage.chunk_by(|one, other| one.region == other.region) {
+                let (used, size) =
+                    banks.iter().fold((0, 0), |(used, size), it| (used + it.used, size + it.size));
+                match &banks[0].region {
+                    Some(name) => write!(f, "; {name}: {used} used, {} free", size - used)?,
+                    None if size == used && self.size.is_none() => {
+                        write!(f, ", {} used", units(used, &self.assembly))?
+                    }
+                    None => write!(
+                        f,
+                        ", {} used, {} free of {size}",
+                        units(used, &self.assembly),
+                        size - used
+                    )?,
+                }
             }
         }
         // The folder is shown once.

@@ -75,7 +75,7 @@ impl Case {
                 "--encoding" => options.encoding = Some(value().parse().unwrap()),
                 "--entry" => options.entry = Some(Entry::Address(number(value()) as u64)),
                 "--fill" => options.fill = Some(number(value()) as u32),
-                "--org" => options.org = number(value()) as u64,
+                "--org" => (options.org, options.has_org) = (number(value()) as u64, true),
                 "--deny" => options.warnings.deny.push(value().into()),
                 "--allow" => options.warnings.allow.push(value().into()),
                 "--load-name" => output.load_name = Some(value().into()),
@@ -85,6 +85,8 @@ impl Case {
                     let (name, value) = define.split_once('=').unwrap_or((define, "1"));
                     options.defines.push((name.into(), Define::Number(number(value))));
                 }
+                // It is applied to the finished image.
+                "--pad" => {}
                 // The input of the virtual machine, which is no setting.
                 "-i" => _ = value(),
                 _ => panic!("{}: the tests do not know the argument {flag}", self.name),
@@ -129,7 +131,11 @@ impl Case {
         options.detail = output.detail(&output_options);
         let mut outcome = assemble(&["main.asm".into()], &options, &mut self.files());
         let mut written = None;
-        if let Product::Complete(assembly) = &outcome.product {
+        if let Product::Complete(assembly) = &mut outcome.product {
+            if self.args.iter().any(|it| it == "--pad") {
+                assembly
+                    .pad(assembly.length_in_whole_banks().unwrap() - assembly.raw().len() as u64);
+            }
             match render(output, assembly, &output_options) {
                 Ok(rendered) => {
                     outcome.diagnostics.extend(rendered.warnings);

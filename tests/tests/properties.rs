@@ -66,6 +66,8 @@ fn expression(random: &mut Random, level: usize, depth: u32) -> (String, Option<
     } else {
         let (operator, (right, b)) =
             (*random.pick(LEVELS[own]), expression(random, own + 1, depth - 1));
+        let is_decided = a.is_some_and(|a| operator == if a == 0 { "&&" } else { "||" });
+        let b = b.or(is_decided.then_some(0));
         (format!("{left} {operator} {right}"), a.zip(b).and_then(|(a, b)| apply(operator, a, b)))
     };
     (if own < level { format!("({text})") } else { text }, value)

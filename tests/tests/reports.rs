@@ -199,7 +199,7 @@ main.asm:
 ";
     same(&report_on(Output::Lst, "im6100", &source), listing);
     same(&report_on(Output::Sym, "im6100", &source), "0087 NEXT\n");
-    assert!(report_on(Output::Map, "im6100", &source).ends_with("0080 - 0087  0008\n"));
+    assert!(report_on(Output::Map, "im6100", &source).contains("0080 - 0087  0008\n"));
 }
 
 const BANKED: &str = "\
@@ -226,6 +226,12 @@ offset   load   type  range        size
      5    1205  REL   d000 - d002  0003
      8    1208  GAP   1208 - 120f  0008
     10    1210  ABS   1210 - 1210  0001
+
+bank  range          used    free  region
+----  -----------  ------  ------  ------
+   0  1200 - 1204       5       0  (image)
+   1  d000 - d00a       3       8  (image)
+   0  1210 - 1210       1       0  (image)
 ";
     same(&report(Output::Map, BANKED), map);
 }
@@ -325,7 +331,7 @@ fn json_has_the_line_of_every_address() {
     );
     assert_eq!(
         json["symbols"],
-        json!([{"name": "GO", "value": 16, "kind": "code", "size": 4, "segment": 0, "file": 0, "line": 5}])
+        json!([{"name": "GO", "value": 16, "kind": "code", "size": 4, "segment": 0, "bank": 0, "file": 0, "line": 5}])
     );
     assert_eq!(
         json["lines"],
@@ -367,4 +373,44 @@ fn the_examples_in_the_docs_are_what_is_written() {
         }
         assert!(checked > 0);
     }
+}
+
+#[test]
+fn the_map_the_json_and_the_listing_show_sections() {
+    let source = "
+  region banked, $4000, $10, banks 1, 2
+  region ram, $c000, $20, ram
+  section fast in banked, bank 2, run ram
+go: jp go
+  endsection
+  section spare in banked, optional
+  nop
+  endsection
+";
+    let tables = "
+bank  range          used    free  region
+----  -----------  ------  ------  ------
+   1  4000 - 400f       0      16  banked
+   2  4000 - 400f       3      13  banked
+   -  c000 - c01f       3      29  ram
+
+bank  address    size  section
+----  -------  ------  -------
+   2     c000       3  fast in banked, runs in ram
+   -  dropped       1  spare in banked
+";
+    let map = report(Output::Map, source);
+    assert!(map.ends_with(tables), "{map}");
+    let json: serde_json::Value = serde_json::from_str(&report(Output::Json, source)).unwrap();
+    let bank = json!({"region": "banked", "kind": "stored", "bank": 2, "run": 0x4000, "load": 0x4010, "size": 16, "used": 3, "free": 13});
+    assert_eq!((&json["usage"][1], &json["symbols"][0]["bank"]), (&bank, &json!(2)));
+    assert_eq!(
+        (&json["sections"][1]["dropped"], json["lines"].as_array().unwrap().len()),
+        (&json!(true), 1)
+    );
+    let listing = report(Output::Lst, source);
+    assert_eq!(
+        listing.lines().find(|it| it.ends_with("nop")).unwrap().split_whitespace().count(),
+        2
+    );
 }

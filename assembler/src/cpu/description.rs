@@ -37,6 +37,8 @@ pub struct Description {
     pub stateful: bool,
     /// The names of the warnings that it can give.
     pub warnings: Vec<String>,
+    /// The mnemonics that jump or call to their last value and cannot switch a bank on the way.
+    pub jumps: Vec<String>,
     /// The fill value that is the default with this CPU, if not the syntax's.
     pub fill: Option<u32>,
     /// Whether a program can hold data among its instructions.
@@ -58,6 +60,7 @@ impl Description {
             notation: Notation::default(),
             stateful: false,
             warnings: Vec::new(),
+            jumps: Vec::new(),
             fill: None,
             holds_data: true,
         }

@@ -76,6 +76,10 @@ impl Fault {
         self
     }
 
+    pub fn maybe_related(self, span: Option<Span>, message: &str) -> Self {
+        if let Some(span) = span { self.related(span, message) } else { self }
+    }
+
     pub fn span(&self) -> Span {
         self.0.span
     }

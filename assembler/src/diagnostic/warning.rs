@@ -7,6 +7,7 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("empty-image", "the source emits no bytes"),
     ("ignored-statement", "a function body holds a statement that has no effect there"),
     ("load-name", "a name on tape is not ASCII and was replaced"),
+    ("other-bank", "a jump or a call goes straight to another bank of its region"),
     ("overwrite", "an ORG goes back over bytes that were already written"),
     (
         "parentheses",
@@ -24,7 +25,8 @@ pub const WARNINGS: &[(&str, &str)] = &[
 
 /// The warnings which mean that the bytes are not what the line says. Each is an error unless it is
 /// allowed by its own name.
-const GRAVE: &[&str] = &["ignored-statement", "index-half", "move-banks", "precedence"];
+const GRAVE: &[&str] =
+    &["ignored-statement", "index-half", "move-banks", "other-bank", "precedence"];
 
 /// Which warnings are dropped and which become errors. The name `warnings` stands for all, and a
 /// warning's own name beats it.

@@ -5,10 +5,10 @@ use super::state::Engine;
 use crate::diagnostic::{Fault, Result};
 use crate::expand::OpenBlock;
 use crate::expr::{Binary, Expr, List, Name};
-use crate::layout::{Move, Space};
+use crate::layout::Move;
 use crate::parse::Block;
 use crate::source::Span;
-use crate::symbols::{Access, Guard, Holds, Kind};
+use crate::symbols::{Access, Extent, Holds, Kind};
 use crate::tape::Number;
 use crate::value::Value;
 
@@ -41,7 +41,7 @@ impl Engine<'_, '_> {
         let holds = condition
             .map_or(Ok(true), |it| self.holds(it))
             .inspect_err(|_| self.messages.note_gap())?;
-        let guard = Guard::Condition(self.walk.conditions.depth());
+        let guard = Extent::Condition(self.walk.conditions.depth());
         self.symbols.begin_guard(guard, &self.walk.tape);
         self.walk.conditions.decide(holds);
         if holds && self.symbols.is_guarded() {
@@ -66,7 +66,7 @@ impl Engine<'_, '_> {
     #[inline]
     pub fn close_conditions(&mut self, depth: usize, is_meant: bool) {
         while self.walk.conditions.depth() > depth {
-            self.end_guards(Guard::Condition(self.walk.conditions.depth()));
+            self.end_guards(Extent::Condition(self.walk.conditions.depth()));
             if let Some(span) = self
                 .walk
                 .conditions
@@ -96,9 +96,10 @@ impl Engine<'_, '_> {
         }
     }
 
-    fn open_block(&mut self, block: Block, name: Name, label: Span) {
+    pub fn open_block(&mut self, block: Block, name: Name, label: Span) {
         let (span, scopes) = (self.walk.statement, self.symbols.scopes());
-        let (outer_scope, outer_owner) = (scopes.nested(), scopes.owner());
+        let (outer_scope, outer_owner, outer_module) =
+            (scopes.nested(), scopes.owner(), scopes.module());
         self.walk.blocks.begin(OpenBlock {
             block,
             name,
@@ -106,6 +107,7 @@ impl Engine<'_, '_> {
             span,
             outer_scope,
             outer_owner,
+            outer_module,
             next_item: Number::fixed(0),
         });
     }
@@ -127,6 +129,7 @@ impl Engine<'_, '_> {
                 };
                 (allowed, self.resolve_target(label, Access::Define).map(|it| it.name))
             }
+            Block::Module => return self.begin_module(label),
             Block::Scope | Block::Private | Block::Section => {
                 self.open_block(block, Name::EMPTY, label.span);
                 self.symbols.scopes().open(
@@ -150,6 +153,30 @@ impl Engine<'_, '_> {
             self.make_move(Move::EnterOffsets, [None; 2], self.walk.statement);
         }
         name.and(allowed)
+    }
+
+    fn begin_module(&mut self, label: Expr) -> Result<()> {
+        /// Every name in a module holds it, so it must stay short.
+        const LONGEST: usize = 2000;
+        let (name, outer) = (
+            self.written_name(label).map(|it| self.reader.key(it.name)),
+            self.symbols.scopes().module(),
+        );
+        let allowed = self
+            .need_outside_expansion("`MODULE`")
+            .and(self.walk.blocks.need_outside_procedure("a module", self.walk.statement));
+        self.open_block(Block::Module, self.reader.rules().module, label.span);
+        let prefix = self.reader.names.join(name?, ".", Name::EMPTY);
+        let prefix = self.symbols.scopes().member(outer, prefix, &mut self.reader.names);
+        if self.reader.names.text(prefix).len() > LONGEST {
+            return Err(self.fault(format!(
+                "the names of the open modules pass the limit of {LONGEST} bytes"
+            )));
+        }
+        let module = self.symbols.scopes().add_module(outer, prefix);
+        self.symbols.scopes().enter_module(module);
+        self.reader.change().module = prefix;
+        allowed
     }
 
     pub fn end_block(&mut self, block: Block) -> Result<()> {
@@ -186,7 +213,19 @@ impl Engine<'_, '_> {
                 self.make_move(Move::Leave, [None; 2], open.span);
                 return self.define_symbol(open.name, Kind::Constant, size, open.label);
             }
-            Block::Section => self.make_move(Move::Leave, [None; 2], open.span),
+            Block::Section => {
+                self.symbols.part_from_labels();
+                self.make_move(Move::Leave, [None; 2], open.span);
+                if self.walk.blocks.end_section() {
+                    return Err(self
+                        .fault("a `PHASE` in this section is still open")
+                        .help("put `DEPHASE` before this"));
+                }
+            }
+            Block::Module => {
+                self.symbols.scopes().enter_module(open.outer_module);
+                self.reader.change().module = open.name;
+            }
             Block::Scope | Block::Private => {}
         }
         Ok(())
@@ -216,7 +255,9 @@ impl Engine<'_, '_> {
         let value = given.map_or(Ok(Value::Number(next_item)), |it| self.value(it))?;
         match value {
             Value::Number(number) => {
-                given.inspect(|_| self.need_now(&value, "the value of an `ENUM` item"));
+                if given.is_some() {
+                    self.need_now(&value, "the value of an `ENUM` item");
+                }
                 next_item = self.combine(Binary::Add, number, Number::fixed(1), item.span)?;
             }
             Value::Text(_) | Value::Characters(_) => {}
@@ -232,38 +273,5 @@ impl Engine<'_, '_> {
         let name = self.reader.names.join(owner, dot, name);
         self.describe_value(&value);
         self.define_symbol(self.reader.key(name), Kind::Constant, value, item.span)
-    }
-
-    pub fn begin_section(
-        &mut self,
-        name: Name,
-        start: Option<Expr>,
-        size: Option<Expr>,
-    ) -> Result<()> {
-        let (span, earlier) = (self.walk.statement, self.walk.tape.section_start(name));
-        if let Some(outer) =
-            self.walk.blocks.innermost().filter(|_| self.walk.tape.space() != Space::Image)
-        {
-            let fault =
-                Fault::new(span, "a section cannot start inside another, or inside a `STRUCT`");
-            return Err(fault.related(outer.span, "that starts here"));
-        }
-        let numbers = [self.optional_number(start)?, self.optional_number(size)?];
-        self.open_block(Block::Section, name, span);
-        self.make_move(Move::EnterSection(name), numbers, span);
-        let name = self.reader.names.text(name);
-        match (earlier, start) {
-            (None, None) => {
-                Err(self.fault(format!("the section `{name}` has no address yet")).help(format!(
-                    "start it with `SECTION {name}, address` or `SECTION {name}, address, size`"
-                )))
-            }
-            (Some(earlier), Some(start)) => {
-                Err(Fault::new(start.span, format!("the section `{name}` already has an address"))
-                    .related(earlier, "it was given here")
-                    .help(format!("to go on with it, write `SECTION {name}`")))
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -4,8 +4,10 @@
 //! program repeat an earlier one, such as `ret` or `ld a,(hl)`: such an instruction is recognised by
 //! its text, and is neither parsed nor encoded again. Both hold only within one [`Epoch`].
 
+use std::collections::HashMap;
+
 use crate::cpu::Cycles;
-use crate::expr::{NameKind, Op, Usage};
+use crate::expr::{List, NameKind, Op, Usage};
 use crate::parse::{Action, Code, CodeMark, Epoch, Part, Reader, Statement};
 use crate::source::{Span, TextWindow};
 use crate::symbols::{Kind, Symbols};
@@ -20,6 +22,8 @@ pub(super) struct Cache {
     index: Vec<Vec<u32>>,
     statements: Vec<BodyStatement>,
     texts: Texts,
+    /// The default arguments of macros, by their indexes.
+    defaults: HashMap<u32, (Epoch, List)>,
     /// The parsed code up to here is still needed.
     held: CodeMark,
     /// The statements parsed since the code was last cut back.
@@ -155,9 +159,9 @@ impl Texts {
 
 impl Cache {
     pub fn new(keeps_statements: bool, keeps_bytes: bool) -> Self {
-        let (index, statements, texts, held) = Default::default();
+        let (index, statements, texts, defaults, held) = Default::default();
         let keeps_bytes = keeps_statements && keeps_bytes;
-        Self { keeps_statements, keeps_bytes, index, statements, texts, held, parsed: 0 }
+        Self { keeps_statements, keeps_bytes, index, statements, texts, defaults, held, parsed: 0 }
     }
 
     /// Says that all the code which has been parsed so far is still needed.
@@ -228,6 +232,22 @@ impl Cache {
             self.index[source][rest.start as usize] = id;
         }
         BodyId(id)
+    }
+
+    /// The default arguments of the macro with this index.
+    pub fn defaults(&mut self, index: u32, reader: &mut Reader) -> List {
+        let (epoch, header) = (reader.epoch(), reader.macro_at(index).header);
+        if let Some(known) =
+            self.defaults.get(&index).filter(|it| it.0.is(epoch) && self.keeps_statements)
+        {
+            return known.1;
+        }
+        reader.budget.charge(64 + 8 * header.range().len());
+        let defaults =
+            reader.parse(header, |parser| parser.parameters_and_defaults()).unwrap_or_default().1;
+        self.hold(&reader.code);
+        self.defaults.insert(index, (epoch, defaults));
+        defaults
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ impl Engine<'_, '_> {
     /// Fails if bytes cannot be emitted here.
     #[inline]
     pub fn begin_data(&mut self, what: &str, kind: LineKind) -> Result<()> {
-        self.symbols.follow(false);
+        self.symbols.follow_with_data();
         self.walk.tape.begin_data(kind);
         let cpu = self.reader.description();
         if cpu.name.is_empty() {
@@ -25,7 +25,7 @@ impl Engine<'_, '_> {
             let message = format!("`{}` programs hold only instructions, not {what}", cpu.name);
             return Err(self.fault(message));
         }
-        if let Space::Ram(_) | Space::Apart = self.walk.tape.space() {
+        if let Space::Ram | Space::Apart = self.walk.tape.space() {
             Err(self.not_in_image(what))
         } else {
             Ok(())
@@ -187,17 +187,24 @@ impl Engine<'_, '_> {
         if value.is_some() || self.dialect.space_is_written && in_image {
             return self.begin_data("space with a value", LineKind::Fill).map(|()| true);
         }
-        self.symbols.follow(false);
         self.walk.tape.describe_line(LineKind::Reserved(0));
         Ok(false)
     }
 
     pub fn space(&mut self, bits: u8, count: Expr, value: Option<Expr>) -> Result<()> {
-        let step = Move::Space {
-            units: self.walk.tape.units_in(bits),
-            is_written: self.begin_space(value)?,
+        let (has_label, units, is_written) = (
+            self.symbols.follow_with_data(),
+            self.walk.tape.units_in(bits),
+            self.begin_space(value)?,
+        );
+        let count = self.number(count)?;
+        let is_padding = !has_label || self.walk.tape.counts_from_here(count);
+        let step = if is_padding {
+            Move::Pad { units, is_written }
+        } else {
+            Move::Space { units, is_written }
         };
-        let numbers = [Some(self.number(count)?), self.optional_number(value)?];
+        let numbers = [Some(count), self.optional_number(value)?];
         self.make_move(step, numbers, self.walk.statement);
         Ok(())
     }
@@ -213,7 +220,12 @@ impl Engine<'_, '_> {
         if !self.has_own_counter() {
             return Err(self.not_in_image("a change of address"));
         }
-        if kind != Origin::Phase && self.walk.blocks.is_in_phase() {
+        self.symbols.part_from_labels();
+        if kind != Origin::Phase && self.walk.blocks.is_in_section() {
+            return Err(self
+                .fault("`ORG` cannot stand inside a section")
+                .help("give the section its address with `AT`"));
+        } else if kind != Origin::Phase && self.walk.blocks.is_in_phase() {
             return Err(self
                 .fault("`ORG` cannot stand inside a `PHASE`")
                 .help("put `DEPHASE` before it"));

@@ -2,13 +2,14 @@
 
 use super::instruction::Bytes;
 use super::messages::Footing;
-use super::raw_text;
 use super::state::Engine;
+use super::{raw_text, sections};
 use crate::diagnostic::{Diagnostic, Fault, Result, Severity};
 use crate::expand::FrameKind;
 use crate::expr::{Binary, Expr, List};
 use crate::image::LineKind;
-use crate::parse::{Action, Block, Body, Definition, Role, Statement, Stop};
+use crate::parse::{Action, Block, Body, Definition, Role, Rounds, Statement, Stop};
+use crate::symbols::Access;
 use crate::tape::Number;
 use crate::value::Value;
 
@@ -16,7 +17,7 @@ impl Engine<'_, '_> {
     #[inline(always)]
     pub fn execute(&mut self, statement: &Statement) -> Result<Bytes> {
         self.spend(8)?;
-        if self.calls.is_in_function() {
+        if self.recursion.is_in_function() {
             if !self.belongs_in_function(statement) {
                 return Ok(Bytes::Varying);
             }
@@ -101,7 +102,17 @@ impl Engine<'_, '_> {
                 moved
             }
             Action::Dephase => self.dephase(),
-            Action::Section { name, start, size } => self.begin_section(name, start, size),
+            Action::Region(index) => {
+                sections::declare_region(self, self.reader.code.regions[index as usize])
+            }
+            Action::Section(index) => {
+                sections::begin_section(self, self.reader.code.sections[index as usize])
+            }
+            Action::Export(names) => names.range().try_for_each(|index| {
+                let name = self.resolve_target(self.reader.code.exprs[index], Access::Ask)?.name;
+                self.walk.exports.push(name);
+                self.value(self.reader.code.exprs[index]).map(drop)
+            }),
 
             Action::Define { kind, value } => {
                 self.symbols.begin_definition();
@@ -121,6 +132,7 @@ impl Engine<'_, '_> {
                 self.define_macro(label, parameters, header, Some(body))
             }
             Action::Repeat(count) => self.repeat_over(count, body),
+            Action::While(condition) => self.repeat_rounds(Rounds::While(condition), body),
 
             Action::Exit { condition, whole } => self.exit_expansion(condition, whole),
             Action::Function { parameters, expression, may_be_in_expansion } => {

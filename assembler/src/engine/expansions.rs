@@ -9,7 +9,7 @@ use crate::expr::{Expr, List, Name};
 use crate::image::{DefinitionKind, Expansion, ExpansionKind, LineKind};
 use crate::parse::{Argument, Macro, Macros, Operation, Rounds};
 use crate::source::Span;
-use crate::symbols::{Guard, Holds};
+use crate::symbols::{Extent, Holds};
 use crate::value::Value;
 
 impl Engine<'_, '_> {
@@ -21,7 +21,12 @@ impl Engine<'_, '_> {
             kind,
             body,
             self.walk.statement,
-            Before { conditions, blocks, scope: self.symbols.scopes().nested() },
+            Before {
+                conditions,
+                blocks,
+                scope: self.symbols.scopes().nested(),
+                module: self.symbols.scopes().module(),
+            },
         )
     }
 
@@ -36,6 +41,8 @@ impl Engine<'_, '_> {
     #[inline(always)]
     fn begin_text(&mut self) {
         self.budget.charge(16);
+        self.walk.texts += 1;
+        self.walk.frames.top().serial = self.walk.texts;
         if let Some(holds) = self.walk.frames.top().holds {
             self.symbols.scopes().open(Name::EMPTY, holds);
         }
@@ -58,7 +65,9 @@ impl Engine<'_, '_> {
                 index: *round,
                 count: (*count != u64::MAX).then_some(*count),
                 element: match rounds {
-                    Rounds::Elements(array) => Some(array.items[*round as usize].show(names, tape)),
+                    Rounds::Elements(array) => {
+                        Some(tape.for_report(|tape| array.items[*round as usize].show(names, tape)))
+                    }
                     _ => None,
                 },
             },
@@ -83,7 +92,7 @@ impl Engine<'_, '_> {
             );
             self.close_blocks(before.blocks, is_early);
         }
-        self.end_guards(Guard::Frame(self.walk.frames.depth()));
+        self.end_guards(Extent::Frame(self.walk.frames.depth()));
         self.symbols.scopes().return_to(before.scope);
         if self.walk.tape.records_lines() && !is_function {
             let at = at.min(body.end);
@@ -103,8 +112,17 @@ impl Engine<'_, '_> {
             return self.begin_round().unwrap_or_else(|fault| self.fail(fault, false));
         } else if is_file {
             self.end_auto_proc();
+        } else if self.has_own_modules() {
+            self.symbols.scopes().enter_module(before.module);
         }
         self.walk.frames.pop();
+    }
+
+    /// Whether the bodies of macros and functions see the module that they are defined in. Those
+    /// that are text see the one that they are put into.
+    #[inline(always)]
+    pub fn has_own_modules(&self) -> bool {
+        matches!(self.dialect.macros, Macros::Operands)
     }
 
     pub fn enter_file(&mut self, text: Span) -> Result<()> {
@@ -150,7 +168,9 @@ impl Engine<'_, '_> {
         body: Option<Span>,
     ) -> Result<()> {
         self.end_auto_proc();
-        let name = self.written_name(label)?.name;
+        let (name, scope) = (self.written_name(label)?.name, self.symbols.scopes().module());
+        let module = (scope, self.reader.rules().module);
+        let name = self.reader.names.join(module.1, "", name);
         let earlier = self.reader.operation(name, self.reader.names.folded(name));
         if let Some(references) = &mut self.walk.references {
             references.define(
@@ -161,7 +181,14 @@ impl Engine<'_, '_> {
             );
         }
         let parameters = self.reader.code.names[parameters.range()].to_vec();
-        self.reader.define_macro(Macro { name, parameters, header, body, definition: label.span });
+        self.reader.define_macro(Macro {
+            name,
+            parameters,
+            header,
+            body,
+            definition: label.span,
+            module,
+        });
         if let (Operation::Macro(earlier), Macros::Operands) = (earlier, self.dialect.macros) {
             let fault = Fault::new(
                 label.span,
@@ -197,10 +224,22 @@ impl Engine<'_, '_> {
 
     #[inline(always)]
     fn call_with_operands(&mut self, index: u32, body: Span, arguments: List) -> Result<()> {
+        let is_short = arguments.len() < self.reader.macro_at(index).parameters.len();
+        let defaults = if is_short {
+            self.walk.cache.defaults(index, &mut self.reader)
+        } else {
+            List::default()
+        };
         let (definition, caller) = (self.reader.macro_at(index), self.walk.frames.current_index());
+        let (most, module) = (definition.parameters.len(), definition.module.0);
         let name = || quoted(self.reader.names.text(definition.name));
-        if arguments.len() != definition.parameters.len() {
-            let wanted = counted(definition.parameters.len(), "argument");
+        if arguments.len() > most || arguments.len() + defaults.len() < most {
+            let wanted = counted(most, "argument");
+            let wanted = if defaults.len() > 0 {
+                format!("{} to {wanted}", most - defaults.len())
+            } else {
+                wanted
+            };
             let fault = self.fault(format!(
                 "the macro {} takes {wanted}, but is given {}",
                 name(),
@@ -225,26 +264,35 @@ impl Engine<'_, '_> {
             return Err(fault.help("use `REPT`, or a `FUNC`, which may recurse"));
         }
         let mut frame = self.frame(FrameKind::Macro(index), body);
+        let Before { scope, module: outer, .. } = frame.before;
         frame.binding = Some(Binding {
             index,
             arguments,
+            defaults,
             caller,
-            scope: frame.before.scope,
+            scope,
+            module: outer,
             tick: self.walk.tick,
         });
+        self.symbols.scopes().enter_module(module);
         (frame.holds, frame.is_cached) = (Some(Holds::Private { sealed: true }), true);
         self.enter(frame)
     }
 
-    /// The binding of the current frame, and its argument with this number.
+    /// The argument with this number, and a binding that tells where it is written.
     #[inline(always)]
-    pub fn argument(&self, index: u8) -> Option<(Binding, &Argument)> {
-        let binding = self.walk.frames.current().binding?;
-        Some((
-            binding,
-            &self.reader.code.arguments.as_slice()
-                [binding.arguments.start as usize + index as usize],
-        ))
+    pub fn argument(&mut self, index: u8) -> Option<(Binding, Argument)> {
+        let (mut binding, index) = (self.walk.frames.current().binding?, index as usize);
+        let mut at = binding.arguments.start as usize + index;
+        if index >= binding.arguments.len() {
+            // A default is written in the macro itself.
+            let definition = self.reader.macro_at(binding.index);
+            at = binding.defaults.end as usize + index - definition.parameters.len();
+            (binding.caller, binding.module) =
+                (self.walk.frames.current_index(), definition.module.0);
+            binding.scope = self.symbols.scopes().viewpoint();
+        }
+        Some((binding, self.reader.code.arguments.as_slice()[at]))
     }
 
     /// Runs `look` where the names are those of the call that made a binding.
@@ -258,7 +306,10 @@ impl Engine<'_, '_> {
             self.walk.frames.look_from(binding),
             self.symbols.scopes().look_from(Some(binding.scope)),
         );
+        let module = self.symbols.scopes().module();
+        self.symbols.scopes().enter_module(binding.module);
         let result = self.deeper(look);
+        self.symbols.scopes().enter_module(module);
         self.walk.frames.restore(view);
         self.symbols.scopes().look_from(scope);
         result
@@ -273,7 +324,7 @@ impl Engine<'_, '_> {
         look: impl FnOnce(&mut Self, Expr) -> Result<T>,
     ) -> Result<T> {
         match self.argument(index) {
-            Some((binding, &Argument { expr: Some(expr), .. })) => {
+            Some((binding, Argument { expr: Some(expr), .. })) => {
                 self.at_call(binding, |this| look(this, expr))
             }
             argument => {
@@ -294,17 +345,20 @@ impl Engine<'_, '_> {
             Value::Array(array) => Rounds::Elements(array),
             other => {
                 let number = self.as_number(&other, count.span)?;
-                let rounds = self
-                    .walk
-                    .tape
-                    .pin(number)
-                    .unwrap_or_else(|| (self.walk.tape.note_placement(), 0).1);
+                let rounds = self.walk.tape.pin(number).unwrap_or_else(|| {
+                    self.walk.tape.note_placement();
+                    0
+                });
                 let negative = |_| {
                     Fault::new(count.span, format!("the number of rounds is negative: {rounds}"))
                 };
                 Rounds::Count(u64::try_from(rounds).map_err(negative)?)
             }
         };
+        self.repeat_rounds(rounds, body)
+    }
+
+    pub fn repeat_rounds(&mut self, rounds: Rounds, body: Span) -> Result<()> {
         // A round sees the private names of the body around it.
         let has_private_names = matches!(self.dialect.macros, Macros::Operands);
         self.enter_repeat(
@@ -330,7 +384,7 @@ impl Engine<'_, '_> {
             // Each round uses the code of this statement.
             self.walk.cache.hold(&self.reader.code);
         }
-        self.symbols.begin_guard(Guard::Frame(self.walk.frames.depth() + 1), &self.walk.tape);
+        self.symbols.begin_guard(Extent::Frame(self.walk.frames.depth() + 1), &self.walk.tape);
         let mut frame = self.frame(FrameKind::Repeat(Repeat { round: 0, count, rounds }), body);
         (frame.holds, frame.binding) = (holds, self.walk.frames.current().binding);
         frame.is_cached = !is_text && self.dialect.rewriter.is_none();
@@ -355,7 +409,7 @@ impl Engine<'_, '_> {
             return Err(self.fault("there is no macro or repeat here to leave"));
         }
         if !condition.map_or(Ok(true), |it| self.holds(it))? {
-            self.symbols.begin_guard(Guard::Frame(self.walk.frames.depth()), &self.walk.tape);
+            self.symbols.begin_guard(Extent::Frame(self.walk.frames.depth()), &self.walk.tape);
             return Ok(());
         } else if whole {
             self.walk.frames.top().end_repeat();
@@ -365,7 +419,7 @@ impl Engine<'_, '_> {
     }
 
     #[inline(always)]
-    pub fn end_guards(&mut self, guard: Guard) {
+    pub fn end_guards(&mut self, guard: Extent) {
         if self.symbols.is_guarded()
             && let Some(fault) = self.symbols.end_guards(guard, &self.reader.names, &self.walk.tape)
         {

@@ -46,7 +46,8 @@ impl Engine<'_, '_> {
             };
             match reference.kind {
                 NameKind::Plain
-                    if !self.calls.is_in_function() && self.symbols.scopes().are_names_global() =>
+                    if !self.recursion.is_in_function()
+                        && self.symbols.scopes().are_names_global() =>
                 {
                     return self.read_number(self.reader.key(reference.name), span, reference.at);
                 }
@@ -63,6 +64,9 @@ impl Engine<'_, '_> {
     #[inline(always)]
     fn plain_argument(&mut self, frame: usize, number: u8) -> Option<(usize, usize, Span)> {
         let (binding, code) = (self.walk.frames.get(frame).binding.as_ref()?, &self.reader.code);
+        if number as usize >= binding.arguments.len() || binding.module.0 != 0 {
+            return None;
+        }
         let argument =
             &code.arguments.as_slice()[binding.arguments.start as usize + number as usize];
         self.budget.charge(2);
@@ -173,7 +177,7 @@ impl Engine<'_, '_> {
             Op::Name { reference, usage, joined } => {
                 let suffix = if joined { self.pop() } else { Value::Nothing };
                 let suffix = if joined { self.suffix(&suffix, span)? } else { String::new() };
-                self.ask_name(reference, &suffix, usage, span)
+                self.ask_name(reference, &(suffix + usage.suffix()), usage, span)
             }
             Op::System { which, at } => self.system_value(which, span, at),
             Op::Array { count, at } => {
@@ -229,8 +233,9 @@ impl Engine<'_, '_> {
         let numbers = values.iter().map(|value| self.as_number(value, span));
         let numbers = numbers.collect::<Result<Vec<_>>>()?;
         if matches!(query, Query::MinCycles | Query::MaxCycles) && !self.walk.tape.records_lines() {
+            // The assembly starts again, so that no pass depends on which outputs are wanted.
             self.passes.need_lines();
-            self.walk.is_stale = true;
+            return Err(Fault::fatal(span, "the cycles of lines have not been recorded"));
         }
         let (answer, error) = self.walk.tape.ask(query, &numbers);
         if let Some(error) = error.filter(|_| self.passes.is_diagnosing()) {
@@ -286,21 +291,32 @@ impl Engine<'_, '_> {
         if array.is_unknown(&mut self.walk.tape) {
             return Ok(Value::UNKNOWN);
         }
-        let Value::Array(array) = array else {
-            return Err(Fault::new(
-                span,
-                format!("only an array can be indexed, not {}", array.kind()),
-            ));
+        self.spend(if let Value::Array(_) = array { 0 } else { array.weight() })?;
+        let (what, count) = match array {
+            Value::Array(array) => ("array", array.items.len()),
+            Value::Text(text) | Value::Characters(text) => ("string", text.chars().count()),
+            other => {
+                return Err(Fault::new(
+                    span,
+                    format!("only an array or a string can be indexed, not {}", other.kind()),
+                ));
+            }
         };
         let index = self.as_number(index, span)?;
         let Some(index) = self.walk.tape.pin(index) else { return Ok(Value::UNKNOWN) };
-        let found = usize::try_from(index).ok().and_then(|index| array.items.get(index));
-        found.cloned().ok_or_else(|| {
-            let limits = match array.items.len() {
-                0 => "is empty".into(),
-                count => format!("has the indexes 0 to {}", count - 1),
+        let found = usize::try_from(index).ok().and_then(|index| match array {
+            Value::Array(array) => array.items.get(index).cloned(),
+            _ => Some(Value::Characters(
+                String::from(array.as_str(span).ok()?.chars().nth(index)?).into(),
+            )),
+        });
+        found.ok_or_else(|| {
+            let limits = if count == 0 {
+                "is empty".into()
+            } else {
+                format!("has the indexes 0 to {}", count - 1)
             };
-            Fault::new(span, format!("the index {index} is outside the array, which {limits}"))
+            Fault::new(span, format!("the index {index} is outside the {what}, which {limits}"))
         })
     }
 }

@@ -5,7 +5,7 @@ use super::state::{Engine, Walk, fill};
 use super::{Product, settings};
 use crate::diagnostic::{Diagnostic, Fault, nearest, quoted};
 use crate::image::{Assembly, Segment};
-use crate::layout::{reservations, segments};
+use crate::layout::{placement_faults, reservations, sections, segments, usage};
 use crate::parse::dialect::Finished;
 use crate::{Detail, Entry};
 
@@ -15,8 +15,10 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
     }
     engine.walk.tick = u64::MAX;
     let is_partial = engine.messages.has_unreadable_text();
-    let (segments, collisions) = segments(engine.walk.tape.watch());
-    let (reserved, overlaps) = reservations(engine.walk.tape.watch(), &engine.reader.names);
+    let (layout, plan) = engine.walk.tape.watch_plan();
+    let (segments, collisions) = segments(layout, false);
+    let (reserved, overlaps) = reservations(layout, plan, &engine.reader.names);
+    let misfits = placement_faults(layout, plan, &engine.reader.names);
     let (mut finished, mut entry) = (Finished::default(), None);
     if !is_partial {
         let cpus = engine.reader.cpus();
@@ -27,6 +29,12 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         ) {
             add_unplaced(&mut engine, diagnostic);
         }
+        // What has no room has no true address, so errors about addresses may well be untrue.
+        let (has_room, jumps) = (misfits.is_empty(), engine.walk.tape.jumps_between_banks());
+        if !has_room {
+            engine.messages.drop_replayed();
+        }
+        misfits.into_iter().chain(jumps).for_each(|fault| engine.report(fault, Footing::Request));
         check_unused_labels(&mut engine);
         if !engine.messages.has_errors() {
             finished = (engine.dialect.finish)(&mut engine);
@@ -34,6 +42,7 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         collisions
             .into_iter()
             .chain(overlaps)
+            .filter(|_| has_room)
             .for_each(|fault| engine.report(fault, Footing::Placement));
         check_extent(&mut engine, &segments);
         entry = entry_address(&mut engine);
@@ -54,6 +63,11 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
     } else {
         Vec::new()
     };
+    let (start, usage) = (
+        tape.layout().placement.start().map(|it| it as u64),
+        usage(tape.layout(), tape.plan(), &segments, options.size, &reader.names),
+    );
+    let sections = sections(tape.layout(), tape.plan(), &reader.names);
     let fill = tape.layout().out.unit_of(fill(options, &reader).into()) as u32;
     let (lines, expansions, emitted) =
         if wants(Detail::Lines) { tape.into_lines() } else { Default::default() };
@@ -65,6 +79,9 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         executable: cpu.core.executable(),
         is_in_source_order: finished.is_in_source_order,
         reserved,
+        start,
+        usage,
+        sections,
         entry,
         saved: finished.saved,
         symbols,
@@ -115,15 +132,15 @@ fn check_unused_labels(engine: &mut Engine) {
 
 fn check_extent(engine: &mut Engine, segments: &[Segment]) {
     let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
-        let warning = || {
-            Diagnostic::warning("empty-image", "the source emits no bytes, so there is no image")
-        };
-        return if !engine.messages.has_errors() {
-            add_unplaced(engine, warning());
-        };
+        if !engine.messages.has_errors() {
+            let message = "the source emits no bytes, so there is no image";
+            add_unplaced(engine, Diagnostic::warning("empty-image", message));
+        }
+        return;
     };
-    let (start, end, limit) = (first.load, last.load + last.size, engine.options.limits.size);
     let layout = engine.walk.tape.watch();
+    let start = layout.placement.start().map_or(first.load, |it| it as u64);
+    let (end, limit) = (last.load + last.size, engine.options.limits.size);
     if u128::from(end - start) * layout.unit_bytes as u128 > limit.into() {
         let origin =
             layout.runs.iter().find(|run| run.load == last.load as i64).and_then(|run| run.origin);

@@ -12,7 +12,7 @@ use crate::source::Span;
 use crate::value::{Charmap, Function, Locals, Missing, Value};
 
 /// The engine's own recursion, for function calls and macro arguments.
-pub(super) struct Calls {
+pub(super) struct Recursion {
     functions: u32,
     depth: u32,
     deepest: u32,
@@ -22,7 +22,7 @@ pub(super) struct Calls {
     captured: Vec<Rc<Locals>>,
 }
 
-impl Calls {
+impl Recursion {
     pub fn new(deepest: u32) -> Self {
         Self {
             functions: 0,
@@ -44,7 +44,7 @@ impl Calls {
     }
 }
 
-impl Drop for Calls {
+impl Drop for Recursion {
     /// Frees the cycles, and the newest first, so that no chain of closures is dropped recursively.
     fn drop(&mut self) {
         self.captured.iter().for_each(|locals| locals.clear());
@@ -56,20 +56,20 @@ impl Engine<'_, '_> {
     /// Runs something that may recurse.
     #[inline(always)]
     pub fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.calls.depth == self.calls.deepest {
+        if self.recursion.depth == self.recursion.deepest {
             return Err(self.too_deep());
         }
         self.spend(2)?;
-        self.calls.depth += 1;
+        self.recursion.depth += 1;
         let result = run(self);
-        self.calls.depth -= 1;
+        self.recursion.depth -= 1;
         result
     }
 
     #[cold]
     fn too_deep(&mut self) -> Fault {
-        self.calls.has_hit_limit = true;
-        let message = format!("calls nest deeper than the limit of {}", self.calls.deepest);
+        self.recursion.has_hit_limit = true;
+        let message = format!("calls nest deeper than the limit of {}", self.recursion.deepest);
         let fault =
             Fault::fatal(self.walk.statement, message).help("look for a recursion that never ends");
         self.report(fault.clone(), Footing::Firm);
@@ -86,13 +86,14 @@ impl Engine<'_, '_> {
         self.end_auto_proc();
         self.spend(128)?;
         let outer = self.walk.frames.locals().cloned();
-        self.calls.captured.extend(outer.clone());
+        self.recursion.captured.extend(outer.clone());
         let function = Function {
             name: self.written_name(label)?.name,
             parameters: self.reader.code.names[parameters.range()].to_vec(),
             body: expression.unwrap_or(body),
             is_expression: expression.is_some(),
             outer,
+            module: self.has_own_modules().then(|| self.symbols.scopes().module()),
             walk: self.passes.walk(),
         };
         let is_register = |it: &Name| self.dialect.reserves_words && self.reader.is_register(*it);
@@ -130,9 +131,7 @@ impl Engine<'_, '_> {
                 format!("{name} takes {wanted}, but is given {}", arguments.len()),
             );
             let place = function.map(|body| Span { end: body.start, ..body });
-            return Err(place
-                .into_iter()
-                .fold(fault, |fault, it| fault.related(it, "it is defined here")));
+            return Err(fault.maybe_related(place, "it is defined here"));
         }
         match callee {
             // One expression takes no decision, so a later pass can work it out from the tape.
@@ -162,12 +161,13 @@ impl Engine<'_, '_> {
             self.frame(FrameKind::Function { name, is_expression, locals }, function.body);
         (frame.call, frame.is_cached) = (span, true);
         self.enter(frame)?;
-        self.calls.functions += 1;
+        function.module.into_iter().for_each(|it| self.symbols.scopes().enter_module(it));
+        self.recursion.functions += 1;
         self.run_frames(floor);
         self.abandon_frames(floor);
-        self.calls.functions -= 1;
+        self.recursion.functions -= 1;
         self.walk.statement = statement;
-        let result = std::mem::take(&mut self.calls.result);
+        let result = std::mem::take(&mut self.recursion.result);
         // An error in the body has been reported there, and the result adds no other.
         let has_failed = self.messages.failures() != failures || self.walk.is_stopped;
         Ok(if has_failed { Value::UNKNOWN } else { result })
@@ -194,13 +194,13 @@ impl Engine<'_, '_> {
     }
 
     pub fn return_from_function(&mut self, value: Option<Expr>) -> Result<()> {
-        if !self.calls.is_in_function() {
+        if !self.recursion.is_in_function() {
             let help = "a macro is left with `EXITM`, and a routine with the CPU's own instruction";
             return Err(self.fault("`RETURN` belongs in a function").help(help));
         }
         let stack = self.walk.stack.len();
         match value.map_or(Ok(Value::Nothing), |value| self.value(value)) {
-            Ok(value) => self.calls.result = value,
+            Ok(value) => self.recursion.result = value,
             Err(fault) => self.fail(fault, self.walk.tape.decisions() > 0),
         }
         self.walk.stack.truncate(stack);
@@ -236,7 +236,9 @@ impl Engine<'_, '_> {
 
     /// The value of a name, with what `##` appends, if a function call has it as its own.
     pub fn local_value(&mut self, name: Name, suffix: &str) -> Option<Value> {
-        self.calls.is_in_function().then_some(())?;
+        if !self.recursion.is_in_function() {
+            return None;
+        }
         let name = self.with_suffix(name, suffix);
         self.walk.frames.locals()?.find(self.reader.key(name), &self.budget, |it| it.value.clone())
     }

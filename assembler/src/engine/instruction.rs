@@ -46,11 +46,35 @@ impl Engine<'_, '_> {
         self.shapes.begin();
         self.add_parts(parts, Keywords::AsWords)?;
         match self.shapes.select(mnemonic, &mut self.reader) {
-            Ok(form) => self.emit_instruction(form),
+            Ok(form) => {
+                if self.walk.tape.may_have_banks() {
+                    self.note_jump(mnemonic);
+                }
+                self.emit_instruction(form)
+            }
             Err(_) if choices == 0 && (self.dialect.no_form)(self, mnemonic, text)? => {
                 Ok(Bytes::Varying)
             }
             Err(why) => self.no_form(mnemonic, why, parts, text).map(|()| Bytes::Varying),
+        }
+    }
+
+    /// Notes the instruction that has been put together, if it jumps straight to an address.
+    fn note_jump(&mut self, mnemonic: Name) {
+        let (Some(&target), name) = (
+            self.shapes.values().last().filter(|it| it.can_change()),
+            self.reader.names.text(mnemonic),
+        ) else {
+            return;
+        };
+        let is_indirect =
+            || self.shapes.codes().iter().any(|&it| it == u16::from(b'(') || it == u16::from(b'['));
+        if self.reader.description().jumps.iter().any(|it| it == name) && !is_indirect() {
+            let span = self
+                .shapes
+                .span_of_value(self.shapes.values().len() - 1)
+                .unwrap_or(self.walk.statement);
+            self.walk.tape.note_jump(target, span, self.walk.frames.outermost_call());
         }
     }
 
@@ -78,7 +102,7 @@ impl Engine<'_, '_> {
 
     #[inline(never)]
     fn add_argument(&mut self, index: u8, keywords: Keywords) -> Result<()> {
-        let Some((binding, &Argument { parts, expr, .. })) = self.argument(index) else {
+        let Some((binding, Argument { parts, expr, .. })) = self.argument(index) else {
             return Ok(());
         };
         match (keywords, expr, &self.reader.code.parts[parts.range()]) {
@@ -200,7 +224,7 @@ impl Engine<'_, '_> {
         if emitted.has_problems {
             self.report_problems(emitted.can_change);
         }
-        self.symbols.follow(true);
+        self.symbols.follow_with_code();
         if emitted.has_bytes && !matches!(self.walk.tape.space(), Space::Image) {
             return Err(self.not_in_image("an instruction"));
         }

@@ -43,7 +43,7 @@ impl Footing {
         if can_change { Self::Placement } else { Self::Values }
     }
 
-    fn is_replayed(self) -> bool {
+    pub fn is_replayed(self) -> bool {
         matches!(self, Self::Replayed | Self::Placement)
     }
 
@@ -95,8 +95,8 @@ pub(super) struct Messages {
     /// walk, and in the one before.
     is_incomplete: bool,
     was_incomplete: bool,
-    /// While messages are withheld, whether one has been an error.
-    withheld_error: Option<bool>,
+    is_withholding: bool,
+    has_withheld_error: bool,
     is_aborted: bool,
 }
 
@@ -131,10 +131,14 @@ impl Messages {
         self.is_incomplete || self.was_incomplete
     }
 
-    /// Starts to withhold messages with `Some(false)`, and gives the state before: nothing if they
-    /// were not withheld, and else whether one was an error.
-    pub fn withhold(&mut self, state: Option<bool>) -> Option<bool> {
-        std::mem::replace(&mut self.withheld_error, state)
+    /// Starts or stops withholding messages, and says whether they were withheld before.
+    pub fn withhold(&mut self, is_on: bool) -> bool {
+        std::mem::replace(&mut self.is_withholding, is_on)
+    }
+
+    /// Whether an error has been withheld since this was last asked.
+    pub fn take_withheld_error(&mut self) -> bool {
+        std::mem::take(&mut self.has_withheld_error)
     }
 
     /// Forgets the last walk's messages. A source that counts passes sees the firm ones of each.
@@ -181,12 +185,14 @@ impl Messages {
             self.drop_replayed();
             self.is_aborted = true;
             return self.add_unplaced(scene.frames.locate(fault, scene.statement, scene.reader));
-        } else if let Some(withheld_error) = &mut self.withheld_error {
-            return *withheld_error |= is_error;
+        } else if self.is_withholding {
+            self.has_withheld_error |= is_error;
+            return;
         }
         let key = Key::new(&fault, footing, scene);
         if self.errors >= MOST_ERRORS || self.seen.contains(&key) {
-            return self.left_one_out = true;
+            self.left_one_out = true;
+            return;
         }
         let fault = if is_error { scene.reader.suggest_syntax(fault) } else { fault };
         let located = scene.frames.locate(fault, scene.statement, scene.reader);

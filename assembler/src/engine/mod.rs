@@ -22,6 +22,7 @@ mod passes;
 mod raw_text;
 mod references;
 mod rewriting;
+mod sections;
 mod settings;
 mod shapes;
 mod state;
@@ -75,7 +76,8 @@ impl Outcome {
 /// How deep function calls and macro arguments may nest on the caller's stack.
 const SHALLOW: u32 = 32;
 /// The limit on that depth, and a stack that holds it in an unoptimised build.
-const DEEP: (u32, usize) = (5_000, 256 << 20);
+const DEEP: u32 = 5_000;
+const DEEP_STACK: usize = 256 << 20;
 
 /// Assembles the files at `sources` as one program, in order.
 ///
@@ -115,35 +117,54 @@ fn assemble_in(
     options: &Options,
     files: &mut dyn Files,
 ) -> Outcome {
-    let mut attempt = |deepest| {
+    // Gives the outcome, and the means for another attempt if these were not enough.
+    let mut attempt = |means: Means| {
         let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
         let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
         let mut loader = Loader::new(files, &options.include, encoding, size_limit);
         loader.libraries.clone_from(&options.libraries);
-        let (mut too_deep, opened) = (false, settings::open(sources, options, &mut loader));
+        let (mut needed, opened) = (means, settings::open(sources, options, &mut loader));
         let (product, diagnostics) = match opened {
             Ok((reader, roots)) => {
                 let includes = Includes::new(&mut loader, options, roots);
-                let mut engine = Engine::new(options, mode, reader, includes, deepest);
+                let mut engine = Engine::new(options, mode, reader, includes, means);
                 passes::settle(&mut engine);
-                too_deep = engine.calls.has_hit_limit();
+                needed.deepest =
+                    if engine.recursion.has_hit_limit() { DEEP } else { means.deepest };
+                needed.records_lines |= engine.passes.needs_lines() && engine.messages.is_aborted();
                 finish::finish(engine)
             }
             Err(diagnostics) => (Product::Nothing, diagnostics),
         };
-        (Outcome { product, diagnostics, inputs: loader.into_inputs() }, too_deep)
+        (Outcome { product, diagnostics, inputs: loader.into_inputs() }, needed)
     };
-    let (outcome, too_deep) = attempt(SHALLOW);
-    if !too_deep {
-        return outcome;
+    let mut means = Means { deepest: SHALLOW, records_lines: false };
+    loop {
+        // Few programs recurse far, so only they pay for a thread with a larger stack.
+        let deep = std::thread::scope(|scope| {
+            let thread = (means.deepest > SHALLOW)
+                .then(|| std::thread::Builder::new().stack_size(DEEP_STACK))?;
+            let joined = thread.spawn_scoped(scope, || attempt(means)).ok()?.join();
+            Some(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        match deep.unwrap_or_else(|| attempt(Means { deepest: SHALLOW, ..means })) {
+            (_, needed)
+                if needed.deepest > means.deepest
+                    || needed.records_lines != means.records_lines =>
+            {
+                means = needed
+            }
+            (outcome, _) => return outcome,
+        }
     }
-    // Few programs recurse this far, so only they pay for a thread with a larger stack.
-    let deep = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(DEEP.1);
-        let joined = thread.spawn_scoped(scope, || attempt(DEEP.0).0).ok()?.join();
-        Some(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    deep.unwrap_or(outcome)
+}
+
+/// What an attempt has at its disposal. Most sources need little, and the others start again.
+#[derive(Clone, Copy)]
+struct Means {
+    /// How deep function calls and macro arguments may nest.
+    deepest: u32,
+    records_lines: bool,
 }
 
 /// Assembles one text that includes no file. Messages call it `main.asm`.

@@ -10,7 +10,7 @@ use crate::image::{DefinitionKind, LineKind};
 use crate::layout::Space;
 use crate::parse::{Definition, Macros};
 use crate::source::Span;
-use crate::symbols::{Access, Kind, Read, Site, Sought, Surroundings};
+use crate::symbols::{Access, Kind, Read, Site, Sought, Surroundings, Timing};
 use crate::tape::Number;
 use crate::value::Value;
 
@@ -75,8 +75,10 @@ impl Engine<'_, '_> {
         usage: Usage,
         span: Span,
     ) -> Result<Value> {
-        let (wants_value, truth) =
-            (matches!(usage, Usage::Value | Usage::Callee), self.dialect.arithmetic.truth);
+        let (wants_value, truth) = (
+            matches!(usage, Usage::Value | Usage::Callee | Usage::IndexIn(_)),
+            self.dialect.arithmetic.truth,
+        );
         if let (NameKind::Parameter(index), "", true) = (reference.kind, suffix, wants_value) {
             return self.in_argument(index, span, Self::value);
         }
@@ -117,10 +119,10 @@ impl Engine<'_, '_> {
 
     fn name_and_suffix(&mut self, expr: Expr) -> Result<(Reference, String)> {
         match self.reader.code.ops[expr.end as usize - 1] {
-            Op::Name { reference, joined: false, .. } => Ok((reference, String::new())),
-            Op::Name { reference, joined: true, .. } => {
+            Op::Name { reference, joined: false, usage } => Ok((reference, usage.suffix().into())),
+            Op::Name { reference, joined: true, usage } => {
                 let suffix = self.value(Expr { end: expr.end - 1, ..expr })?;
-                Ok((reference, self.suffix(&suffix, expr.span)?))
+                Ok((reference, self.suffix(&suffix, expr.span)? + usage.suffix()))
             }
             Op::Word(name) => {
                 Ok((Reference { kind: NameKind::Plain, name, at: expr.span.start }, String::new()))
@@ -156,20 +158,27 @@ impl Engine<'_, '_> {
 
     /// Reports a value that is needed at once, if it is still unknown.
     pub fn need_now(&mut self, value: &Value, what: &str) {
-        let (place, texts) = (
-            (self.walk.statement, self.walk.frames.outermost_call()),
-            (&self.reader.names, &self.reader.sources),
-        );
-        if let Err(fault) = self.symbols.need_now(
-            (value, what),
-            place,
-            texts,
-            self.messages.has_errors(),
-            &mut self.walk.tape,
-        ) {
-            self.messages.note_gap();
-            fault.into_iter().for_each(|it| self.report(it, Footing::Firm));
+        let (sources, walk) = (&self.reader.sources, &mut self.walk);
+        let place = || {
+            (
+                sources.place(walk.statement),
+                walk.frames.outermost_call().map(|it| sources.place(it)),
+            )
+        };
+        let cause = match self.symbols.timing(value.is_unknown(&mut walk.tape), place) {
+            Timing::InTime => return,
+            Timing::Poisoned if self.messages.has_errors() => return self.messages.note_gap(),
+            Timing::Poisoned => None,
+            Timing::Late(cause) => cause.map(|it| quoted(self.reader.names.text(it).trim_start())),
+        };
+        let mut fault = self.fault(format!("{what} must be known here"));
+        if let Some(name) = cause {
+            fault =
+                fault.note(format!("it depends on {name}, which is not defined above this line"));
+            fault = fault.help("move that definition up, or use a constant, which may look ahead");
         }
+        self.messages.note_gap();
+        self.report(fault, Footing::Firm);
     }
 
     /// The symbol that a statement defines.
@@ -178,7 +187,7 @@ impl Engine<'_, '_> {
         if let Op::Name {
             reference: Reference { kind: NameKind::Plain, name, .. },
             joined: false,
-            ..
+            usage: Usage::Value,
         } = self.reader.code.ops.as_slice()[target.end as usize - 1]
             && self.symbols.scopes().are_names_global()
         {
@@ -248,7 +257,7 @@ impl Engine<'_, '_> {
     ) -> Result<Name> {
         let series = self.reader.names.join(owner.unwrap_or_default(), "#", name);
         let line_index = || self.reader.sources.get(token.source).line_index(token.start as usize);
-        let line = owner.map(|_| (self.symbols.scopes().viewpoint(), token.source, line_index()));
+        let line = owner.map(|_| (self.walk.frames.current().serial, token.source, line_index()));
         let (frames, names) = (&self.walk.frames, &mut self.reader.names);
         let wrong = match (direction, defines) {
             (Some(Direction::Forward), false) => {
@@ -306,7 +315,7 @@ impl Engine<'_, '_> {
             .resolve_target(target, if is_assignment { Access::Assign } else { Access::Define })?
             .name;
         let is_variable = matches!(self.symbols.defined_above(name), Some((Kind::Variable, _)));
-        if is_assignment && !is_variable && self.calls.is_in_function() {
+        if is_assignment && !is_variable && self.recursion.is_in_function() {
             let message = format!("{} is not a variable", self.quote(target.span));
             return Err(Fault::new(target.span, message).help("declare it with `VAR`"));
         }
@@ -333,12 +342,12 @@ impl Engine<'_, '_> {
     pub fn describe_value(&mut self, value: &Value) {
         let tape = &mut self.walk.tape;
         match value {
-            _ if !tape.records_lines() || self.calls.is_in_function() => {}
+            _ if !tape.records_lines() || self.recursion.is_in_function() => {}
             Value::Number(number) => tape.describe_number(*number),
             Value::Function(_) | Value::Charmap(_) => tape.describe_line(LineKind::Other),
             other => {
                 self.budget.charge(other.weight().min(16) * 16);
-                let shown = other.show(&self.reader.names, tape);
+                let shown = tape.for_report(|tape| other.show(&self.reader.names, tape));
                 tape.describe_line(LineKind::Value(shown.into()));
             }
         }

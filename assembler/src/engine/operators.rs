@@ -154,12 +154,16 @@ impl Engine<'_, '_> {
                     self.dialect.arithmetic.boolean((left == right) == (op == Equal)),
                 ));
             }
-            (Add | Subtract, Value::Word(_) | Value::Indexed(_), _) => {
-                let (base, offset) = match left {
-                    Value::Indexed(indexed) => **indexed,
-                    Value::Word(base) => (*base, Number::fixed(0)),
-                    _ => return Ok(Value::Nothing),
-                };
+            (Add | Subtract, &Value::Word(base), _) => {
+                return self.mixed_binary(
+                    op,
+                    &Value::Indexed(Rc::new((base, Number::fixed(0)))),
+                    right,
+                    span,
+                );
+            }
+            (Add | Subtract, Value::Indexed(indexed), _) => {
+                let (base, offset) = **indexed;
                 let more = self.as_number(right, span)?;
                 return Ok(Value::Indexed(Rc::new((base, self.combine(op, offset, more, span)?))));
             }

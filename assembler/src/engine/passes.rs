@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Mode;
 use super::messages::Footing;
 use super::state::{Engine, Walk};
+use super::{Mode, sections};
 use crate::diagnostic::Fault;
 use crate::source::Span;
 use crate::symbols::Survivors;
 use crate::tape::{Replay, Verdict};
 
-/// The passes that each stage may take when the source counts them.
-const CAPS: [u32; 2] = [256, 16];
+/// For a source that counts passes: how many it may take until all values are known, and after that.
+const MOST_IN_STAGE_1: u32 = 256;
+const MOST_IN_STAGE_2: u32 = 16;
 /// Nearly every program has settled by this pass, so only later ones are searched for a cycle.
 const PATIENCE: u32 = 8;
 
@@ -35,6 +36,14 @@ pub(super) struct Passes {
 }
 
 impl Passes {
+    pub fn new(needs_lines: bool) -> Self {
+        Self { needs_lines, ..Self::default() }
+    }
+
+    pub fn needs_lines(&self) -> bool {
+        self.needs_lines
+    }
+
     /// The number of this walk, from 1.
     pub fn walk(&self) -> u32 {
         self.walks
@@ -45,7 +54,7 @@ impl Passes {
     }
 
     /// Whether the source can tell one pass from another.
-    pub fn are_watched(&self) -> bool {
+    pub fn can_be_told_apart(&self) -> bool {
         self.counts_passes || self.needs_walks
     }
 
@@ -93,7 +102,7 @@ pub(super) fn settle(engine: &mut Engine) {
             return;
         }
         let passes = &mut engine.passes;
-        let repeats = !passes.are_watched() || {
+        let repeats = !passes.can_be_told_apart() || {
             let bytes = Some(engine.walk.tape.watch().out.bytes.clone());
             let same = std::mem::replace(&mut previous_bytes, bytes) == previous_bytes;
             verdict.met_unknown || same && passes.stage2_from.is_some()
@@ -126,8 +135,9 @@ pub(super) fn settle(engine: &mut Engine) {
 fn pass(engine: &mut Engine) -> (Option<Replay>, Verdict) {
     engine.passes.pass += 1;
     let Passes { walks, is_diagnosing, .. } = engine.passes;
-    let must_walk =
-        walks == 0 || is_diagnosing || engine.passes.are_watched() || engine.walk.is_stale;
+    // A source that tells the first walk from later ones must see each.
+    let is_stale = engine.walk.is_stale || engine.passes.asks_for_first;
+    let must_walk = walks == 0 || is_diagnosing || engine.passes.can_be_told_apart() || is_stale;
     let mut replay = None;
     if !must_walk && engine.mode == Mode::Quick && engine.walk.tape.can_replay() {
         engine.reader.cpus_mut().iter_mut().for_each(|cpu| cpu.core.begin_pass());
@@ -175,11 +185,13 @@ fn walk_again(engine: &mut Engine) {
     engine.passes.walks += 1;
     engine.reader.cpus_mut().iter_mut().for_each(|cpu| cpu.core.begin_pass());
     engine.read_sources();
+    sections::keep_exports(engine);
     engine.passes.needs_walks |= engine.walk.tape.is_watched();
     let (Passes { asks_for_first, walks, .. }, names) = (&engine.passes, &engine.reader.names);
     engine.walk.is_stale |= *asks_for_first && *walks == 1 && engine.symbols.has_read_ahead();
     engine.walk.is_stale |=
         engine.symbols.end_walk(engine.passes.survivors(), names, &mut engine.walk.tape);
+    engine.walk.tape.find_used_sections();
     engine.walk.is_stale |= (engine.dialect.end_walk)(engine);
 }
 
@@ -188,7 +200,8 @@ fn is_hopeless(engine: &mut Engine) -> bool {
     let (Passes { pass, stage2_from, counts_passes, .. }, tape) =
         (&engine.passes, &mut engine.walk.tape);
     if *counts_passes {
-        return stage2_from.map_or(*pass >= CAPS[0], |from| pass + 1 - from >= CAPS[1]);
+        return stage2_from
+            .map_or(*pass >= MOST_IN_STAGE_1, |from| pass + 1 - from >= MOST_IN_STAGE_2);
     }
     // A cycle shows in every so many passes too, and looking costs more than a replay.
     if *pass < PATIENCE

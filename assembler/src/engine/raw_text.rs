@@ -191,13 +191,14 @@ fn spell_out(engine: &mut Engine, span: Span, calls: u32, line: &mut Line) -> Re
         } else if let Named::Symbol(Reference { kind: NameKind::Parameter(index), .. }) = named
             && let Some((binding, argument)) = engine.argument(index)
         {
+            let further = u32::from(binding.caller != engine.walk.frames.current_index());
             let argument = without_braces(argument.span, engine);
             append(engine, before, calls, line);
-            engine.at_call(binding, |this| spell_out(this, argument, calls + 1, line))?;
+            engine.at_call(binding, |this| spell_out(this, argument, calls + further, line))?;
             if mention.is_operand || line.registers.len() > registers {
                 rest.start = mention.span.end;
             } else {
-                // In an expression it is a value, which the engine finds by itengine.
+                // In an expression it is a value, which the engine finds by itself.
                 line.text.truncate(start);
                 line.stretches.truncate(line.stretches.partition_point(|it| it.start < start));
             }
@@ -221,8 +222,8 @@ fn register_in(engine: &mut Engine, mention: &Mention, named: Named) -> Result<O
     let is_likely = match named {
         Named::Element => true,
         Named::Symbol(Reference { kind: NameKind::Parameter(index), .. }) => {
-            let calls = |span| engine.reader.sources.text(span).contains('(');
-            atom != mention.span && engine.argument(index).is_some_and(|it| !calls(it.1.span))
+            let argument = engine.argument(index).filter(|_| atom != mention.span);
+            argument.is_some_and(|it| !engine.reader.sources.text(it.1.span).contains('('))
         }
         Named::Symbol(Reference { kind: NameKind::Anonymous { .. }, .. }) => false,
         Named::Symbol(reference) => match engine.resolve(reference, "", atom, Access::Ask) {

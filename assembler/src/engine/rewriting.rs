@@ -39,7 +39,10 @@ fn find(engine: &mut Engine) -> Option<Found> {
                 (it.end, engine.reader.substituted(it.text, Span { end: it.end, ..rest }))
             }
             Err(fault) => (
-                engine.with_parser(rest, |parser| (parser.skip_line(), parser.at as u32).1),
+                engine.with_parser(rest, |parser| {
+                    parser.skip_line();
+                    parser.at as u32
+                }),
                 Err(fault),
             ),
         };
@@ -95,7 +98,9 @@ pub(super) fn take_statement(engine: &mut Engine) -> Option<Span> {
     let Found { rest, rewritten } = found?;
     rewritten.or_else(|| {
         let end = engine.with_parser(rest, |parser| {
-            (parser.head(), parser.rest_of_statement(), parser.at as u32).2
+            _ = parser.head();
+            parser.rest_of_statement();
+            parser.at as u32
         });
         engine.walk.frames.top().at = end;
         Some(Span { end, ..rest })

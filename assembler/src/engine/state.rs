@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::Mode;
 use super::cache::Cache;
-use super::functions::Calls;
+use super::functions::Recursion;
 use super::includes::Includes;
 use super::messages::{Footing, Messages, Scene};
 use super::passes::Passes;
 use super::references::References;
 use super::shapes::Shapes;
+use super::{Means, Mode};
 use crate::diagnostic::Budget;
 use crate::diagnostic::{Fault, Result, quoted};
 use crate::expand::{Blocks, Conditions, Frames};
+use crate::expr::Name;
 use crate::image::LineKind;
 use crate::layout::Start;
 use crate::parse::{Dialect, Parser, Reader, States};
@@ -33,7 +34,7 @@ pub(super) struct Engine<'a, 'f> {
     pub messages: Messages,
     pub passes: Passes,
     pub shapes: Shapes,
-    pub calls: Calls,
+    pub recursion: Recursion,
     /// Room for an instruction that a CPU reads as text.
     pub raw_line: super::raw_text::Line,
     /// What the syntax carries from each walk to the next.
@@ -55,10 +56,14 @@ pub(super) struct Walk {
     pub text: (SourceId, Arc<Source>),
     /// The values of the expression in hand.
     pub stack: Vec<Value>,
-    /// The statement that is running, and how many ran before it.
+    /// The statement that is running, and its *tick*: how many have run with it.
     pub statement: Span,
     pub tick: u64,
+    /// How many frames and rounds have begun.
+    pub texts: u64,
     pub entry: Option<(Number, Span)>,
+    /// The names whose sections are kept.
+    pub exports: Vec<Name>,
     /// What the last `INCBIN` read.
     pub bytes_read: i64,
     /// The index of the CPU that is in force at the first byte.
@@ -83,7 +88,7 @@ impl Walk {
     ) -> Self {
         let (dialect, cpu) = (reader.dialect, &reader.cpus()[0].description);
         let start = Start {
-            org: options.org,
+            org: (options.has_org || options.org != 0).then_some(options.org),
             fill: fill(options, reader),
             size_limit: options.limits.size,
             overlap: dialect.overlap,
@@ -104,7 +109,9 @@ impl Walk {
             stack: Vec::new(),
             statement: Span { source: first, start: 0, end: 0 },
             tick: 0,
+            texts: 0,
             entry: None,
+            exports: Vec::new(),
             bytes_read: 0,
             image_cpu: 0,
             has_stray_local: false,
@@ -141,13 +148,12 @@ pub(super) fn fill(options: &Options, reader: &Reader) -> u32 {
 }
 
 impl<'a, 'f> Engine<'a, 'f> {
-    /// It may recurse `deepest` levels.
     pub fn new(
         options: &'a Options,
         mode: Mode,
         reader: Reader,
         includes: Includes<'a, 'f>,
-        deepest: u32,
+        Means { deepest, records_lines }: Means,
     ) -> Self {
         Self {
             options,
@@ -160,12 +166,19 @@ impl<'a, 'f> Engine<'a, 'f> {
                 mode == Mode::Quick && options.detail < Detail::References,
             ),
             messages: Messages::default(),
-            passes: Passes::default(),
+            passes: Passes::new(records_lines),
             shapes: Shapes::new(mode == Mode::Quick),
-            calls: Calls::new(deepest),
+            recursion: Recursion::new(deepest),
             raw_line: Default::default(),
             lasting: States::default(),
-            walk: Walk::new(options, mode, &reader, includes.roots()[0], Answers::default(), false),
+            walk: Walk::new(
+                options,
+                mode,
+                &reader,
+                includes.roots()[0],
+                Answers::default(),
+                records_lines,
+            ),
             includes,
             reader,
         }
@@ -185,7 +198,8 @@ impl<'a, 'f> Engine<'a, 'f> {
         let definition = binding.map(|it| self.reader.macro_at(it.index).clone());
         let mut parser = Parser::new(&mut self.reader, &self.walk.text.1, span);
         if let Some(definition) = &definition {
-            parser.parameters = &definition.parameters;
+            (parser.parameters, parser.module) =
+                (&definition.parameters, Some(definition.module.1));
         }
         let result = read(&mut parser);
         self.budget.charge(parser.at.saturating_sub(span.start as usize) / 2);
@@ -204,6 +218,13 @@ impl<'a, 'f> Engine<'a, 'f> {
 
     #[cold]
     pub fn report(&mut self, fault: Fault, footing: Footing) {
+        // Addresses mean nothing in a section that is left out.
+        if footing.is_replayed()
+            && self.walk.tape.is_in_dropped_section()
+            && self.walk.frames.depth() > 0
+        {
+            return;
+        }
         let scene = Scene {
             reader: &self.reader,
             frames: &self.walk.frames,
@@ -233,6 +254,6 @@ impl<'a, 'f> Engine<'a, 'f> {
     pub fn is_certain(&self) -> bool {
         self.walk.tape.decisions() == 0
             && !self.symbols.has_questions()
-            && !self.passes.are_watched()
+            && !self.passes.can_be_told_apart()
     }
 }

@@ -11,7 +11,7 @@ use crate::image::LineKind;
 use crate::layout::Space;
 use crate::parse::{Action, Parser, Role, Statement};
 use crate::source::Span;
-use crate::symbols::Guard;
+use crate::symbols::Extent;
 
 impl Engine<'_, '_> {
     pub fn read_sources(&mut self) {
@@ -52,16 +52,16 @@ impl Engine<'_, '_> {
         let (statement, floor, mut failed) = (self.walk.statement, self.walk.frames.depth(), 0);
         self.deeper(|this| {
             this.enter_file(body)?;
-            let outer = this.messages.withhold(Some(false));
+            let was_withholding = this.messages.withhold(true);
             while this.walk.frames.depth() > floor && !this.walk.is_stopped {
                 let position = this.walk.tape.position();
                 this.step();
-                if this.messages.withhold(Some(false)) == Some(true) {
+                if this.messages.take_withheld_error() {
                     failed += 1;
                     this.walk.tape.take_back(position);
                 }
             }
-            this.messages.withhold(outer);
+            this.messages.withhold(was_withholding);
             this.walk.statement = statement;
             Ok(failed)
         })
@@ -178,7 +178,7 @@ impl Engine<'_, '_> {
         let (decisions, position, stack) =
             (self.walk.tape.decisions(), self.walk.tape.position(), self.walk.stack.len());
         let outcome = self.execute(statement);
-        if !self.calls.is_in_function() {
+        if !self.recursion.is_in_function() {
             self.symbols.end_statement();
         }
         match outcome {
@@ -219,7 +219,7 @@ impl Engine<'_, '_> {
             self.walk.add_line(span, LineKind::Code(encoded.cycles));
         }
         self.walk.tape.emit_some(&encoded.bytes, encoded.length as usize);
-        self.symbols.follow(true);
+        self.symbols.follow_with_code();
         true
     }
 
@@ -238,7 +238,7 @@ impl Engine<'_, '_> {
                 self.with_parser(rest, |parser| (parser.skip_branch(), parser.at as u32));
             if exits {
                 let (condition, frame) = (self.walk.conditions.depth(), self.walk.frames.depth());
-                self.symbols.prolong_guards(Guard::Condition(condition), Guard::Frame(frame));
+                self.symbols.prolong_guards(Extent::Condition(condition), Extent::Frame(frame));
             }
             id.into_iter().for_each(|it| self.walk.cache.statement(it).branch_end = Some(end));
             end

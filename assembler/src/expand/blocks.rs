@@ -10,19 +10,23 @@ use crate::tape::Number;
 #[derive(Default)]
 pub(crate) struct Blocks {
     open: Vec<OpenBlock>,
-    /// The number of open `PHASE`s, which need not nest with the others.
+    /// The number of open `PHASE`s, which need not nest with blocks other than sections.
     phases: u32,
+    /// The same outside each open section.
+    outer_phases: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct OpenBlock {
     pub block: Block,
+    /// What it defines. For a module, the prefix of the one around it.
     pub name: Name,
     pub label: Span,
     pub span: Span,
     /// The scope, and what local names belonged to, before it.
     pub outer_scope: ScopeId,
     pub outer_owner: Option<Name>,
+    pub outer_module: ScopeId,
     /// In an `ENUM`, the value that the next item has by default.
     pub next_item: Number,
 }
@@ -43,6 +47,7 @@ fn words(block: Block) -> (&'static str, &'static str) {
         Block::Enum => ("ENUM", "ENDE"),
         Block::Struct => ("STRUCT", "ENDS"),
         Block::Section => ("SECTION", "ENDSECTION"),
+        Block::Module => ("MODULE", "ENDMODULE"),
     }
 }
 
@@ -82,6 +87,19 @@ impl Blocks {
         Err(Fault::new(statement, format!("{what} cannot be defined inside a `PROC`"))
             .related(outer.span, "the `PROC` starts here")
             .help("if it was meant to end earlier, add `ENDP`"))
+    }
+
+    pub fn begin_section(&mut self) {
+        self.outer_phases.push(std::mem::take(&mut self.phases));
+    }
+
+    /// Says whether the section leaves a `PHASE` open.
+    pub fn end_section(&mut self) -> bool {
+        std::mem::replace(&mut self.phases, self.outer_phases.pop().unwrap_or(0)) > 0
+    }
+
+    pub fn is_in_section(&self) -> bool {
+        !self.outer_phases.is_empty()
     }
 
     pub fn is_in_phase(&self) -> bool {

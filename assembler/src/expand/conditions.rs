@@ -69,9 +69,10 @@ impl Conditions {
         }
         let word = sources.text(statement).split_whitespace().next().unwrap_or_default();
         let fault = Fault::new(statement, format!("`{word}` has no `IF` before it"));
-        Err(self.open.last().into_iter().fold(fault, |fault, outer| {
-            fault.related(outer.span, "this `IF` is in another file or body, and must end there")
-        }))
+        Err(fault.maybe_related(
+            self.open.last().map(|it| it.span),
+            "this `IF` is in another file or body, and must end there",
+        ))
     }
 
     /// Ends a branch of the innermost conditional, and says whether the next may be decided.

@@ -44,6 +44,8 @@ pub(crate) struct Frame {
     /// Which names its own scope holds, if it has one.
     pub holds: Option<Holds>,
     pub before: Before,
+    /// Tells its text, or this round of it, from every other that has run.
+    pub serial: u64,
     /// Its index among the recorded expansions.
     pub expansion: u32,
     /// The frame whose names the statement that started it saw.
@@ -58,6 +60,7 @@ pub(crate) struct Before {
     pub conditions: usize,
     pub blocks: usize,
     pub scope: ScopeId,
+    pub module: ScopeId,
 }
 
 pub(crate) enum FrameKind {
@@ -84,9 +87,12 @@ pub(crate) struct Repeat {
 pub(crate) struct Binding {
     pub index: u32,
     pub arguments: List,
-    /// The frame, the scope and the tick of the call.
+    /// The default arguments of the last parameters, if the call needs any.
+    pub defaults: List,
+    /// The frame, the scope, the module and the tick of the call.
     pub caller: usize,
     pub scope: ScopeId,
+    pub module: ScopeId,
     pub tick: u64,
 }
 
@@ -103,6 +109,7 @@ impl Frame {
             binding,
             holds,
             before,
+            serial: 0,
             expansion: 0,
             parent: 0,
             outermost_call,
@@ -274,11 +281,9 @@ impl Frames {
 
     /// Moves the innermost macro call, and the repeats inside it, to the same lines of a new text.
     pub fn move_call(&mut self, source: SourceId, sources: &Sources) -> Result<(), &'static str> {
-        let count = self.nesting().repeats_in_call.map_or(0, |it| it as usize + 1);
-        let Some(moved @ [_, ..]) = self.all.rchunks_mut(count.max(1)).next().filter(|_| count > 0)
-        else {
-            return Ok(());
-        };
+        let Some(repeats) = self.nesting().repeats_in_call else { return Ok(()) };
+        let first = self.all.len() - 1 - repeats as usize;
+        let moved = &mut self.all[first..];
         let old = moved[0].body.source;
         if moved.iter().any(|it| it.body.source != old) {
             return Err("the arguments of a macro cannot change inside a repeat over a list");

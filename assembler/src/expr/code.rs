@@ -122,6 +122,32 @@ pub(crate) enum Usage {
     HasValue,
     /// Whether this pass has defined it so far.
     DefinedAbove,
+    /// The index of the region or the section of this name.
+    IndexIn(NameSpace),
+}
+
+/// The things whose names are apart from those of symbols. Each is a hidden symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NameSpace {
+    Region,
+    Section,
+}
+
+impl NameSpace {
+    /// What the name of that symbol ends in.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Region => " region",
+            Self::Section => " section",
+        }
+    }
+}
+
+impl Usage {
+    /// What is appended to the name.
+    pub fn suffix(self) -> &'static str {
+        if let Self::IndexIn(space) = self { space.suffix() } else { "" }
+    }
 }
 
 /// A value that the assembler itself keeps.
@@ -148,11 +174,21 @@ pub(crate) enum Query {
     Sum,
     Crc16,
     Crc32,
+    Xor,
+    Peek,
+    /// Each about the section with an index.
+    Start,
+    Size,
+    Stored,
 }
 
 impl Query {
     pub fn arity(self) -> usize {
-        if self == Self::Bank { 1 } else { 2 }
+        if matches!(self, Self::Bank | Self::Peek | Self::Start | Self::Size | Self::Stored) {
+            1
+        } else {
+            2
+        }
     }
 }
 

@@ -6,6 +6,8 @@ mod interner;
 mod names;
 
 pub(crate) use arithmetic::{Arithmetic, Binary, Mark, Unary, Width};
-pub(crate) use code::{Direction, Expr, List, NameKind, Op, Query, Reference, System, Usage};
+pub(crate) use code::{
+    Direction, Expr, List, NameKind, NameSpace, Op, Query, Reference, System, Usage,
+};
 pub(crate) use interner::{Interner, Name, entry};
-pub(crate) use names::Names;
+pub(crate) use names::{Names, ScopeId};

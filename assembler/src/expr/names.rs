@@ -43,9 +43,9 @@ impl Names {
         self.interner.intern(&self.spelling)
     }
 
-    /// Whether it starts with a blank, so that no source can write it and no report lists it.
+    /// Whether it holds a blank, so that no source can write it and no report lists it.
     pub fn is_hidden(&self, name: Name) -> bool {
-        self.text(name).starts_with(' ')
+        self.text(name).contains(' ')
     }
 }
 
@@ -63,4 +63,13 @@ impl DerefMut for Names {
     fn deref_mut(&mut self) -> &mut Interner {
         &mut self.interner
     }
+}
+
+/// A scope of names, by its number in the tree that `symbols` keeps.
+#[derive(Clone, Copy, Default, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ScopeId(pub u32);
+
+impl ScopeId {
+    /// The root of the tree, which holds the global names.
+    pub const GLOBAL: Self = Self(0);
 }

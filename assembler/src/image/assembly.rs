@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Definition, Expansion, Line, LineKind};
+use super::{Definition, Expansion, Line, LineKind, Section, Usage};
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
@@ -24,6 +24,12 @@ pub struct Assembly {
     pub is_in_source_order: bool,
     /// Space that has addresses but adds nothing to the image, in order of address.
     pub reserved: Vec<Reservation>,
+    /// The load address at which the raw image starts even if nothing is there, as regions give it.
+    pub start: Option<u64>,
+    /// The used and the free space of each bank of each region, or else of the image.
+    pub usage: Vec<Usage>,
+    /// The sections, in the order of their declarations.
+    pub sections: Vec<Section>,
     /// The entry address, if a setting or the source gave one.
     pub entry: Option<u64>,
     /// Files that the source asked to have written.
@@ -46,12 +52,19 @@ pub struct Assembly {
 }
 
 impl Assembly {
-    /// The load addresses from the lowest written to the highest.
+    /// The load addresses from the [`start`](Self::start), or else the lowest written, to the highest.
     pub fn range(&self) -> Range<u64> {
         match (self.segments.first(), self.segments.last()) {
-            (Some(first), Some(last)) => first.load..last.load + last.size,
+            (Some(first), Some(last)) => self.start.unwrap_or(first.load)..last.load + last.size,
             _ => 0..0,
         }
+    }
+
+    /// With regions, the length of the raw image up to the end of the last bank that holds a byte.
+    pub fn length_in_whole_banks(&self) -> Option<u64> {
+        let mut ends = self.usage.iter().filter_map(|it| Some(it.load? + it.size));
+        let start = self.start?;
+        Some(ends.find(|&end| end >= self.range().end)? - start)
     }
 
     /// The entry address, which is the load address unless another was given.
@@ -171,8 +184,10 @@ pub struct Symbol {
     pub kind: SymbolKind,
     /// For a label, the index of the [`Segment`] that holds it, if one does.
     pub segment: Option<usize>,
+    /// For a label, the number of its bank, as `$BANK` gives it.
+    pub bank: Option<u32>,
     /// For a label, the units up to the end of its `PROC`, or else up to the next label that is not
-    /// local to it or the end of its segment.
+    /// local to it or the end of its segment. Padding at the end is left out.
     pub size: u64,
     /// Where it is defined; nothing if a setting defined it.
     pub span: Option<Span>,
@@ -182,7 +197,7 @@ pub struct Symbol {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SymbolKind {
-    /// A label whose next statement is an instruction.
+    /// A label that an instruction follows before any other label does.
     Code,
     /// Any other label.
     Data,

@@ -3,7 +3,9 @@
 mod assembly;
 mod definitions;
 mod lines;
+mod usage;
 
 pub use assembly::{Assembly, Reservation, SavedFile, Segment, SegmentKind, Symbol, SymbolKind};
 pub use definitions::{Definition, DefinitionKind};
 pub use lines::{Expansion, ExpansionKind, Line, LineKind};
+pub use usage::{RegionKind, Section, Usage};

@@ -1,8 +1,11 @@
 //! The address counter: where each byte of a pass runs and where it is stored.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
 
-use super::Overlap;
+use super::placement::Base;
+use super::{Overlap, Placement};
 use crate::cpu::{Description, Encoder, Form, LoadedCpu};
 use crate::diagnostic::{Fault, counted};
 use crate::expr::{Mark, Name};
@@ -25,70 +28,70 @@ pub(crate) struct Run {
     pub has_given_bank: bool,
     /// The absolute `ORG` that it follows, if any.
     pub origin: Option<Span>,
-}
-
-/// How a new address is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
-    /// Sets the run and the load address.
-    Absolute,
-    /// Sets the run address, and starts the next bank.
-    Relative,
-    /// Sets the run address until the phase ends.
-    Phase,
+    /// The index of its piece.
+    pub piece: u32,
+    /// Whether that is left out of the image.
+    pub is_dropped: bool,
 }
 
 /// What addresses are addresses of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Space {
     Image,
-    /// The RAM section with this index.
-    Ram(u32),
+    /// A RAM section.
+    Ram,
     /// Offsets in a `STRUCT`.
     Offsets,
     /// A segment that only reserves space, at any addresses.
     Apart,
 }
 
-pub(crate) struct Section {
-    pub name: Name,
-    pub start: i64,
-    pub next: i64,
+/// Runs that are placed together: a section, or the code after an `ORG` or before any.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece {
+    /// The index of its section, if it is one.
+    pub section: Option<usize>,
+    pub is_ram: bool,
+    /// What it asks for: an address, a bank, a multiple to start at, and the most that it may hold.
+    pub at: Option<i64>,
+    pub bank: Option<i64>,
+    pub align: i64,
     pub limit: Option<i64>,
-    pub span: Span,
+    pub span: Option<Span>,
+    /// Its first run and load address in this pass.
+    pub start: i64,
+    pub load: i64,
+    pub size: i64,
+    pub has_bytes: bool,
+    /// Its place in the source, as a number of runs. Code outside sections has that of its first byte.
+    pub order: usize,
+    /// Where it was last left.
+    pub(super) cursor: Option<Run>,
 }
 
-/// A change of address other than by emitting an item. It takes up to two numbers.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Move {
-    /// The address, and the bank.
-    Origin(Origin),
-    Dephase,
-    /// The count of items of so many units, and their value. Without one they hold the fill.
-    Space {
-        units: u8,
-        is_written: bool,
-    },
-    /// The multiple, and the value.
-    Align {
-        is_written: bool,
-    },
-    /// The start, and the size.
-    EnterSection(Name),
-    /// The first offset, if it is not 0.
-    EnterOffsets,
-    /// Goes on with the address counter of this name, which starts at 0. The first is `Name::EMPTY`.
-    Counter(Name, Space),
-    /// Goes back to where the section or the offsets were entered.
-    Leave,
-    /// Starts a run, and notes it in [`Layout::marks`].
-    Mark,
+impl Piece {
+    pub(super) const LOOSE: Self = Self {
+        section: None,
+        is_ram: false,
+        at: None,
+        bank: None,
+        align: 1,
+        limit: None,
+        span: None,
+        start: 0,
+        load: 0,
+        size: 0,
+        has_bytes: false,
+        order: 0,
+        cursor: None,
+    };
 }
 
 /// How each pass starts.
 #[derive(Clone, Copy)]
 pub(crate) struct Start {
-    pub org: u64,
+    /// Nothing if code before any `ORG` may lie anywhere.
+    pub org: Option<u64>,
     pub fill: u32,
     pub size_limit: u64,
     pub overlap: Overlap,
@@ -102,32 +105,37 @@ pub(crate) struct Layout {
     pub current: Run,
     /// For each [`Move::Mark`], the number of runs before it.
     pub marks: Vec<usize>,
-    pub sections: Vec<Section>,
+    pub pieces: Vec<Piece>,
+    /// For each section, the index of its piece.
+    pub section_pieces: Vec<usize>,
+    /// Where the pass before has put the pieces.
+    pub placement: Rc<Placement>,
+    /// The load addresses of padding, each with the index of its piece.
+    pub padding: Vec<(usize, Range<i64>)>,
     pub unit_bytes: usize,
     pub top: i64,
     /// With more bytes than this, the address has passed the top of memory.
     pub room: usize,
     pub passed_top: bool,
     pub start: Start,
-    section_indexes: HashMap<Name, usize>,
     /// For each open `PHASE`, the run address less the load address before it.
-    phases: Vec<i64>,
-    outer: Vec<Run>,
+    pub(super) phases: Vec<i64>,
+    pub(super) outer: Vec<Run>,
     /// The name of the counter in use, and where each of the others stands.
-    counter: Name,
-    counters: HashMap<Name, Run>,
-    last_bank: Option<u32>,
+    pub(super) counter: Name,
+    pub(super) counters: HashMap<Name, Run>,
+    pub(super) last_bank: Option<u32>,
 }
 
 /// No address is larger, so sums of a few of them cannot overflow.
-const FARTHEST: i64 = 1 << 60;
+pub(super) const FARTHEST: i64 = 1 << 60;
 
 impl Layout {
-    pub fn new(cpu: &Description, start: Start) -> Self {
-        let org = start.org.min(FARTHEST as u64) as i64;
+    pub fn new(cpu: &Description, start: Start, placement: Rc<Placement>) -> Self {
+        let at = start.org.map(|it| it.min(FARTHEST as u64) as i64);
         let current = Run {
-            run: org,
-            load: org,
+            run: 0,
+            load: 0,
             size: 0,
             offset: 0,
             kind: SegmentKind::Absolute,
@@ -136,19 +144,23 @@ impl Layout {
             bank: 0,
             has_given_bank: false,
             origin: None,
+            piece: 0,
+            is_dropped: false,
         };
         let mut layout = Self {
             out: Encoder::default(),
             runs: Vec::new(),
             current,
             marks: Vec::new(),
-            sections: Vec::new(),
+            pieces: Vec::new(),
+            section_pieces: Vec::new(),
+            placement,
+            padding: Vec::new(),
             unit_bytes: 1,
             top: 0,
             room: usize::MAX,
             passed_top: false,
             start,
-            section_indexes: HashMap::new(),
             phases: Vec::new(),
             outer: Vec::new(),
             counter: Name::EMPTY,
@@ -156,6 +168,7 @@ impl Layout {
             last_bank: None,
         };
         layout.out.wraps_at_16_bits = start.wraps_at_16_bits;
+        layout.begin_piece(Piece { at, ..Piece::LOOSE }, 0);
         layout.set_cpu(cpu);
         layout
     }
@@ -168,8 +181,60 @@ impl Layout {
         self.measure_room();
     }
 
-    fn measure_room(&mut self) {
-        let units = usize::try_from((self.top - self.current.run).max(0)).unwrap_or(usize::MAX);
+    /// The address that the current run may not pass. Regions have their own limits.
+    pub(super) fn top_here(&self) -> i64 {
+        let piece = &self.pieces[self.current.piece as usize];
+        let is_placed = self.base(self.current.piece as usize).is_some()
+            || piece.section.is_some() && piece.at.is_none();
+        if is_placed && self.current.run - piece.start == self.current.load - piece.load {
+            FARTHEST
+        } else {
+            self.top
+        }
+    }
+
+    /// Where the pass before has put a piece, if it is in a region.
+    pub fn base(&self, piece: usize) -> Option<Base> {
+        *self.placement.bases.get(piece)?
+    }
+
+    /// Makes the current run, which is empty, the first of a piece.
+    pub(super) fn begin_piece(&mut self, piece: Piece, guess: i64) {
+        let (base, current) = (self.base(self.pieces.len()), &mut self.current);
+        current.run = piece.at.or(base.map(|it| it.run)).unwrap_or(guess);
+        current.load = base.map_or(current.run, |it| it.load);
+        current.kind =
+            if current.run == current.load { SegmentKind::Absolute } else { SegmentKind::Relative };
+        (current.piece, current.is_dropped) =
+            (self.pieces.len() as u32, base.is_some_and(|it| it.is_dropped));
+        if let Some(bank) = base.and_then(|it| it.bank) {
+            (current.bank, current.has_given_bank) = (bank, true);
+        }
+        self.pieces.push(Piece {
+            start: current.run,
+            load: current.load,
+            order: self.runs.len(),
+            ..piece
+        });
+    }
+
+    pub(super) fn push_run(&mut self, run: Run) {
+        let piece = &mut self.pieces[run.piece as usize];
+        if run.size > 0 && matches!(run.space, Space::Image | Space::Ram) {
+            piece.order = if piece.size == 0 && piece.section.is_none() {
+                self.runs.len()
+            } else {
+                piece.order
+            };
+            (piece.size, piece.has_bytes) =
+                ((piece.size + run.size).min(FARTHEST), piece.has_bytes || run.is_written);
+        }
+        self.runs.push(run);
+    }
+
+    pub(super) fn measure_room(&mut self) {
+        let units =
+            usize::try_from((self.top_here() - self.current.run).max(0)).unwrap_or(usize::MAX);
         self.room = units.saturating_mul(self.unit_bytes).saturating_add(self.current.offset);
     }
 
@@ -210,7 +275,7 @@ impl Layout {
     }
 
     #[inline]
-    fn fits(&self, value: i64, mark: Mark, units: u8) -> bool {
+    pub(super) fn fits(&self, value: i64, mark: Mark, units: u8) -> bool {
         let (min, max) = self.limits(units);
         value >= min && value <= max || self.out.wrap(value, mark, min, max).is_some()
     }
@@ -230,7 +295,7 @@ impl Layout {
     pub fn close_run(&mut self) {
         self.passed_top |= self.offset() > self.room;
         let size = self.units();
-        self.runs.push(Run { size, ..self.current });
+        self.push_run(Run { size, ..self.current });
         self.current.offset = self.offset();
         self.current.run += size;
         self.current.load += size;
@@ -245,10 +310,6 @@ impl Layout {
     /// A number of units in words: "2 bytes".
     pub fn amount(&self, units: i64) -> String {
         counted(units, if self.out.unit_bits == 8 { "byte" } else { "word" })
-    }
-
-    pub fn section(&self, name: Name) -> Option<&Section> {
-        self.section_indexes.get(&name).map(|&index| &self.sections[index])
     }
 
     /// The fill unit, as the image stores it.
@@ -292,7 +353,7 @@ impl Layout {
             .help("to store a bank there, follow this with `ORG address, REL`")
     }
 
-    fn beyond_top(&self, end: i64) -> String {
+    pub(super) fn beyond_top(&self, end: i64) -> String {
         let (over, last) = (self.amount(end - self.top), self.top - 1);
         format!("this goes {over} past the end of memory, whose last address is ${last:X}")
     }
@@ -305,184 +366,5 @@ impl Layout {
             ));
         }
         Ok(())
-    }
-
-    /// Makes a move, whose second number has this mark. One whose first number is unknown waits for a later pass.
-    pub fn apply(
-        &mut self,
-        step: Move,
-        numbers: [Option<i64>; 2],
-        mark: Mark,
-        span: Span,
-    ) -> Result<(), String> {
-        let value = numbers[1].map(|value| (value, mark));
-        let result = match (step, numbers[0]) {
-            (Move::Origin(kind), address) => self.origin(kind, address, numbers[1], span),
-            (Move::Dephase, _) => {
-                self.close_run();
-                let distance = self.phases.pop().unwrap_or_default();
-                self.current.run = self.current.load + distance;
-                if distance == 0 {
-                    self.current.kind = SegmentKind::Absolute;
-                }
-                Ok(())
-            }
-            (Move::Space { units, is_written }, Some(count)) => {
-                self.space(count, units, is_written, value)
-            }
-            (Move::Align { .. }, Some(to @ ..=0)) => {
-                Err(format!("cannot align to {to}: the multiple must be positive"))
-            }
-            (Move::Align { is_written }, Some(to)) => {
-                self.space((-self.address()).rem_euclid(to), 1, is_written, value)
-            }
-            (Move::Space { .. } | Move::Align { .. }, None) => Ok(()),
-            (Move::EnterSection(name), start) => self.enter_section(name, start, numbers[1], span),
-            (Move::EnterOffsets, start) => {
-                let start = Self::as_address(start.unwrap_or(0));
-                self.enter(Space::Offsets, start.clone().unwrap_or(0));
-                start.map(drop)
-            }
-            (Move::Counter(name, space), _) => {
-                self.close_run();
-                self.counters.insert(self.counter, self.current);
-                let (kind, origin) = (SegmentKind::Absolute, Some(span));
-                let is_written = space == Space::Image;
-                let new = Run { run: 0, load: 0, kind, origin, space, is_written, ..self.current };
-                let run = *self.counters.get(&name).unwrap_or(&new);
-                self.counter = name;
-                self.current = Run { offset: self.offset(), origin: run.origin.or(origin), ..run };
-                Ok(())
-            }
-            (Move::Mark, _) => {
-                self.close_run();
-                self.marks.push(self.runs.len());
-                Ok(())
-            }
-            (Move::Leave, _) => {
-                self.close_run();
-                if let Space::Ram(index) = self.current.space {
-                    self.sections[index as usize].next = self.current.run;
-                }
-                let outer = self.outer.pop().unwrap_or(self.current);
-                self.current = Run { offset: self.offset(), ..outer };
-                Ok(())
-            }
-        };
-        self.measure_room();
-        result
-    }
-
-    fn origin(
-        &mut self,
-        kind: Origin,
-        address: Option<i64>,
-        bank: Option<i64>,
-        span: Span,
-    ) -> Result<(), String> {
-        self.close_run();
-        let next_bank =
-            self.last_bank.map_or((self.offset() > 0).into(), |it| it.saturating_add(1));
-        let given_bank = bank.map(|bank| u16::try_from(bank).map(u32::from));
-        let given_bank =
-            given_bank.transpose().map_err(|_| "a bank's number must be 0 to 65535")?;
-        let current = &mut self.current;
-        match kind {
-            Origin::Phase => self.phases.push(current.run - current.load),
-            Origin::Absolute => {
-                (current.bank, current.origin) = (given_bank.unwrap_or(0), Some(span))
-            }
-            Origin::Relative => current.bank = given_bank.unwrap_or(next_bank),
-        }
-        if kind != Origin::Phase {
-            current.has_given_bank = given_bank.is_some();
-        }
-        if kind == Origin::Relative || given_bank.is_some() {
-            self.last_bank = Some(current.bank);
-        }
-        let Some(address) = address else { return Ok(()) };
-        current.run = Self::as_address(address)?;
-        current.kind = SegmentKind::Relative;
-        if kind == Origin::Absolute {
-            (current.load, current.kind) = (address, SegmentKind::Absolute);
-        }
-        Ok(())
-    }
-
-    fn as_address(value: i64) -> Result<i64, String> {
-        match value {
-            ..0 => Err(format!("the address {value} is negative")),
-            0..=FARTHEST => Ok(value),
-            _ => Err(format!("the address ${value:X} is beyond any memory")),
-        }
-    }
-
-    fn space(
-        &mut self,
-        count: i64,
-        units: u8,
-        is_written: bool,
-        value: Option<(i64, Mark)>,
-    ) -> Result<(), String> {
-        if count < 0 {
-            let address = self.address();
-            return Err(format!(
-                "the length is {count}, which is negative; the address is already ${address:04X}"
-            ));
-        }
-        let size = count.saturating_mul(units.into()).min(FARTHEST);
-        if size > 0 && self.address() + size > self.top {
-            return Err(self.beyond_top(self.address() + size));
-        }
-        if !is_written {
-            self.close_run();
-            self.runs.push(Run { size, is_written, ..self.current });
-            self.current.run += size;
-            self.current.load += size;
-            return Ok(());
-        }
-        self.check_size(size as u128 * self.unit_bytes as u128)?;
-        let start = self.offset();
-        let end = start + size as usize * self.unit_bytes;
-        match value {
-            Some((value, _)) => self.out.emit_units(value, units.into()),
-            None => (0..units).for_each(|_| self.out.emit(self.start.fill.into())),
-        }
-        let bytes = &mut self.out.bytes;
-        if let [byte] = bytes[start..] {
-            bytes.resize(end, byte);
-        }
-        while bytes.len() < end {
-            bytes.extend_from_within(start..start + (bytes.len() - start).min(end - bytes.len()));
-        }
-        bytes.truncate(end);
-        match value {
-            Some((value, mark)) if !self.fits(value, mark, units) => Err(self.misfit(value, units)),
-            _ => Ok(()),
-        }
-    }
-
-    fn enter_section(
-        &mut self,
-        name: Name,
-        start: Option<i64>,
-        size: Option<i64>,
-        span: Span,
-    ) -> Result<(), String> {
-        let checked = start.map(Self::as_address).transpose();
-        let index = *self.section_indexes.entry(name).or_insert_with(|| {
-            let start = checked.clone().unwrap_or_default().unwrap_or(0);
-            self.sections.push(Section { name, start, next: start, limit: size, span });
-            self.sections.len() - 1
-        });
-        self.enter(Space::Ram(index as u32), self.sections[index].next);
-        checked.map(|_| ())
-    }
-
-    fn enter(&mut self, space: Space, address: i64) {
-        self.close_run();
-        self.outer.push(self.current);
-        self.current =
-            Run { run: address, load: address, space, is_written: false, ..self.current };
     }
 }

@@ -1,7 +1,29 @@
 //! Where the bytes of a pass run, and where they are stored.
+//!
+//! A pass falls into *pieces*: each section is one, and so is the code after each `ORG`. If the
+//! source declares regions, the pieces of each pass are placed in them for the next.
 
 mod counter;
+mod holes;
+mod misfits;
+mod moves;
+mod place;
 mod placement;
+mod plan;
+mod segments;
+mod usage;
 
-pub(crate) use counter::{Layout, Move, Origin, Run, Space, Start};
-pub(crate) use placement::{Overlap, reservations, segments};
+pub(crate) use counter::{Layout, Piece, Run, Space, Start};
+pub(crate) use misfits::placement_faults;
+pub(crate) use moves::{Move, Origin};
+pub(crate) use placement::{ASIDE, Placement};
+pub(crate) use plan::{Plan, Region, Section};
+pub(crate) use segments::{Overlap, reservations, segments};
+pub(crate) use usage::{sections, usage};
+
+use crate::expr::{Name, NameSpace, Names};
+
+/// The name of a section as messages and reports show it.
+pub(crate) fn section_name(name: Name, names: &Names) -> &str {
+    names.text(name).trim_start().trim_end_matches(NameSpace::Section.suffix())
+}

@@ -1,135 +1,188 @@
-//! Turns the runs of a pass into segments, and finds those that collide.
+//! From the pieces of one pass to where the next pass puts them.
 
-use std::collections::BTreeMap;
+use super::place::{Item, Placed, Spot, place};
+use super::{Piece, Plan, Region};
+use crate::diagnostic::Budget;
+use crate::image::RegionKind;
 
-use super::{Layout, Run, Space};
-use crate::diagnostic::Fault;
-use crate::expr::Names;
-use crate::image::{Reservation, Segment};
+/// Pieces that are left out of the image are laid out from this load address on, each apart from
+/// the others, so that questions about them still have answers.
+pub(crate) const ASIDE: i64 = 1 << 59;
 
-/// What happens when bytes are placed where others already are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Overlap {
-    Error,
-    /// The later bytes win, with a warning.
-    Overwrite,
+/// Where a piece starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Base {
+    pub run: i64,
+    pub load: i64,
+    /// Where the CPU finds its stored bytes.
+    pub stored: i64,
+    pub bank: Option<u32>,
+    /// Whether it is left out of the image, since nothing uses it or there is no room for it.
+    pub is_dropped: bool,
+    /// The region and the bank that it runs in.
+    pub home: Option<(usize, u32)>,
 }
 
-/// More than can be reported.
-const MOST_COLLISIONS: usize = 20_000;
+/// Without regions it is empty, and every piece lies where the source puts it.
+#[derive(Default)]
+pub(crate) struct Placement {
+    pub regions: Vec<Region>,
+    /// By the index of the piece.
+    pub bases: Vec<Option<Base>>,
+    /// The room that pieces ask for, each with the index of its piece and what came of it.
+    pub(super) claims: Vec<(usize, Item, Placed)>,
+    pub(super) misfits: Vec<(usize, Misfit)>,
+}
 
-/// The written segments in order of load address, and what is wrong with them.
-pub(crate) fn segments(layout: &Layout) -> (Vec<Segment>, Vec<Fault>) {
-    let mut placed: BTreeMap<i64, Run> = BTreeMap::new();
-    let mut faults = Vec::new();
-    let part = |run: &Run, from: i64, to: i64| Run {
-        run: run.run + (from - run.load),
-        load: from,
-        size: to - from,
-        offset: run.offset + (from - run.load) as usize * layout.unit_bytes,
-        ..*run
-    };
-    for run in layout.runs.iter().filter(|run| run.is_written && run.size > 0) {
-        let end = run.load + run.size;
-        let below = placed.range(..end).rev().map(|(_, earlier)| *earlier);
-        let covered: Vec<Run> = below.take_while(|it| it.load + it.size > run.load).collect();
-        if let Some(earlier) = covered.last().filter(|_| faults.len() < MOST_COLLISIONS) {
-            faults.extend(collision(earlier, run, layout.start.overlap));
+/// Why a piece cannot lie where it says, whatever else there is.
+#[derive(Clone, Copy)]
+pub(super) enum Misfit {
+    OutsideAll,
+    /// Each with the index of the region.
+    Outside(usize),
+    NoSuchBank(usize),
+    Unaligned,
+}
+
+impl Placement {
+    /// `kept` says for each section whether it is.
+    pub fn new(plan: &Plan, pieces: &[Piece], kept: &[bool], budget: &Budget) -> Self {
+        let mut placement = Self { regions: plan.regions.clone(), ..Self::default() };
+        if plan.regions.is_empty() {
+            return placement;
         }
-        for earlier in covered {
-            placed.remove(&earlier.load);
-            for (from, to) in [(earlier.load, run.load), (end, earlier.load + earlier.size)] {
-                if from < to {
-                    placed.insert(from, part(&earlier, from, to));
+        let is_kept = |piece: &Piece| piece.section.is_none_or(|it| kept[it]);
+        let mut order: Vec<usize> = (0..pieces.len()).filter(|&it| is_kept(&pieces[it])).collect();
+        order.sort_by_key(|&it| pieces[it].order);
+        let (mut owners, mut items, mut item_of_section) =
+            (Vec::new(), Vec::new(), vec![None; plan.sections.len()]);
+        for index in order {
+            match wishes(&pieces[index], plan) {
+                Ok(wishes) => {
+                    pieces[index]
+                        .section
+                        .into_iter()
+                        .for_each(|it| item_of_section[it] = wishes[0].and(Some(items.len())));
+                    items.extend(wishes.into_iter().flatten());
+                    owners.resize(items.len(), index);
                 }
+                Err(misfit) => placement.misfits.push((index, misfit)),
             }
         }
-        placed.insert(run.load, *run);
+        items
+            .iter_mut()
+            .for_each(|item| item.with = item.with.and_then(|it| *item_of_section.get(it)?));
+        let placed = place(&items, &plan.regions, budget);
+        placement.claims = owners
+            .into_iter()
+            .zip(items)
+            .zip(placed)
+            .map(|((owner, item), placed)| (owner, item, placed))
+            .collect();
+
+        let mut aside = ASIDE;
+        let mut dropped = |piece: &Piece| {
+            let section = piece.section.map(|it| plan.sections[it]);
+            let region = section
+                .and_then(|it| it.run_region.or(it.region))
+                .and_then(|it| plan.regions.get(it));
+            let (run, load) = (piece.at.or(region.map(|it| it.start)).unwrap_or(0), aside);
+            aside += piece.size.min(1 << 32) + 1;
+            Some(Base { run, load, stored: run, bank: None, is_dropped: true, home: None })
+        };
+        placement.bases =
+            pieces.iter().map(|it| if is_kept(it) { None } else { dropped(it) }).collect();
+        for &(index, _) in &placement.misfits {
+            placement.bases[index] = dropped(&pieces[index]);
+        }
+        for claims in placement.claims.chunk_by(|one, other| one.0 == other.0) {
+            let (&(index, stored, placed), &(_, runs, placed_to_run)) =
+                (&claims[0], &claims[claims.len() - 1]);
+            placement.bases[index] = match (placed, placed_to_run) {
+                (Ok(Spot { bank, address }), Ok(run)) => {
+                    let region = &plan.regions[stored.region];
+                    let load =
+                        if region.is_ram() { address } else { region.load_of(bank, address) };
+                    let (bank, home) =
+                        (region.banks.is_some().then_some(bank), Some((runs.region, run.bank)));
+                    Some(Base {
+                        run: run.address,
+                        load,
+                        stored: address,
+                        bank,
+                        is_dropped: false,
+                        home,
+                    })
+                }
+                _ => dropped(&pieces[index]),
+            };
+        }
+        placement
     }
-    let segment = |run: &Run| Segment {
-        kind: run.kind,
-        load: run.load as u64,
-        run: run.run as u64,
-        size: run.size as u64,
-        bank: layout.bank_at(run.run, run),
-        bytes: layout.out.bytes[run.offset..][..run.size as usize * layout.unit_bytes].to_vec(),
-    };
-    (placed.values().map(segment).collect(), faults)
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.bases == other.bases && self.regions == other.regions
+    }
+
+    /// The load address at which the raw image starts, if regions say so.
+    pub fn start(&self) -> Option<i64> {
+        self.regions.iter().find(|it| !it.is_ram()).map(|it| it.load)
+    }
 }
 
-fn collision(earlier: &Run, later: &Run, overlap: Overlap) -> Option<Fault> {
-    let shared = shared_range((earlier.load, earlier.size), (later.load, later.size));
-    let fault = match overlap {
-        Overlap::Error => {
-            Fault::new(later.origin?, format!("this segment overlaps another at {shared}"))
-        }
-        Overlap::Overwrite => {
-            Fault::warning(later.origin?, "overwrite", format!("this segment overwrites {shared}"))
-        }
+/// The room that a piece needs to be stored, and any that it needs elsewhere to run. Their `with`
+/// is still the index of a section.
+fn wishes(piece: &Piece, plan: &Plan) -> Result<[Option<Item>; 2], Misfit> {
+    let (regions, section) = (&plan.regions, piece.section.map(|it| plan.sections[it]));
+    let (Piece { size, align, at, has_bytes, .. }, with) = (*piece, section.and_then(|it| it.with));
+    let given = section.and_then(|it| it.region).filter(|&it| it < regions.len());
+    let first = |wanted: &dyn Fn(&Region) -> bool| regions.iter().position(wanted);
+    let holder = |kind, at| {
+        first(&|it| {
+            it.kind == kind
+                && (it.start..it.end()).contains(&at)
+                && piece.bank.is_none_or(|bank| it.has_bank(bank))
+        })
     };
-    let other = format!(
-        "the other one holds ${:04X}-${:04X}",
-        earlier.load,
-        earlier.load + earlier.size - 1
-    );
-    Some(match earlier.origin {
-        Some(span) => fault.related(span, other),
-        None => fault.note(format!("{other}, and comes before the first `ORG`")),
+    let region = match (given, at) {
+        (Some(region), _) => Some(region),
+        (None, _) if section.is_some() && !piece.is_ram => return Ok([None; 2]),
+        (None, Some(at)) if has_bytes => holder(RegionKind::Stored, at),
+        (None, Some(at)) => {
+            holder(RegionKind::Ram, at).or(holder(RegionKind::Stored, at).filter(|_| !piece.is_ram))
+        }
+        (None, None) if piece.is_ram => None,
+        (None, None) => first(&|it| it.name.eq_ignore_ascii_case("code") && !it.is_ram())
+            .or(first(&|it| !it.is_ram())),
+    };
+    // A source that declares only RAM says nothing of where its bytes go.
+    let Some(region) = region else {
+        return if has_bytes && regions.iter().any(|it| !it.is_ram()) {
+            Err(Misfit::OutsideAll)
+        } else {
+            Ok([None; 2])
+        };
+    };
+    if piece.bank.is_some_and(|it| !regions[region].has_bank(it)) {
+        return Err(Misfit::NoSuchBank(region));
+    }
+    let run_region = section.and_then(|it| it.run_region).filter(|&it| it < regions.len());
+    let home = run_region.unwrap_or(region);
+    if at.is_some_and(|at| at < regions[home].start || at + size > regions[home].end())
+        && (given.is_some() || has_bytes)
+    {
+        return Err(Misfit::Outside(home));
+    } else if at.zip(section).is_some_and(|(at, section)| at % section.align != 0) {
+        return Err(Misfit::Unaligned);
+    }
+    let (bank, is_forced) = (piece.bank.map(|it| it as u32), given.is_none() && at.is_some());
+    let size = at.map_or(size, |at| size.min(regions[home].end() - at));
+    let item = Item { region, size, align, at, bank, with, is_forced };
+    Ok(match run_region {
+        Some(region) => [
+            Some(Item { align: 1, at: None, ..item }),
+            Some(Item { region, bank: None, with: None, ..item }),
+        ],
+        None => [Some(item), None],
     })
-}
-
-fn shared_range((start, size): (i64, i64), (other, other_size): (i64, i64)) -> String {
-    let (first, last) = (start.max(other), (start + size).min(other + other_size) - 1);
-    if first == last { format!("${first:04X}") } else { format!("${first:04X}-${last:04X}") }
-}
-
-/// The space that is reserved, and what is wrong with the RAM sections.
-pub(crate) fn reservations(layout: &Layout, names: &Names) -> (Vec<Reservation>, Vec<Fault>) {
-    let mut faults = Vec::new();
-    let mut sections: Vec<_> = layout.sections.iter().filter(|it| it.next > it.start).collect();
-    sections.sort_by_key(|it| it.start);
-    // Relative runs are left out: code that is copied to RAM may well run in a buffer.
-    let is_fixed = |run: &&Run| run.is_written && run.size > 0 && run.run == run.load;
-    let mut fixed: Vec<&Run> =
-        layout.runs.iter().filter(|_| !sections.is_empty()).filter(is_fixed).collect();
-    fixed.sort_by_key(|it| it.run + it.size);
-    for (index, section) in sections.iter().enumerate() {
-        let (name, size) = (names.text(section.name), section.next - section.start);
-        let fault = |what: String| Fault::new(section.span, format!("the section `{name}` {what}"));
-        if let Some(limit) = section.limit.filter(|&limit| size > limit) {
-            let over = layout.amount(size.saturating_sub(limit));
-            faults.push(fault(format!(
-                "is {over} too large: it needs {size} and has room for {limit}"
-            )));
-        } else if let Some(next) = sections.get(index + 1).filter(|it| it.start < section.next) {
-            let shared = shared_range((section.start, size), (next.start, next.next - next.start));
-            let overlap =
-                fault(format!("overlaps the section `{}` at {shared}", names.text(next.name)));
-            faults.push(overlap.related(next.span, "the other section starts here"));
-        } else if let Some(run) = fixed
-            .get(fixed.partition_point(|it| it.run + it.size <= section.start))
-            .filter(|it| it.run < section.next)
-        {
-            let shared = shared_range((section.start, size), (run.run, run.size));
-            let overlap = fault(format!("overlaps the image at {shared}"));
-            faults.push(
-                run.origin
-                    .into_iter()
-                    .fold(overlap, |it, span| it.related(span, "those bytes follow this `ORG`")),
-            );
-        }
-    }
-    let gaps =
-        layout.runs.iter().filter(|it| !it.is_written && it.size > 0 && it.space == Space::Image);
-    let gaps = gaps.map(|run| (None, run.run, run.size));
-    let ram =
-        sections.iter().map(|it| (Some(names.text(it.name).into()), it.start, it.next - it.start));
-    let reservation = |(section, run, size): (_, i64, i64)| Reservation {
-        section,
-        run: run as u64,
-        size: size as u64,
-    };
-    let mut reserved: Vec<_> = gaps.chain(ram).map(reservation).collect();
-    reserved.sort_by_key(|it| it.run);
-    (reserved, faults)
 }

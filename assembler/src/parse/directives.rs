@@ -51,7 +51,7 @@ pub const MACRO: Directive = Directive::new(|p| {
         p.eat(b',');
     }
     let start = p.at;
-    Ok(Action::Macro { parameters: p.names("a parameter")?, header: p.span_from(start) })
+    Ok(Action::Macro { parameters: p.parameters_and_defaults()?.0, header: p.span_from(start) })
 })
 .role(Role::Open(Body::Macro))
 .naming(Naming::InColumnOne);
@@ -156,6 +156,44 @@ impl Parser<'_> {
 
     /// Reads any number of distinct names, with commas between them.
     pub fn names(&mut self, what: &str) -> Result<List> {
+        self.names_with(what, &mut |_, _| Ok(()))
+    }
+
+    /// Reads the parameters of a macro, and the default arguments that the last of them may have.
+    pub fn parameters_and_defaults(&mut self) -> Result<(List, List)> {
+        let (first, takes_defaults) = (
+            self.reader.code.arguments.len(),
+            matches!(self.dialect.macros, super::Macros::Operands),
+        );
+        let names = self.names_with("a parameter", &mut |parser, earlier| {
+            if !(takes_defaults && parser.eat(b'=')) {
+                let has_default = parser.reader.code.arguments.len() > first;
+                return if has_default {
+                    Err(parser.expected("`=` and a default, as the parameter before has one"))
+                } else {
+                    Ok(())
+                };
+            }
+            let (earlier, rest) = (
+                parser.reader.code.names[earlier.range()].to_vec(),
+                parser.span(parser.at, parser.end),
+            );
+            let mut inner = Parser::new(parser.reader, parser.source, rest);
+            inner.parameters = &earlier;
+            let default = inner.argument()?;
+            (parser.at, parser.token_end) = (inner.at, inner.token_end);
+            parser.reader.code.arguments.push(default);
+            Ok(())
+        })?;
+        Ok((names, List::new(first, self.reader.code.arguments.len())))
+    }
+
+    /// `after` reads what follows a name, and is given the names before that.
+    fn names_with(
+        &mut self,
+        what: &str,
+        after: &mut dyn FnMut(&mut Self, List) -> Result<()>,
+    ) -> Result<List> {
         let first = self.reader.code.names.len();
         let mut more = !self.at_end() && self.peek() != b')';
         while more {
@@ -168,6 +206,7 @@ impl Parser<'_> {
             if names.len() == usize::from(u8::MAX) {
                 return Err(Fault::new(span, format!("a list of names is limited to {}", u8::MAX)));
             }
+            after(self, List::new(first, self.reader.code.names.len()))?;
             self.reader.code.names.push(key);
             more = self.eat(b',');
         }

@@ -53,16 +53,25 @@ impl Parser<'_> {
     fn emit_chain(&mut self) -> Result<()> {
         let mut chain = Chain { indexes: [0; LONGEST_CHAIN], count: 0 };
         self.emit_operators(0, &mut chain)?;
-        if self.dialect.warns_of_precedence && chain.count > 1 && chain.count <= LONGEST_CHAIN {
-            self.flatten_if_c_differs(&chain.indexes[..chain.count]);
-        }
-        if self.dialect.short_circuits && self.eat_token("?") {
+        self.end_chain(&mut chain);
+        // Where it is a letter of names, the operator has a blank after it.
+        let starts_name =
+            self.is(b'?', Classes::NAME_START) && !self.is(self.peek_at(1), Classes::BLANK);
+        if self.dialect.short_circuits && !starts_name && self.eat_token("?") {
             self.emit_choice(&mut Self::emit_expression, &mut |parser| {
                 parser.expect(b':')?;
                 parser.emit_expression()
             })?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn end_chain(&mut self, chain: &mut Chain) {
+        if self.dialect.warns_of_precedence && (2..=LONGEST_CHAIN).contains(&chain.count) {
+            self.flatten_if_c_differs(&chain.indexes[..chain.count]);
+        }
+        chain.count = 0;
     }
 
     /// Emits two branches, of which the value before them chooses one.
@@ -104,7 +113,8 @@ impl Parser<'_> {
     /// Emits an operand, and all after it that binds tighter than `level`.
     fn emit_tighter_than(&mut self, level: u8) -> Result<()> {
         self.emit_unary(level)?;
-        self.emit_operators(level, &mut Chain { indexes: [0; LONGEST_CHAIN], count: 0 })
+        let mut chain = Chain { indexes: [0; LONGEST_CHAIN], count: 0 };
+        self.emit_operators(level, &mut chain).map(|()| self.end_chain(&mut chain))
     }
 
     /// Emits all that follows an operand and binds tighter than `above`.
@@ -116,6 +126,7 @@ impl Parser<'_> {
             let at = self.at as u32;
             self.advance(length);
             if self.dialect.short_circuits && matches!(op, Binary::Both | Binary::Either) {
+                self.end_chain(chain);
                 self.emit_short_circuit(op, level)?;
                 next = self.binary_operator();
                 continue;

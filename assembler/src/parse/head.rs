@@ -139,11 +139,11 @@ impl Parser<'_> {
         let next = self.peek();
         if matches!(self.dialect.labels, Labels::WithColon) {
             if next != b':' || self.peek_at(1) == b'=' {
-                let operation = self.reader.operation(word.name, word.folded);
+                let operation = self.operation(word);
                 return Ok(Head { label: None, operation, at: word.at });
             }
         } else if !matches!(next, b':' | b'=' | b'#') || !self.sees_definition(word) {
-            let operation = self.reader.operation(word.name, word.folded);
+            let operation = self.operation(word);
             let is_label = match operation {
                 Operation::None => self.is_bare_label(word),
                 _ => self.reader.initials.naming[next as usize] && self.is_named(word, operation),
@@ -157,6 +157,20 @@ impl Parser<'_> {
             self.advance(if self.peek_at(1) == b':' { 2 } else { 1 });
         }
         self.operation_after(Some(label))
+    }
+
+    /// What a word means as an operation, in the module that the text belongs to.
+    #[inline(always)]
+    fn operation(&mut self, word: Word) -> Operation {
+        let rules = self.reader.rules();
+        let module = self.module.unwrap_or(rules.module);
+        if module.0 != 0
+            && let Some(call) =
+                rules.vocabulary.call_in(module, self.reader.key(word.name), &self.reader.names)
+        {
+            return call;
+        }
+        self.reader.operation(word.name, word.folded)
     }
 
     /// Whether the mark that is next shows the word before it to be a name that is being defined.
@@ -177,15 +191,13 @@ impl Parser<'_> {
                 _ => self.in_column_one(word.at),
             };
         }
-        self.peek_word().is_some_and(|next| {
-            !matches!(self.reader.operation(next.name, next.folded), Operation::None)
-        })
+        self.peek_word().is_some_and(|next| !matches!(self.operation(next), Operation::None))
     }
 
     /// Whether the directive that is next takes `word`, which is an operation, for a name.
     fn is_named(&mut self, word: Word, operation: Operation) -> bool {
         let Some(next) = self.peek_word() else { return false };
-        match self.reader.operation(next.name, next.folded) {
+        match self.operation(next) {
             Operation::Directive(Directive { naming: Naming::Always, .. }) => true,
             Operation::Directive(Directive { naming: Naming::InColumnOne, .. }) => {
                 self.in_column_one(word.at) || matches!(operation, Operation::Macro(_))
@@ -212,7 +224,7 @@ impl Parser<'_> {
                 (self.at, self.token_end) = (at, token_end);
                 return head(Operation::None);
             }
-            return head(self.reader.operation(word.name, word.folded));
+            return head(self.operation(word));
         }
         for mark in [":=", "="] {
             if label.is_some()

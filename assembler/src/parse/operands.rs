@@ -361,7 +361,7 @@ impl Parser<'_> {
         Ok(List::new(first, self.reader.code.arguments.len()))
     }
 
-    fn argument(&mut self) -> Result<Argument> {
+    pub fn argument(&mut self) -> Result<Argument> {
         let (start, first) = (self.at, self.reader.code.parts.len());
         if self.at_operand_end() {
             return Err(self.expected("an argument"));

@@ -22,6 +22,8 @@ pub(crate) struct Parser<'a> {
     pub end: usize,
     /// The parameters of the native macro whose body this is.
     pub parameters: &'a [Name],
+    /// The module of that macro, which is not the one that is open.
+    pub module: Option<Name>,
     /// The label of the statement, which a directive may take from its operands instead.
     pub label: Option<Expr>,
     /// Whether the text is one statement, whose body is elsewhere.
@@ -59,6 +61,7 @@ impl<'a> Parser<'a> {
             token_end: span.start as usize,
             end: span.end as usize,
             parameters: &[],
+            module: None,
             label: None,
             is_excerpt: false,
             depth: 0,

@@ -250,7 +250,7 @@ impl Reader {
     pub fn define_macro(&mut self, definition: Macro) {
         self.budget.charge(64);
         let key = self.key(definition.name);
-        self.change().vocabulary.define_macro(key, definition);
+        self.rules.change().vocabulary.define_macro(key, definition, &mut self.names);
     }
 
     pub fn forget_macro(&mut self, index: u32) {

@@ -4,6 +4,7 @@ use super::States;
 use super::dialect::{Dialect, Reals};
 use super::numbers::NumberRules;
 use super::vocabulary::Vocabulary;
+use crate::expr::Name;
 
 /// For each byte, the one that stands for it, if any does.
 pub(crate) type Translation = [Option<u8>; 256];
@@ -14,6 +15,8 @@ pub(crate) struct Rules {
     pub reals: Reals,
     /// Whether statements are the items of an `ENUM`.
     pub in_enum: bool,
+    /// What the names of macros in the open module start with.
+    pub module: Name,
     /// The table that the bytes of strings go through, if there is one.
     pub translation: Option<Box<Translation>>,
     /// What the syntax's own hooks for parsing look at.
@@ -29,6 +32,7 @@ impl Rules {
             numbers,
             reals,
             in_enum: false,
+            module: Name::EMPTY,
             translation: None,
             own: States::default(),
             vocabulary,

@@ -4,6 +4,7 @@ use super::Host;
 use crate::diagnostic::{Fault, Result, Severity};
 use crate::expr::List;
 use crate::expr::{Expr, Name, Op};
+use crate::image::RegionKind;
 use crate::layout::Origin;
 use crate::source::Span;
 use crate::value::Value;
@@ -18,17 +19,30 @@ pub(crate) struct Code {
     pub arguments: Vec<Argument>,
     pub names: Vec<Name>,
     pub faults: Vec<Fault>,
+    pub regions: Vec<RegionHead>,
+    pub sections: Vec<SectionHead>,
 }
 
 /// The lengths of the vectors of [`Code`].
 #[derive(Clone, Copy, Default)]
-pub(crate) struct CodeMark([usize; 7]);
+pub(crate) struct CodeMark([usize; 9]);
 
 impl Code {
     pub fn mark(&self) -> CodeMark {
-        let Self { ops, constants, exprs, parts, arguments, names, faults } = self;
+        let Self { ops, constants, exprs, parts, arguments, names, faults, regions, sections } =
+            self;
         let (a, b, c, d) = (ops.len(), constants.len(), exprs.len(), parts.len());
-        CodeMark([a, b, c, d, arguments.len(), names.len(), faults.len()])
+        CodeMark([
+            a,
+            b,
+            c,
+            d,
+            arguments.len(),
+            names.len(),
+            faults.len(),
+            regions.len(),
+            sections.len(),
+        ])
     }
 
     /// Forgets all that was parsed after `mark`.
@@ -40,7 +54,45 @@ impl Code {
         self.arguments.truncate(lengths[4]);
         self.names.truncate(lengths[5]);
         self.faults.truncate(lengths[6]);
+        self.regions.truncate(lengths[7]);
+        self.sections.truncate(lengths[8]);
     }
+
+    pub fn add_region(&mut self, head: RegionHead) -> Action {
+        self.regions.push(head);
+        Action::Region(self.regions.len() as u32 - 1)
+    }
+
+    pub fn add_section(&mut self, head: SectionHead) -> Action {
+        self.sections.push(head);
+        Action::Section(self.sections.len() as u32 - 1)
+    }
+}
+
+/// The operands of a statement that declares a region.
+#[derive(Clone, Copy)]
+pub(crate) struct RegionHead {
+    pub name: Expr,
+    pub start: Expr,
+    pub size: Expr,
+    /// The first and the last.
+    pub banks: Option<[Expr; 2]>,
+    pub kind: RegionKind,
+}
+
+/// The operands of a statement that starts a section. With no region, an address makes it a RAM
+/// section of at most `size`, and without that too it goes on with an earlier one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SectionHead {
+    pub name: Expr,
+    pub region: Option<Expr>,
+    pub at: Option<Expr>,
+    pub size: Option<Expr>,
+    pub bank: Option<Expr>,
+    pub with: Option<Expr>,
+    pub align: Option<Expr>,
+    pub run: Option<Expr>,
+    pub is_optional: bool,
 }
 
 /// A part of an instruction's operands, which becomes one or more of the CPU's pieces.
@@ -143,12 +195,11 @@ pub(crate) enum Action {
         bank: Option<Expr>,
     },
     Dephase,
-    /// Enters a RAM section, which its first use must give an address.
-    Section {
-        name: Name,
-        start: Option<Expr>,
-        size: Option<Expr>,
-    },
+    /// By their indexes in [`Code`].
+    Region(u32),
+    Section(u32),
+    /// Refers to these names, and keeps their sections.
+    Export(List),
     /// The label is the name defined.
     Define {
         kind: Definition,
@@ -183,6 +234,8 @@ pub(crate) enum Action {
     },
     /// As many rounds as the number says, or one for each element of the array.
     Repeat(Expr),
+    /// Rounds for as long as the condition holds before each.
+    While(Expr),
     /// Leaves the innermost expansion, or with `whole` all that remains of its repeat too.
     Exit {
         condition: Option<Expr>,
@@ -293,6 +346,8 @@ pub(crate) enum Block {
     Scope,
     /// Holds all names defined in it, and hides them from outside.
     Private,
-    /// Only reserves space. [`Action::Section`] opens it.
+    /// [`Action::Section`] opens it.
     Section,
+    /// Gives the names that are defined in it, macros included, the label as a prefix.
+    Module,
 }

@@ -6,6 +6,7 @@ use super::{Operation, Part};
 use crate::cpu::{Description, WordKind};
 use crate::expr::{Name, Names, entry};
 use crate::source::Span;
+use crate::symbols::ScopeId;
 
 /// What a name in lower case is to the CPU.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +26,8 @@ pub(crate) struct Macro {
     /// Nothing if the definition was wrong, so that calls add no further errors.
     pub body: Option<Span>,
     pub definition: Span,
+    /// The module whose names its body sees, and what they start with.
+    pub module: (ScopeId, Name),
 }
 
 /// The CPU's notation, in the form that the parser needs for each statement.
@@ -49,6 +52,8 @@ pub(super) struct Vocabulary {
     macros: Vec<Defined>,
     /// For each name, the index of the macro that it calls.
     called: Vec<Option<u32>>,
+    /// For each name, whether it calls a macro from inside some module.
+    is_in_module: Vec<bool>,
 }
 
 struct Defined {
@@ -101,6 +106,15 @@ impl Vocabulary {
         }
     }
 
+    /// The macro that a name calls inside a module, if that is not a global one.
+    #[inline(always)]
+    pub fn call_in(&self, module: Name, key: Name, names: &Names) -> Option<Operation> {
+        self.is_in_module.get(key.0 as usize).filter(|&&it| it)?;
+        let (module, name) = (names.text(module), names.text(key));
+        let mut prefixes = module.rmatch_indices('.').map(|it| &module[..=it.0]);
+        prefixes.find_map(|prefix| self.call(names.find(&[prefix, name].concat())?))
+    }
+
     #[inline(always)]
     pub fn macro_at(&self, index: u32) -> &Rc<Macro> {
         &self.macros.as_slice()[index as usize].definition
@@ -110,7 +124,11 @@ impl Vocabulary {
         self.macros.len() as u32
     }
 
-    pub fn define_macro(&mut self, key: Name, definition: Macro) {
+    pub fn define_macro(&mut self, key: Name, definition: Macro, names: &mut Names) {
+        let (full, module) = (names.text(key).to_owned(), names.text(definition.module.1).len());
+        for (dot, _) in full[..module].match_indices('.') {
+            *entry(&mut self.is_in_module, names.intern(&full[dot + 1..])) = true;
+        }
         let index = self.macro_count();
         let earlier = entry(&mut self.called, key).replace(index);
         self.macros.push(Defined { definition: Rc::new(definition), earlier, is_forgotten: false });

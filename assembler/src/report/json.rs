@@ -14,6 +14,7 @@ pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
     let mut json = Json { assembly, text: b"{".into(), files: HashMap::new() };
     json.head();
     json.segments();
+    json.usage();
     json.symbols();
     json.expansions();
     json.lines();
@@ -62,6 +63,31 @@ impl Json<'_> {
         });
     }
 
+    fn usage(&mut self) {
+        self.list("usage", &mut self.assembly.usage.iter(), |json, usage| {
+            usage.region.iter().for_each(|name| json.string("region", name));
+            json.string("kind", usage.kind.name());
+            json.optional("bank", usage.bank.map(u64::from));
+            json.number("run", usage.start);
+            json.optional("load", usage.load);
+            json.number("size", usage.size);
+            json.number("used", usage.used);
+            json.number("free", usage.size - usage.used);
+        });
+        self.list("sections", &mut self.assembly.sections.iter(), |json, section| {
+            json.string("name", &section.name);
+            section.region.iter().for_each(|name| json.string("region", name));
+            section.run_region.iter().for_each(|name| json.string("run_region", name));
+            json.key("dropped");
+            _ = serde_json::to_writer(&mut json.text, &section.is_dropped);
+            json.optional("bank", section.bank.map(u64::from));
+            json.optional("run", (!section.is_dropped).then_some(section.run));
+            json.optional("load", section.load);
+            json.number("size", section.size);
+            json.place(section.span);
+        });
+    }
+
     fn symbols(&mut self) {
         self.list("symbols", &mut self.assembly.symbols.iter(), |json, symbol| {
             json.string("name", &symbol.name);
@@ -69,9 +95,8 @@ impl Json<'_> {
             _ = serde_json::to_writer(&mut json.text, &symbol.value);
             json.string("kind", symbol.kind.name());
             json.number("size", symbol.size);
-            if let Some(segment) = symbol.segment {
-                json.number("segment", segment as u64);
-            }
+            json.optional("segment", symbol.segment.map(|it| it as u64));
+            json.optional("bank", symbol.bank.map(u64::from));
             if let Some(span) = symbol.span {
                 json.place(span);
             }
@@ -161,6 +186,10 @@ impl Json<'_> {
     fn number(&mut self, key: &str, value: u64) {
         self.key(key);
         push_decimal(&mut self.text, value);
+    }
+
+    fn optional(&mut self, key: &str, value: Option<u64>) {
+        value.into_iter().for_each(|it| self.number(key, it));
     }
 
     fn string(&mut self, key: &str, value: &str) {

@@ -41,7 +41,7 @@ pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
     let bank = |label: &Symbol| match label.segment {
         _ if is_linear => label.value as u64 >> 16,
         index if is_game_boy => game_boy_bank(label, index.map(|it| &assembly.segments[it])),
-        index => index.map_or(0, |it| assembly.segments[it].bank.into()),
+        _ => label.bank.unwrap_or(0).into(),
     };
     let mut labels = labels(assembly);
     labels.sort_by_key(|it| bank(it));
@@ -57,7 +57,7 @@ pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
 /// Emulators work out a place in ROM or RAM from the bank. They take `00:4000` for the first byte of
 /// the ROM, and `01:C000` for the byte at $D000.
 fn game_boy_bank(label: &Symbol, segment: Option<&Segment>) -> u64 {
-    let bank = segment.map_or(0, |it| it.bank.into());
+    let bank = u64::from(label.bank.unwrap_or(0));
     let load = segment.map_or(0, |it| it.load + (label.value as u64 - it.run));
     match label.value {
         0x4000..0x8000 if bank == 0 => (load >> 14).max(1),

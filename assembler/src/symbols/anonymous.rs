@@ -3,12 +3,12 @@
 //! Each definition gets a hidden name. So does each forward reference, and the first definition
 //! that counts for it defines that name too.
 
-use super::{ScopeId, Symbols};
+use super::Symbols;
 use crate::expr::{Name, Names};
 use crate::source::SourceId;
 
-/// A physical line in one expansion. A label never counts for a reference on its own line.
-pub(crate) type LinePlace = (ScopeId, SourceId, usize);
+/// A line, with the serial number of its frame. A label never counts for a reference on its own line.
+pub(crate) type LinePlace = (u64, SourceId, usize);
 
 /// The labels of one spelling and one owner.
 #[derive(Default)]

@@ -19,7 +19,7 @@ type Question = (Name, Place);
 /// A stretch of the source that runs because of the answers to some questions.
 struct Guarded {
     questions: Vec<Question>,
-    ends_with: Guard,
+    ends_with: Extent,
     /// The statement that starts its branch, if it is one.
     branch: Option<Span>,
     start: Position,
@@ -29,7 +29,7 @@ struct Guarded {
 
 /// What a guarded stretch lasts as long as, by the number of such things that are open with it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Guard {
+pub(crate) enum Extent {
     Condition(usize),
     Frame(usize),
 }
@@ -125,7 +125,7 @@ impl Symbols {
 
     /// Notes that what follows runs because of the expression in hand, if that rests on questions.
     #[inline(always)]
-    pub fn begin_guard(&mut self, ends_with: Guard, tape: &Tape) {
+    pub fn begin_guard(&mut self, ends_with: Extent, tape: &Tape) {
         let Defaults { pending, open, .. } = &mut self.now.defaults;
         if !pending.is_empty() {
             let (questions, start) = (std::mem::take(pending), tape.position());
@@ -144,23 +144,23 @@ impl Symbols {
     }
 
     /// Notes the statement that starts the branch which a conditional takes.
-    pub fn note_branch(&mut self, condition: Guard, branch: Span) {
+    pub fn note_branch(&mut self, condition: Extent, branch: Span) {
         self.guarded_by(condition).for_each(|it| it.branch = Some(branch));
     }
 
     /// Makes the guards of a conditional last as long as the expansion, since it can leave that.
-    pub fn prolong_guards(&mut self, condition: Guard, expansion: Guard) {
+    pub fn prolong_guards(&mut self, condition: Extent, expansion: Extent) {
         self.guarded_by(condition).for_each(|it| it.ends_with = expansion);
     }
 
-    fn guarded_by(&mut self, guard: Guard) -> impl Iterator<Item = &mut Guarded> {
+    fn guarded_by(&mut self, guard: Extent) -> impl Iterator<Item = &mut Guarded> {
         self.now.defaults.open.iter_mut().rev().take_while(move |it| it.ends_with == guard)
     }
 
     /// Ends the stretches that last as long as `guard`. Code beside a default is refused, because
     /// in yas80, whose constants outlive their pass, it would vanish.
     #[cold]
-    pub fn end_guards(&mut self, guard: Guard, names: &Names, tape: &Tape) -> Option<Fault> {
+    pub fn end_guards(&mut self, guard: Extent, names: &Names, tape: &Tape) -> Option<Fault> {
         let open = &mut self.now.defaults.open;
         self.budget.charge(open.len());
         let ended: Vec<_> = open.extract_if(.., |it| it.ends_with == guard).collect();

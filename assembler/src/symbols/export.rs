@@ -3,7 +3,7 @@
 use super::{Kind, Symbols};
 use crate::expr::Names;
 use crate::image::{Segment, Symbol, SymbolKind};
-use crate::layout::Space;
+use crate::layout::{Layout, Space};
 use crate::tape::Settled;
 use crate::value::Value;
 
@@ -38,6 +38,7 @@ impl Symbols {
         names: &Names,
         spell: fn(&str) -> String,
     ) -> Vec<Symbol> {
+        let layout = tape.layout();
         let (mut symbols, mut labels) = (Vec::with_capacity(self.now.defined.len()), Vec::new());
         for defined in self.now.defined.iter().filter(|it| !names.is_hidden(it.name)) {
             let symbol = &self.table[defined.name.0 as usize];
@@ -47,19 +48,27 @@ impl Symbols {
                 continue;
             };
             let Some(value) = tape.value(number) else { continue };
-            let (mut kind, mut segment) = (SymbolKind::Constant, None);
+            let (mut kind, mut segment, mut bank) = (SymbolKind::Constant, None, None);
             if let Some(run) = tape.run_of(number).filter(|_| symbol.kind == Kind::Label) {
+                if run.is_dropped {
+                    continue;
+                }
+                let piece = &layout.pieces[run.piece as usize];
+                bank = Some(layout.bank_at(value, run));
                 kind = if defined.is_code { SymbolKind::Code } else { SymbolKind::Data };
                 let load = (value - run.run + run.load) as u64;
                 let end_of = |index: usize| segments[index].load + segments[index].size;
                 let last_below = segments.partition_point(|it| it.load <= load).checked_sub(1);
-                segment = last_below.filter(|&it| load < end_of(it) && run.space == Space::Image);
+                segment = last_below.filter(|&it| {
+                    load < end_of(it)
+                        && run.space == Space::Image
+                        && (piece.section.is_none() || (load as i64) < piece.load + piece.size)
+                });
                 let (stretch, stretch_end) = match (segment, run.space) {
                     (Some(index), _) => (index, value + (end_of(index) - load) as i64),
-                    (_, Space::Ram(index)) => (
-                        segments.len() + index as usize,
-                        tape.layout().sections[index as usize].next,
-                    ),
+                    (_, Space::Ram) => {
+                        (segments.len() + run.piece as usize, piece.start + piece.size)
+                    }
                     _ => (usize::MAX, value),
                 };
                 let procedure_end =
@@ -67,9 +76,10 @@ impl Symbols {
                 labels.push(Label { stretch, stretch_end, procedure_end, index: symbols.len() });
             }
             let (name, span) = (spell(names.text(defined.name)), defined.site.span);
-            symbols.push(Symbol { name, value, kind, segment, size: 0, span });
+            symbols.push(Symbol { name, value, kind, segment, bank, size: 0, span });
         }
         measure(&mut labels, &mut symbols);
+        leave_out_padding(&mut symbols, segments, layout);
         symbols
     }
 }
@@ -89,6 +99,21 @@ fn measure(labels: &mut [Label], symbols: &mut [Symbol]) {
             if !is_local {
                 global = Following(*value, global.above(*value));
             }
+        }
+    }
+}
+
+/// Padding at the end of what a label reaches to is no part of it.
+fn leave_out_padding(symbols: &mut [Symbol], segments: &[Segment], layout: &Layout) {
+    let padding = layout.padding();
+    for symbol in symbols.iter_mut().filter(|_| !padding.is_empty()) {
+        let Some(segment) = symbol.segment.map(|it| &segments[it]) else { continue };
+        let start = symbol.value - segment.run as i64 + segment.load as i64;
+        let end = start + symbol.size as i64;
+        if let Some(last) =
+            padding.get(padding.partition_point(|it| it.end < end)).filter(|it| it.start < end)
+        {
+            symbol.size = (last.start - start).max(0) as u64;
         }
     }
 }

@@ -62,10 +62,12 @@ impl Symbols {
     pub fn end_walk(&mut self, survivors: Survivors, names: &Names, tape: &mut Tape) -> bool {
         let ThisWalk { ahead, deferred, presumed, is_stale, .. } = &mut self.now;
         for Ahead { name, seen } in ahead {
-            if !deferred.is_empty() && self.table[name.0 as usize].walk != self.walk {
-                let is_defined = |it: &&Name| self.table[it.0 as usize].walk == self.walk;
-                *name =
-                    *deferred.get(name).and_then(|it| it.iter().find(is_defined)).unwrap_or(name);
+            if let Some(candidates) = deferred.get(name) {
+                // A variable may not have been set yet, which only another walk can tell.
+                let found =
+                    candidates.iter().find(|it| self.table[it.0 as usize].walk == self.walk);
+                let found = found.filter(|it| self.table[it.0 as usize].kind != Kind::Variable);
+                (*name, *is_stale) = (*found.unwrap_or(name), *is_stale || found.is_none());
                 self.table[name.0 as usize].used_in = self.walk;
             }
             let symbol = &self.table[name.0 as usize];

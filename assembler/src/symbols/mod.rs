@@ -1,6 +1,6 @@
 //! The symbols, the scopes that give names their meaning, and how both pass from walk to walk.
 //!
-//! A symbol is known by its full name, such as `main.loop`. A full name that starts with a blank is
+//! A symbol is known by its full name, such as `main.loop`. A full name that holds a blank is
 //! hidden: no source can write it, and no report lists it.
 
 mod anonymous;
@@ -11,11 +11,12 @@ mod scopes;
 mod search;
 mod unresolved;
 
-pub(crate) use defaults::Guard;
+pub(crate) use crate::expr::ScopeId;
+pub(crate) use defaults::Extent;
 pub(crate) use look_ahead::Survivors;
-pub(crate) use scopes::{Holds, ScopeId, Scopes};
+pub(crate) use scopes::{Holds, Scopes};
 pub(crate) use search::{Access, Sought};
-pub(crate) use unresolved::Surroundings;
+pub(crate) use unresolved::{Surroundings, Timing};
 
 use std::collections::HashMap;
 
@@ -115,15 +116,18 @@ struct ThisWalk {
     scopes: Scopes,
     anonymous: HashMap<Name, anonymous::Series>,
     defaults: defaults::Defaults,
-    /// The definitions, and the first of them that no instruction or data follows yet.
+    /// The definitions, and the first of them that an instruction would belong to.
     defined: Vec<Defined>,
     unfollowed: usize,
+    /// Whether data has come since that, and whether a label has since any item.
+    has_data: bool,
+    has_label: bool,
     /// The name and the end of each procedure.
     procedures: HashMap<Name, Number>,
     ahead: Vec<look_ahead::Ahead>,
     /// The names that were taken to exist because the walk before defined them.
     presumed: Vec<Name>,
-    /// For a name that was read as a guess, all that it may turn out to mean, the nearest first.
+    /// For each stand-in that was read, all that it may turn out to mean, the nearest first.
     deferred: HashMap<Name, Vec<Name>>,
     /// The symbol without a value that was read last.
     last_unknown: Option<Name>,
@@ -205,6 +209,10 @@ impl Symbols {
         if let Value::Number(number) = value {
             tape.note_named(number);
         }
+        if kind == Kind::Label {
+            self.part_from_labels();
+            self.now.has_label = true;
+        }
         let (now, symbol) = (&mut self.now, crate::expr::entry(&mut self.table, name));
         (symbol.value, symbol.kind, symbol.walk) = (value, kind, self.walk);
         (symbol.definition, symbol.waits_for) = (now.defined.len() as u32, now.last_unknown);
@@ -224,13 +232,29 @@ impl Symbols {
         (symbol.value, symbol.rests_on_question) = (value, rests_on_question);
     }
 
-    /// Notes whether an instruction or data follows the latest labels.
+    /// Notes an instruction. The labels that only data or space parts from it are those of code too,
+    /// since a routine may start with either.
     #[inline(always)]
-    pub fn follow(&mut self, is_code: bool) {
+    pub fn follow_with_code(&mut self) {
         let now = &mut self.now;
         while now.unfollowed < now.defined.len() {
-            now.defined[now.unfollowed].is_code = is_code;
+            now.defined[now.unfollowed].is_code = true;
             now.unfollowed += 1;
+        }
+        (now.has_data, now.has_label) = (false, false);
+    }
+
+    /// Notes data or space, and says whether a label stands right before it.
+    #[inline(always)]
+    pub fn follow_with_data(&mut self) -> bool {
+        self.now.has_data = true;
+        std::mem::take(&mut self.now.has_label)
+    }
+
+    /// Notes that the address is set anew, so that nothing more follows the latest labels.
+    pub fn part_from_labels(&mut self) {
+        if std::mem::take(&mut self.now.has_data) {
+            self.now.unfollowed = self.now.defined.len();
         }
     }
 

@@ -7,15 +7,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::expr::{Name, Names};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct ScopeId(u32);
-
-impl ScopeId {
-    /// The root of the tree, which holds the global names.
-    pub const GLOBAL: Self = Self(0);
-}
+use crate::diagnostic::Budget;
+use crate::expr::{Name, Names, ScopeId};
 
 /// Which of the names that are defined in a scope belong to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +32,13 @@ pub(super) struct Scope {
     pub holds: Holds,
     /// Whether it, or a scope around it, can hold a plain name.
     has_plain_names: bool,
+}
+
+impl Scope {
+    /// Whether it is hidden, and can hold names that it has not declared.
+    pub fn is_skippable(&self) -> bool {
+        self.prefix == Name::EMPTY && self.holds != Holds::Listed
+    }
 }
 
 #[derive(Default)]
@@ -90,7 +90,13 @@ impl Scopes {
         self.add(parent, prefix, Holds::Names)
     }
 
+    #[inline(always)]
+    pub fn module(&self) -> ScopeId {
+        self.module
+    }
+
     /// Goes on in this module.
+    #[inline(always)]
     pub fn enter_module(&mut self, module: ScopeId) {
         self.module = module;
         self.return_to(self.nested);
@@ -149,13 +155,20 @@ impl Scopes {
     }
 
     /// The scopes that can hold a plain name here, the nearest first and the global one left out.
-    pub(super) fn around(&self, name: Name) -> impl Iterator<Item = (ScopeId, Scope)> {
+    pub(super) fn around(
+        &self,
+        name: Name,
+        budget: &Budget,
+    ) -> impl Iterator<Item = (ScopeId, Scope)> {
         let holds = move |(id, scope): &(ScopeId, Scope)| match scope.holds {
             Holds::Names | Holds::Labels => true,
             Holds::Listed => self.listed.contains(&(*id, name)),
             Holds::Private { .. } => false,
         };
-        self.chain(self.nested).filter(holds).chain(self.chain(self.module))
+        self.chain(self.nested)
+            .chain(self.chain(self.module))
+            .inspect(|_| budget.charge(2))
+            .filter(holds)
     }
 
     /// The scope that holds a name which is defined in this one.

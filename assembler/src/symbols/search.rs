@@ -1,5 +1,6 @@
 //! From a name as it is written to the full name of its symbol.
 
+use super::scopes::Scope;
 use super::{Holds, Kind, ScopeId, Symbols};
 use crate::expr::{Name, Names};
 
@@ -39,62 +40,64 @@ impl Symbols {
         let candidates = match sought {
             Sought::Plain(name) if self.now.scopes.are_names_global() => return name,
             Sought::Member(scope, name) => return self.now.scopes.member(scope, name, names),
-            Sought::Plain(name) => match self.plain_candidates(name, access, names) {
-                Some(candidates) => candidates,
-                None => return name,
-            },
+            Sought::Plain(name) if access.defines() && access != Access::Assign => {
+                return self.home_of(name, access, names);
+            }
+            Sought::Plain(name) => self.plain_candidates(name, access, names),
             Sought::Private(name, outside) => self.private_candidates(name, outside, names),
         };
         self.budget.charge(8 * candidates.len());
         let is_variable = |&it: &Name| self.above(it).is_some_and(|it| it.kind == Kind::Variable);
-        match access {
-            Access::Define | Access::DefineLabel => candidates[0],
-            Access::Assign => candidates.iter().copied().find(is_variable).unwrap_or(candidates[0]),
-            Access::Read | Access::Ask => self.first_defined(candidates, access),
+        match (access, sought) {
+            (Access::Read | Access::Ask, Sought::Plain(name)) if candidates.is_empty() => name,
+            (Access::Read | Access::Ask, _) => self.first_defined(candidates, access, names),
+            _ if access == Access::Assign && candidates.iter().any(is_variable) => {
+                candidates.into_iter().find(is_variable).unwrap_or_default()
+            }
+            (_, Sought::Plain(name)) => self.home_of(name, access, names),
+            _ => candidates[0],
         }
     }
 
-    /// Nothing if only the global name can be meant.
-    fn plain_candidates(
-        &mut self,
-        name: Name,
-        access: Access,
-        names: &mut Names,
-    ) -> Option<Vec<Name>> {
-        // Most names in an expansion are global, and making hidden ones for them would be slow.
-        let (walk, may_defer, global) = (self.walk, self.may_defer, self.get(name));
-        let skips_hidden =
-            may_defer && !access.defines() && !global.is_shadowed && global.was_defined();
-        let (scopes, mut candidates) = (&self.now.scopes, Vec::new());
-        let (mut has_skipped, mut shadows, mut is_listed) = (false, false, false);
-        for (id, scope) in scopes.around(name) {
-            self.budget.charge(2);
-            let (holder, is_hidden) = (scopes.holder(id, name), scope.prefix == Name::EMPTY);
-            is_listed = scope.holds == Holds::Listed;
-            if is_hidden && skips_hidden && !is_listed {
-                has_skipped = true;
-            } else if access.defines()
-                && scope.holds == Holds::Labels
-                && access != Access::DefineLabel
-            {
-                continue;
-            } else if access.defines() || holder == id {
-                shadows |= access.defines() && is_hidden && !is_listed && candidates.is_empty();
-                candidates.push(scopes.member(holder, name, names));
+    /// The full name that a definition of a plain name has here.
+    fn home_of(&mut self, name: Name, access: Access, names: &mut Names) -> Name {
+        let scopes = &self.now.scopes;
+        let takes_it =
+            |it: &(ScopeId, Scope)| it.1.holds != Holds::Labels || access == Access::DefineLabel;
+        let Some((id, scope)) = scopes.around(name, &self.budget).find(takes_it) else {
+            return name;
+        };
+        let full = scopes.member(scopes.holder(id, name), name, names);
+        if scope.is_skippable() {
+            let global = crate::expr::entry(&mut self.table, name);
+            self.now.is_stale |= !std::mem::replace(&mut global.is_shadowed, true)
+                && global.unshadowed_in == self.walk;
+        }
+        full
+    }
+
+    /// All that a plain name can mean here, the nearest first; or none, if that is only the global.
+    fn plain_candidates(&mut self, name: Name, access: Access, names: &mut Names) -> Vec<Name> {
+        // Most names in an expansion are global, and making hidden ones for them would be slow. So
+        // until some hidden scope defines the name, which calls for another walk, those are skipped.
+        let (scopes, global) = (&self.now.scopes, crate::expr::entry(&mut self.table, name));
+        let skips =
+            self.may_defer && !access.defines() && !global.is_shadowed && global.was_defined();
+        let mut candidates = Vec::new();
+        for (id, scope) in scopes.around(name, &self.budget) {
+            if skips && scope.is_skippable() {
+                global.unshadowed_in = self.walk;
+            } else if scopes.holder(id, name) == id {
+                candidates.push(scopes.member(id, name, names));
             }
-            if is_listed || matches!(access, Access::Define | Access::DefineLabel) {
-                break;
+            if scope.holds == Holds::Listed {
+                return candidates;
             }
         }
-        let global = &mut self.table[name.0 as usize];
-        if has_skipped {
-            global.unshadowed_in = walk;
+        if !candidates.is_empty() || access.defines() {
+            candidates.push(name);
         }
-        if shadows && !std::mem::replace(&mut global.is_shadowed, true) {
-            self.now.is_stale |= global.unshadowed_in == walk;
-        }
-        candidates.extend((!is_listed && !candidates.is_empty()).then_some(name));
-        (!candidates.is_empty()).then_some(candidates)
+        candidates
     }
 
     fn private_candidates(
@@ -105,6 +108,7 @@ impl Symbols {
     ) -> Vec<Name> {
         let (scopes, mut candidates) = (&self.now.scopes, Vec::new());
         for (id, scope) in scopes.chain(scopes.viewpoint()) {
+            self.budget.charge(1);
             let Holds::Private { sealed } = scope.holds else { continue };
             candidates.push(scopes.member(id, name, names));
             if sealed {
@@ -118,10 +122,10 @@ impl Symbols {
 
     /// The first candidate that is defined, above or below. The definition of any that is passed
     /// over calls for another walk.
-    fn first_defined(&mut self, candidates: Vec<Name>, access: Access) -> Name {
+    fn first_defined(&mut self, candidates: Vec<Name>, access: Access, names: &mut Names) -> Name {
         let walk = self.walk;
         if candidates.iter().all(|&it| !self.get(it).was_defined()) {
-            return self.guess(candidates, access);
+            return self.guess(candidates, access, names);
         }
         // Until a scope has set its own variable, it reads the one outside.
         let mut unset_variable = None;
@@ -142,15 +146,17 @@ impl Symbols {
         unset_variable.unwrap_or(candidates[0])
     }
 
-    /// The nearest of candidates of which none is defined yet.
-    fn guess(&mut self, candidates: Vec<Name>, access: Access) -> Name {
+    /// What to read for candidates of which none is defined yet. The first walk gets a hidden
+    /// stand-in, which its end ties to the right one, so that most sources need no second.
+    fn guess(&mut self, candidates: Vec<Name>, access: Access, names: &mut Names) -> Name {
         let (nearest, walk) = (candidates[0], self.walk);
-        if self.may_defer && walk == 1 && access == Access::Read && candidates.len() > 1 {
-            let earlier = self.now.deferred.entry(nearest).or_insert_with(|| candidates.clone());
-            self.now.is_stale |= *earlier != candidates;
-        } else {
+        if !self.may_defer || walk > 1 || access != Access::Read || candidates.len() == 1 {
             candidates[1..].iter().for_each(|&it| self.get(it).missed_in = walk);
+            return nearest;
         }
-        nearest
+        let stand_in = names.join(Name::EMPTY, " ", nearest);
+        let earlier = self.now.deferred.entry(stand_in).or_insert_with(|| candidates.clone());
+        self.now.is_stale |= *earlier != candidates;
+        stand_in
     }
 }

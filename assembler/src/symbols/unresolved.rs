@@ -3,10 +3,18 @@
 use super::{Kind, Symbols};
 use crate::cpu::Description;
 use crate::diagnostic::{Fault, HintBudget, nearest, quoted};
-use crate::expr::{Name, Names};
-use crate::source::{Sources, Span};
+use crate::expr::{Name, NameSpace, Names};
+use crate::source::{Place, Sources, Span};
 use crate::tape::Tape;
-use crate::value::Value;
+
+/// How a value stands to a statement that needs it at once.
+pub(crate) enum Timing {
+    InTime,
+    /// It depends on a name that is not defined above, which is this one if that is known.
+    Late(Option<Name>),
+    /// It depends on a name that is defined above and has no value, as after an error.
+    Poisoned,
+}
 
 /// What the message for an undefined name looks at.
 pub(crate) struct Surroundings<'a> {
@@ -28,7 +36,9 @@ impl Symbols {
         if !symbol.was_defined() {
             return Some(self.undefined(name, span, around));
         }
-        self.has_vanished(name, before, &|| self.label_hashes[before as usize - 1]).then_some(())?;
+        if !self.has_vanished(name, before, &|| self.label_hashes[before as usize - 1]) {
+            return None;
+        }
         let written = quoted(around.sources.text(span));
         Some(if symbol.kind == Kind::Label {
             Fault::new(span, format!("the label {written} is used, but the last pass does not define it"))
@@ -56,6 +66,22 @@ impl Symbols {
                 format!("no label follows for {} to refer to", quoted(written)),
             );
         }
+        if let Some(space) = [NameSpace::Region, NameSpace::Section]
+            .iter()
+            .map(|it| it.suffix())
+            .find(|it| full.ends_with(it))
+        {
+            let known = self
+                .table
+                .iter()
+                .zip(0..)
+                .filter(|it| it.0.was_defined())
+                .filter_map(|it| names.text(Name(it.1)).strip_suffix(space));
+            let name = full.trim_end_matches(space);
+            let name = if is_joined { name } else { written };
+            return Fault::new(span, format!("there is no{space} {}", quoted(name)))
+                .suggest(nearest(name, known.take(10_000)));
+        }
         let what = if after.starts_with('(') { "function" } else { "symbol" };
         let fault = Fault::new(span, format!("undefined {what} {}", quoted(written)));
         let lower = written.to_ascii_lowercase();
@@ -78,9 +104,8 @@ impl Symbols {
         }
         let symbols = self.table.iter().enumerate();
         let known = symbols.filter(|(_, it)| it.was_defined());
-        let known = known
-            .map(|(index, _)| names.text(Name(index as u32)))
-            .filter(|it| !it.starts_with(' '));
+        let known =
+            known.map(|(index, _)| names.text(Name(index as u32))).filter(|it| !it.contains(' '));
         let known: Vec<&str> = known.collect();
         let words = cpu.words.iter().map(|word| word.name.as_str());
         // The same local name under another owner is likelier than a slip.
@@ -97,36 +122,27 @@ impl Symbols {
         fault.suggest(near)
     }
 
-    /// The error if a value that is needed at once is unknown, unless an earlier error explains that.
-    /// Later walks know the value, so they go by whether what was missing is now defined above.
-    pub fn need_now(
+    /// Whether a value that the statement at `place` needs at once comes in time. Later walks know
+    /// the value, so they go by whether what was missing is now defined above.
+    pub fn timing(
         &mut self,
-        (value, what): (&Value, &str),
-        (statement, call): (Span, Option<Span>),
-        (names, sources): (&Names, &Sources),
-        has_errors: bool,
-        tape: &mut Tape,
-    ) -> Result<(), Option<Fault>> {
-        let is_unknown = value.is_unknown(tape);
+        is_unknown: bool,
+        place: impl FnOnce() -> (Place, Option<Place>),
+    ) -> Timing {
         if !is_unknown && self.too_early.is_empty() {
-            return Ok(());
+            return Timing::InTime;
         }
-        let place = (sources.place(statement), call.map(|it| sources.place(it)));
+        let place = place();
         if is_unknown {
             self.too_early.insert(place, self.now.last_unknown.map(|it| self.first_cause(it)));
         }
-        let Some(&cause) = self.too_early.get(&place) else { return Ok(()) };
-        let is_above = cause.is_some_and(|it| self.above(it).is_some());
-        if is_above && (!is_unknown || has_errors) {
-            return if is_unknown { Err(None) } else { Ok(()) };
+        match self.too_early.get(&place) {
+            None => Timing::InTime,
+            Some(&Some(cause)) if self.above(cause).is_none() => Timing::Late(Some(cause)),
+            Some(Some(_)) if is_unknown => Timing::Poisoned,
+            Some(Some(_)) => Timing::InTime,
+            Some(None) => Timing::Late(None),
         }
-        let fault = Fault::new(statement, format!("{what} must be known here"));
-        Err(Some(cause.into_iter().fold(fault, |fault, name| {
-            let name = quoted(names.text(name).trim_start());
-            fault
-                .note(format!("it depends on {name}, which is not defined above this line"))
-                .help("move that definition up, or use a constant, which may look ahead")
-        })))
     }
 
     /// The symbols that `name` waits for, each for the next, as far as this walk has defined them.

@@ -99,6 +99,7 @@ impl Tape {
         }
         let value = self.latest(number).get();
         self.guards.push((number.cell, value));
+        self.placing.note_use(number.cell);
         self.budget.charge(super::STEP_COST);
         value
     }
@@ -113,6 +114,7 @@ impl Tape {
     pub fn fails(&mut self, holds: Number) -> bool {
         if holds.can_change() {
             self.checks.push(holds.cell);
+            self.placing.note_use(holds.cell);
         }
         holds.get() == Some(0)
     }
@@ -271,7 +273,8 @@ impl Tape {
     /// query cannot wait like that: it needs addresses of the same pass as the image.
     pub fn end_pass(&mut self, counts_passes: bool) -> Verdict {
         let met_unknown = self.ahead.iter().any(|&cell| !self.slot(cell).known);
-        let mut verdict = Verdict { changed: false, met_unknown, is_unresolved: met_unknown };
+        let mut verdict =
+            Verdict { changed: self.place(), met_unknown, is_unresolved: met_unknown };
         let by_one_link = counts_passes && self.queries.cells().next().is_none();
         self.queries.begin_answers();
         let count = self.order.len();

@@ -6,7 +6,7 @@ use super::{Number, STEP_COST, Step, StepKind, Tape, make_room};
 use crate::cpu::Cycles;
 use crate::expr::List;
 use crate::image::{Expansion, Line, LineKind};
-use crate::layout::{Layout, Space};
+use crate::layout::{ASIDE, Layout, Space};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -141,6 +141,17 @@ impl Tape {
                 LineKind::Code(_) if line.bytes.is_empty() => line.kind = LineKind::Other,
                 _ => {}
             }
+        }
+        for line in all
+            .lines
+            .iter_mut()
+            .filter(|it| it.load >= ASIDE as u64 && !self.placing.plan.regions.is_empty())
+        {
+            // What is dropped is listed without addresses and bytes.
+            if !matches!(line.kind, LineKind::Enter | LineKind::Leave) {
+                line.kind = LineKind::Other;
+            }
+            (line.bytes.end, line.load) = (line.bytes.start, line.run);
         }
         for &(index, number) in &all.values {
             // A statement that defines names and emits bytes too is listed with its bytes.

@@ -5,11 +5,11 @@
 
 mod cells;
 mod lines;
+mod placing;
 mod queries;
 mod replay;
 
 pub(crate) use cells::{Number, Verdict};
-pub(crate) use queries::Answers;
 pub(crate) use replay::Replay;
 
 use std::hash::{DefaultHasher, Hash};
@@ -19,7 +19,7 @@ use crate::diagnostic::Budget;
 use crate::diagnostic::Fault;
 use crate::expr::{Arithmetic, List, Mark};
 use crate::image::{Expansion, Line, LineKind};
-use crate::layout::{Layout, Move, Run, Space, Start};
+use crate::layout::{Layout, Move, Placement, Plan, Run, Space, Start};
 use crate::source::Span;
 use cells::{Cell, Formula, Slot};
 
@@ -89,12 +89,20 @@ pub(crate) struct Tape {
     ahead: Vec<Cell>,
     order: Vec<Cell>,
     queries: queries::Queries,
+    placing: placing::Placing,
     lines: lines::Lines,
     /// The bytes of the walk, once a replay has made others.
     walked: Option<Vec<u8>>,
     /// The statements that may place bytes in a later pass, even if in this one they did not.
     placements: usize,
     is_watched: bool,
+}
+
+/// What a walk takes over from the pass before it.
+#[derive(Default)]
+pub(crate) struct Answers {
+    queries: queries::Answers,
+    placement: std::rc::Rc<Placement>,
 }
 
 /// A point in a walk.
@@ -130,7 +138,7 @@ impl Tape {
             start,
             arithmetic,
             budget: budget.clone(),
-            layout: Layout::new(cpu, start),
+            layout: Layout::new(cpu, start, answers.placement.clone()),
             slots: vec![Slot { value: 0, known: true, mark: Mark::None, formula: Formula::Fixed }],
             steps: Vec::new(),
             operands: Vec::new(),
@@ -139,7 +147,8 @@ impl Tape {
             checks: Vec::new(),
             ahead: Vec::new(),
             order: Vec::new(),
-            queries: queries::Queries::after(answers),
+            queries: queries::Queries::after(answers.queries),
+            placing: placing::Placing::after(answers.placement),
             lines: lines::Lines::new(records_lines),
             walked: None,
             placements: 0,
@@ -213,13 +222,45 @@ impl Tape {
         &self.layout
     }
 
+    /// The same, with the regions and sections.
+    pub fn watch_plan(&mut self) -> (&Layout, &Plan) {
+        self.is_watched = true;
+        (&self.layout, &self.placing.plan)
+    }
+
     pub fn is_watched(&self) -> bool {
         self.is_watched
     }
 
-    /// Where a RAM section was given its address, if it has been.
-    pub fn section_start(&self, name: crate::expr::Name) -> Option<Span> {
-        self.layout.section(name).map(|it| it.span)
+    pub fn answers(&self) -> Answers {
+        Answers { queries: self.query_answers(), placement: self.placing.next.clone() }
+    }
+
+    /// Whether a number is worked out from the current address, as the length of padding is.
+    pub fn counts_from_here(&self, number: Number) -> bool {
+        const MOST_SEEN: usize = 64;
+        let is_here = |it: &&Step| {
+            matches!(it.kind, StepKind::Address { .. } | StepKind::Lines(_))
+                && it.offset as usize == self.layout.offset()
+        };
+        let here = self
+            .steps
+            .iter()
+            .rev()
+            .take(MOST_SEEN)
+            .take_while(is_here)
+            .filter(|it| matches!(it.kind, StepKind::Address { .. }));
+        let first = here.last().map_or(u32::MAX, |it| it.cells - 1);
+        let mut pending = vec![number.cell];
+        let mut seen = std::iter::from_fn(|| {
+            let cell = pending.pop()?;
+            pending.extend(self.inputs(cell).into_iter().filter(|it| it.0 >= first));
+            Some(cell)
+        });
+        seen.by_ref().take(MOST_SEEN).any(|it| {
+            it.0 >= first
+                && matches!(self.slot(it).formula, Formula::Address(_) | Formula::LoadAddress)
+        })
     }
 
     #[inline(always)]
@@ -361,11 +402,16 @@ impl Tape {
     ) -> Result<(), String> {
         let offset = self.layout.offset();
         let moved = self.apply(step, numbers, span);
-        let places = matches!(step, Move::Origin(_) | Move::Space { .. } | Move::Align { .. });
+        let places = matches!(
+            step,
+            Move::Origin(_) | Move::Space { .. } | Move::Pad { .. } | Move::Align { .. }
+        );
         self.placements += usize::from(places && self.space() == Space::Image);
         self.budget.charge(64 + (self.layout.offset() - offset) / 16);
         self.layout.out.is_entry = true;
         self.moves.push((step, numbers, span));
+        let section = self.layout.pieces[self.layout.current.piece as usize].section;
+        self.placing.take_turn(self.steps.len(), section);
         self.record(offset, StepKind::Move(self.moves.len() as u32 - 1));
         moved
     }
@@ -396,11 +442,13 @@ impl Tape {
 
     pub fn end_walk(&mut self) {
         self.layout.close_run();
+        self.placing.user = placing::User::Nobody;
     }
 
     /// Hashes the bytes of the last pass, and all that the next will start from.
     pub fn hash_pass(&self, state: &mut DefaultHasher) {
         self.layout.out.bytes.hash(state);
+        self.layout.pieces.iter().for_each(|it| (it.start, it.load, it.size).hash(state));
         self.ahead
             .iter()
             .for_each(|&cell| (self.slot(cell).value, self.slot(cell).known).hash(state));
@@ -430,6 +478,10 @@ impl Settled {
     pub fn run_of(&self, label: Number) -> Option<&Run> {
         let Formula::Address(run) = self.0.slot(label.cell).formula else { return None };
         self.0.layout.runs.get(run as usize)
+    }
+
+    pub fn plan(&self) -> &Plan {
+        self.0.plan()
     }
 
     pub fn layout(&self) -> &Layout {

@@ -13,7 +13,7 @@ use crate::layout::{Run, Space, segments};
 
 /// The answers that a walk ended with, in the order of asking, each with why there is no proper one.
 #[derive(Default)]
-pub(crate) struct Answers(Vec<(Option<i64>, Option<String>)>);
+pub(super) struct Answers(Vec<(Option<i64>, Option<String>)>);
 
 struct Asked {
     query: Query,
@@ -63,7 +63,9 @@ impl Queries {
 
     /// Finding a checksum that covers itself needs the offsets of a walk.
     pub fn need_walks(&self) -> bool {
-        self.asked.iter().any(|it| matches!(it.query, Query::Sum | Query::Crc16 | Query::Crc32))
+        self.asked.iter().any(|it| {
+            matches!(it.query, Query::Sum | Query::Crc16 | Query::Crc32 | Query::Xor | Query::Peek)
+        })
     }
 }
 
@@ -84,7 +86,7 @@ impl Tape {
         (number, error)
     }
 
-    pub fn answers(&self) -> Answers {
+    pub(super) fn query_answers(&self) -> Answers {
         let answer = |it: &Asked| {
             let slot = self.slot(it.cell);
             (slot.known.then_some(slot.value), it.error.clone())
@@ -105,7 +107,13 @@ impl Tape {
             Query::MinCycles | Query::MaxCycles => {
                 self.load_range(arguments).and_then(|it| self.cycles(query, it))
             }
-            Query::Sum | Query::Crc16 | Query::Crc32 => {
+            Query::Peek => self
+                .load_range([arguments[0]; 2])
+                .and_then(|it| self.checksum(query, it.start..it.start.saturating_add(1), cell)),
+            Query::Start | Query::Size | Query::Stored => {
+                self.about_section(query, self.slot(arguments[0]).value)
+            }
+            Query::Sum | Query::Crc16 | Query::Crc32 | Query::Xor => {
                 self.load_range(arguments).and_then(|it| self.checksum(query, it, cell))
             }
         });
@@ -116,6 +124,19 @@ impl Tape {
         is_known && self.queries.asked[index as usize].error.is_none()
     }
 
+    fn about_section(&self, query: Query, section: i64) -> Result<i64, String> {
+        let &index =
+            self.layout.section_pieces.get(section as usize).ok_or("there is no such section")?;
+        let (piece, base) = (&self.layout.pieces[index], self.layout.base(index));
+        match query {
+            Query::Size if !self.placing.is_kept(section as usize) => Ok(0),
+            Query::Size => Ok(piece.size),
+            Query::Stored if piece.is_ram => Err("a RAM section is not stored".into()),
+            Query::Stored => Ok(base.map_or(piece.start, |it| it.stored)),
+            _ => Ok(piece.start),
+        }
+    }
+
     fn afford(&self, steps: usize) -> Option<()> {
         self.budget.charge(steps);
         (!self.budget.is_spent()).then_some(())
@@ -123,7 +144,7 @@ impl Tape {
 
     /// The run of the label that a cell holds, with or without an offset. The distance between two
     /// labels is an offset.
-    fn run_of(&mut self, cell: Cell) -> Option<Run> {
+    pub(super) fn run_of(&self, cell: Cell) -> Option<Run> {
         let (mut terms, mut first, mut labels) = (vec![(cell, 1)], None, 0i64);
         while let Some((cell, sign)) = terms.pop() {
             self.afford(2)?;
@@ -213,7 +234,7 @@ impl Tape {
         if self.covers_itself(cell, &range) {
             return Err("the checksum covers the place where it is stored".into());
         }
-        let segments = self.queries.segments.get_or_insert_with(|| segments(&self.layout).0);
+        let segments = self.queries.segments.get_or_insert_with(|| segments(&self.layout, true).0);
         let fill = self.layout.fill_bytes();
         let mut bytes = fill.repeat((range.end - range.start) as usize);
         for segment in segments {
@@ -231,6 +252,10 @@ impl Tape {
         Ok(match query {
             Query::Crc16 => crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(&bytes).into(),
             Query::Crc32 => crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes).into(),
+            Query::Xor => bytes
+                .iter()
+                .enumerate()
+                .fold(0, |all, (at, &byte)| all ^ i64::from(byte).wrapping_shl(weight(at))),
             _ => bytes.iter().enumerate().fold(0, |sum: i64, (at, &byte)| {
                 sum.wrapping_add(i64::from(byte).wrapping_shl(weight(at)))
             }),

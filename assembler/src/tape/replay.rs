@@ -24,7 +24,7 @@ struct Progress {
 impl Tape {
     /// Whether a later pass can do without a walk.
     pub fn can_replay(&self) -> bool {
-        !self.is_watched && !self.queries.need_walks()
+        !self.is_watched && !self.queries.need_walks() && !self.placing.has_guessed_wrong
     }
 
     pub fn replay(&mut self, cpus: &mut [LoadedCpu]) -> Replay {
@@ -33,7 +33,7 @@ impl Tape {
         // The next walk must start from the values of a whole pass.
         let before = (!self.guards.is_empty()).then(|| self.slots.clone());
         let steps = std::mem::take(&mut self.steps);
-        self.layout = Layout::new(&cpus[0].description, self.start);
+        self.layout = Layout::new(&cpus[0].description, self.start, self.placing.next.clone());
         self.layout.out.bytes.reserve(walked.len());
         let replay = self.run_steps(&steps, &walked, cpus).unwrap_or(Replay::Broken);
         self.budget.charge(steps.len() * 2 + self.slots.len() + self.layout.offset() / 64);
@@ -53,7 +53,9 @@ impl Tape {
         }
         while done.guards < self.guards.len() && (self.guards[done.guards].0.0 as usize) < end {
             let (cell, value) = self.guards[done.guards];
-            (self.slot(cell).known.then_some(self.slot(cell).value) == value).then_some(())?;
+            if self.slot(cell).known.then_some(self.slot(cell).value) != value {
+                return None;
+            }
             done.guards += 1;
         }
         Some(())

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Value;
 use crate::diagnostic::Budget;
-use crate::expr::Name;
+use crate::expr::{Name, ScopeId};
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub(crate) struct Function {
     /// Whether the body is one expression rather than statements.
     pub is_expression: bool,
     pub outer: Option<Rc<Locals>>,
+    /// The module whose names its body sees, if that is not the caller's.
+    pub module: Option<ScopeId>,
     /// The walk that defined it; no other may call it.
     pub walk: u32,
 }

@@ -12,13 +12,25 @@ use crate::plan::Job;
 
 const PARTS_SHOWN: usize = 5;
 
+/// The `size` setting, or else with `pad` what regions give.
+fn room(job: &Job, assembly: &Assembly) -> Option<u64> {
+    job.settings.size.or(assembly.length_in_whole_banks().filter(|_| job.settings.pad))
+}
+
 /// Refuses an image that is too large. Only then is `with_lines` asked, for the details.
 pub(super) fn check(
     job: &Job,
     assembly: &Assembly,
     with_lines: impl FnOnce() -> Option<Assembly>,
 ) -> Result<(), Error> {
-    let Some(size) = job.settings.size else { return Ok(()) };
+    let Some(size) = room(job, assembly) else {
+        let message = "`pad` needs a `size` to fill the image up to, or a source with regions";
+        return if job.settings.pad && !assembly.segments.is_empty() {
+            Err(job.settings.place("pad").error(message).into())
+        } else {
+            Ok(())
+        };
+    };
     let (range, place) = (assembly.range(), job.settings.place("size"));
     let limit = job.settings.options.limits.size;
     if job.settings.pad && assembly.executable.is_some() {
@@ -87,7 +99,7 @@ fn largest_parts(assembly: &Assembly) -> String {
 /// The assembly with the padding that the job asks for as its last segment.
 pub(super) fn padded<'a>(job: &Job, assembly: &'a Assembly) -> Cow<'a, Assembly> {
     let range = assembly.range();
-    let size = job.settings.size.filter(|_| job.settings.pad && !range.is_empty()).unwrap_or(0);
+    let size = room(job, assembly).filter(|_| job.settings.pad && !range.is_empty()).unwrap_or(0);
     let size = size.saturating_sub(range.end - range.start);
     let mut padded = Cow::Borrowed(assembly);
     if size > 0 {

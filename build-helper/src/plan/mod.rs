@@ -139,10 +139,6 @@ fn check(settings: &Settings, project: &mut Project, messages: &mut Messages) {
             messages.0.push(place.error(message));
         }
     }
-    if settings.pad && settings.size.is_none() {
-        let error = settings.place("pad").error("`pad` needs a `size` to fill the image up to");
-        messages.0.push(error);
-    }
 }
 
 /// The job of an image, or with `each` one for every source.

@@ -17,7 +17,7 @@ fn settings_are_options() {
     assert_eq!(folder.read("rom.1.bin"), b"\x12\0\0\0");
     assert_eq!(
         line,
-        "rom: $1200-$1207, 8 bytes used, 2 free of 10 -> rom.bin, rom.0.bin, rom.1.bin\n"
+        "rom: $1200-$1207, 7 bytes used, 3 free of 10 -> rom.bin, rom.0.bin, rom.1.bin\n"
     );
 }
 

@@ -10,7 +10,7 @@ use crate::cpu::{ByteOrder, Word, WordKind};
 #[rustfmt::skip]
 const DECLARATIONS: &[&str] = &[
     "extends", "unit", "order", "memory", "bank", "elf", "notation", "prefixes", "registers",
-    "conditions", "keywords", "set", "value", "state", "warning", "remove",
+    "conditions", "keywords", "jumps", "set", "value", "state", "warning", "remove",
 ];
 const MOST_MEMBERS: usize = 1024;
 const MOST_STATES: usize = 256;
@@ -41,6 +41,11 @@ impl Definition {
             "registers" => self.declare_words(text, WordKind::Register)?,
             "conditions" => self.declare_words(text, WordKind::Condition)?,
             "keywords" => self.declare_words(text, WordKind::Keyword)?,
+            "jumps" => {
+                while text.peek().is_ascii_alphabetic() {
+                    cpu.jumps.push(text.word().into());
+                }
+            }
             "set" => self.declare_set(text)?,
             "value" => {
                 let name = new_name(text)?;

@@ -9,6 +9,7 @@ use crate::extension::{Builtin, Fault, Host, Result, Span, Value};
 pub const BUILTINS: &[Builtin] = &[
     Builtin { names: "$len $length", arity: (1, 1), call: length },
     Builtin { names: "$rev $reverse", arity: (1, 1), call: reverse },
+    Builtin { names: "$join", arity: (2, u8::MAX), call: join },
     Builtin { names: "$isary $isarray", arity: (1, 1), call: is_array },
     Builtin { names: "$code $chr", arity: (1, 1), call: code },
     Builtin { names: "$str", arity: (1, 1), call: to_text },
@@ -42,6 +43,18 @@ fn reverse(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value
         other => return Err(not_a_sequence(other, span)),
     };
     reversed.map_err(|why| Fault::new(span, why))
+}
+
+fn join(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let mut items = Vec::new();
+    for argument in arguments {
+        let Value::Array(array) = argument else {
+            return Err(Fault::new(span, format!("expected an array, found {}", argument.kind())));
+        };
+        host.charge(array.items.len() * 16)?;
+        items.extend_from_slice(&array.items);
+    }
+    Value::array(items).map_err(|why| Fault::new(span, why))
 }
 
 fn is_array(_: &mut dyn Host, arguments: &[Value], _: Span) -> Result<Value> {

@@ -1,11 +1,7 @@
 //! The directives of the native syntax.
 
-use super::charmaps;
-use crate::extension::directives::*;
-use crate::extension::{
-    Action, Block, Body, DataSize, Definition, Directive, Fault, Given, Host, List, Naming, Origin,
-    Parser, Result, Role, Stop, Strings, Usage,
-};
+use super::{charmaps, sections};
+use crate::extension::*;
 
 #[rustfmt::skip]
 pub const DIRECTIVES: &[(&str, Directive)] = &[
@@ -26,8 +22,11 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("org", Directive::new(origin)),
     ("phase", PHASE),
     ("dephase", DEPHASE),
-    ("section", Directive::new(section)),
+    ("region", Directive::new(sections::region)),
+    ("section", Directive::new(sections::section)),
     ("endsection", Directive::new(|_| Ok(Action::End(Block::Section)))),
+    ("module", Directive::new(|p| take_name(p).map(|()| Action::Begin(Block::Module)))),
+    ("endmodule", Directive::new(|_| Ok(Action::End(Block::Module)))),
     ("cpu .setcpu", Directive::new(|p| Ok(Action::Cpu { name: p.plain_text("the name of a CPU")?, yields: true }))),
     ("end", Directive::new(|p| Ok(Action::Entry { address: p.optional_expression()?, stop: Stop::AtTopLevel }))),
     ("entry", ENTRY),
@@ -38,6 +37,8 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("incbin binclude", Directive::new(binary)),
     ("macro", MACRO), ("endm", closes(Body::Macro.bit())),
     ("rept", REPT), ("endr", closes(Body::Repeat.bit())),
+    ("while", Directive::new(|p| p.expression().map(Action::While)).role(Role::Open(Body::Repeat))),
+    ("endw", closes(Body::Repeat.bit())),
     ("exitm", Directive::new(exit).role(Role::Exit)),
     ("func", Directive::new(function).role(Role::Open(Body::Function))),
     ("endf", closes(Body::Function.bit())),
@@ -54,7 +55,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("check256", Directive::new(|p| p.expression().map(Action::CheckPage))),
     ("assert", ASSERT), ("error", ERROR), ("warn", WARNING), ("info", INFO),
     ("list", Directive::new(|p| p.expression().map(Action::List))),
-    ("export", Directive::new(export)),
+    ("export", Directive::new(|p| p.list(|it| it.name(Usage::DefinedAbove)).map(Action::Export))),
 ];
 
 pub fn odd_statement(parser: &mut Parser) -> Option<&'static Directive> {
@@ -96,15 +97,6 @@ fn declaration(parser: &mut Parser, kind: Definition) -> Result<Action> {
     parser.definition(kind)
 }
 
-/// All that it does is to refer to the names.
-fn export(parser: &mut Parser) -> Result<Action> {
-    let arguments = parser.list(|it| it.name(Usage::DefinedAbove))?;
-    let run = |host: &mut dyn Host, given: Given| {
-        given.exprs.iter().try_for_each(|&name| host.evaluate(name).map(drop))
-    };
-    Ok(Action::Custom { run, arguments, text: parser.operation_span() })
-}
-
 fn terminated_string(parser: &mut Parser) -> Result<Action> {
     let items = parser.list(Parser::expression)?;
     let zero = parser.constant(0);
@@ -121,11 +113,6 @@ fn origin(parser: &mut Parser) -> Result<Action> {
     } else {
         Err(parser.expected("`ABS` or `REL`"))
     }
-}
-
-fn section(parser: &mut Parser) -> Result<Action> {
-    let name = parser.expect_word("the name of the section")?.folded;
-    Ok(Action::Section { name, start: parser.next_expression()?, size: parser.next_expression()? })
 }
 
 /// The file's name is a literal without escapes, or else an expression.

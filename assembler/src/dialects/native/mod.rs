@@ -5,13 +5,10 @@ mod charmaps;
 mod directives;
 mod format;
 mod labels;
+mod sections;
 mod values;
 
-use crate::extension::{
-    Binary::*, Classes, Dialect, Direction, Encoding, Fault, NameKind, NumberRules, Op, Parser,
-    Query, Quote, Reference, Result, System, Unary, Usage, byte_set, control_character,
-    leading_digits, nearest, quoted, raw_byte,
-};
+use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
 pub static NATIVE: Dialect = Dialect {
@@ -41,6 +38,7 @@ pub static NATIVE: Dialect = Dialect {
         ("-", Unary::Negate, 6), ("+", Unary::Plus, 6), ("~", Unary::Complement, 6), ("!", Unary::Not, 6),
         ("<", Unary::Low, 6), (">", Unary::High, 6),
     ],
+    short_circuits: true,
     warns_of_precedence: true,
     indexes_arrays: true,
     calls_values: true,
@@ -72,6 +70,9 @@ enum SystemName {
     Value(System),
     Operator(Unary),
     Query(Query),
+    OfSection(Query),
+    /// Combines any number of arguments.
+    Fold(Binary),
     Defined,
     IsR800,
 }
@@ -90,6 +91,9 @@ const SYSTEM_NAMES: &[(&str, SystemName)] = {
         ("$bank", S::Query(Query::Bank)), ("$cycles", S::Query(Query::MaxCycles)),
         ("$mincycles", S::Query(Query::MinCycles)), ("$sum", S::Query(Query::Sum)),
         ("$crc16", S::Query(Query::Crc16)), ("$crc32", S::Query(Query::Crc32)),
+        ("$xor", S::Query(Query::Xor)), ("$peek", S::Query(Query::Peek)),
+        ("$start", S::OfSection(Query::Start)), ("$size", S::OfSection(Query::Size)), ("$stored", S::OfSection(Query::Stored)),
+        ("$min", S::Fold(Least)), ("$max", S::Fold(Greatest)),
     ]
 };
 
@@ -140,6 +144,15 @@ fn operand(parser: &mut Parser) -> Result<bool> {
         SystemName::Query(query) => {
             let arity = query.arity() as u8;
             parser.emit_call(start, (arity, arity)).map(|_| Op::Query { query, at })?
+        }
+        SystemName::OfSection(query) => {
+            parser.expect(b'(')?;
+            sections::name(parser, NameSpace::Section)?;
+            parser.expect(b')').map(|()| Op::Query { query, at })?
+        }
+        SystemName::Fold(op) => {
+            (1..parser.emit_call(start, (2, u8::MAX))?).for_each(|_| parser.emit_binary(op));
+            return Ok(true);
         }
         SystemName::Defined => {
             parser.expect(b'(')?;

@@ -321,13 +321,16 @@ pub static INSTANCE: Directive = Directive::new(|parser| {
     parser.hook(emit, &exprs, values)
 });
 
-fn named(host: &mut dyn Host, name: Expr) -> Rc<Structure> {
-    let reader = host.reader();
-    names::written(reader, name).and_then(|it| find(reader, it)).unwrap_or_default()
+/// A local name has a new owner by now, if the statement has a label.
+fn named(host: &mut dyn Host, name: Expr) -> Result<Rc<Structure>> {
+    let found = names::written(host.reader(), name).and_then(|it| find(host.reader(), it));
+    found.ok_or_else(|| {
+        Fault::new(name.span, "after this label, there is no structure of this local name")
+    })
 }
 
 fn place(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
-    let (structure, address) = (named(host, exprs[0]), host.evaluate(exprs[1])?);
+    let (structure, address) = (named(host, exprs[0])?, host.evaluate(exprs[1])?);
     let Some(&label) = exprs.get(2) else { return Ok(()) };
     host.define(label, Definition::Constant, address.clone())?;
     let name = seen(host).names.last;
@@ -335,7 +338,7 @@ fn place(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
 }
 
 fn emit(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
-    let structure = named(host, exprs[0]);
+    let structure = named(host, exprs[0])?;
     let label = exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some());
     if let Some(label) = label {
         let (name, address) = (seen(host).names.last, host.here());

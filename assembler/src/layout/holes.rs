@@ -1,0 +1,94 @@
+//! The free addresses of a region, and the search for the lowest that fit.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Region;
+use crate::diagnostic::Budget;
+
+/// The free ranges of one bank, in order.
+#[derive(Clone)]
+pub(super) struct Bank(Vec<Range<i64>>);
+
+/// What is sought in a bank.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    pub size: i64,
+    pub align: i64,
+    pub at: Option<i64>,
+    /// Unless it has an address, it lies at or above this one.
+    pub floor: i64,
+}
+
+impl Bank {
+    /// The lowest address that meets the need.
+    pub fn find(&self, Need { size, align, at, floor }: Need, budget: &Budget) -> Option<i64> {
+        let floor = at.unwrap_or(floor);
+        let holes = &self.0[self.0.partition_point(|it| it.end <= floor)..];
+        budget.charge(2);
+        if let Some(at) = at {
+            return (size == 0
+                || holes.first().is_some_and(|it| it.start <= at && at + size <= it.end))
+            .then_some(at);
+        }
+        holes.iter().find_map(|hole| {
+            budget.charge(1);
+            let start = hole.start.max(floor);
+            Some(start + (-start).rem_euclid(align)).filter(|it| it + size.max(1) <= hole.end)
+        })
+    }
+
+    /// Takes these addresses, of which some may be taken already.
+    pub fn take(&mut self, taken: Range<i64>, budget: &Budget) {
+        let (first, last) = (
+            self.0.partition_point(|it| it.end <= taken.start),
+            self.0.partition_point(|it| it.start < taken.end),
+        );
+        if first < last && !taken.is_empty() {
+            budget.charge((self.0.len() - last) / 16);
+            let rests = [self.0[first].start..taken.start, taken.end..self.0[last - 1].end];
+            self.0.splice(first..last, rests.into_iter().filter(|it| !it.is_empty()));
+        }
+    }
+
+    /// The most that a hole at or above `floor` holds from a multiple of `align` on.
+    pub fn largest(&self, Need { align, floor, .. }: Need) -> i64 {
+        let room = |hole: &Range<i64>| {
+            hole.end - (hole.start.max(floor) + (-hole.start.max(floor)).rem_euclid(align))
+        };
+        self.0.iter().map(room).fold(0, i64::max)
+    }
+}
+
+pub(super) struct Holes {
+    /// From the region's first bank on.
+    pub banks: Vec<Bank>,
+    /// For an alignment and a size, the bank and the address at which the last search ended. Holes
+    /// only shrink, so nothing as large fits below that, and placing takes about linear time.
+    reached: BTreeMap<(i64, i64), (usize, i64)>,
+}
+
+impl Holes {
+    pub fn new(region: &Region, budget: &Budget) -> Self {
+        budget.charge(16 * region.bank_count());
+        let whole = Bank(std::iter::once(region.start..region.end()).collect());
+        Self { banks: vec![whole; region.bank_count()], reached: BTreeMap::new() }
+    }
+
+    /// The index of the lowest bank that meets the need, and the lowest address in it.
+    pub fn find(&mut self, need: Need, budget: &Budget) -> Option<(usize, i64)> {
+        let search = |(first, above): (usize, i64)| {
+            (first..self.banks.len()).find_map(|index| {
+                let floor = if index == first { need.floor.max(above) } else { need.floor };
+                Some((index, self.banks[index].find(Need { floor, ..need }, budget)?))
+            })
+        };
+        if need.at.is_some() {
+            return search((0, 0));
+        }
+        let smaller = self.reached.range((need.align, 0)..=(need.align, need.size)).next_back();
+        let found = search(smaller.map_or((0, 0), |it| *it.1));
+        self.reached.insert((need.align, need.size), found.unwrap_or((self.banks.len(), 0)));
+        found
+    }
+}

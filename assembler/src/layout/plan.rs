@@ -1,0 +1,83 @@
+//! The regions and sections that a source declares.
+
+use std::ops::RangeInclusive;
+
+use crate::expr::Name;
+use crate::image::RegionKind;
+use crate::source::Span;
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub regions: Vec<Region>,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Region {
+    pub name: String,
+    pub kind: RegionKind,
+    pub start: i64,
+    /// Of each bank.
+    pub size: i64,
+    /// Nothing if it declares none, and so is bank 0.
+    pub banks: Option<RangeInclusive<u32>>,
+    /// The load address of its first bank, which [`Plan::add_region`] works out.
+    pub load: i64,
+    pub span: Span,
+}
+
+/// What a section asks for, apart from its address and its bank, which may change in a replay.
+#[derive(Clone, Copy)]
+pub(crate) struct Section {
+    /// Its full name, as a symbol.
+    pub name: Name,
+    pub span: Span,
+    /// The regions that it is stored in and that it runs in, by their indexes. A section of RAM at
+    /// a given address has none, and so has one whose region is not known yet.
+    pub region: Option<usize>,
+    pub run_region: Option<usize>,
+    /// The index of the section whose bank it shares.
+    pub with: Option<usize>,
+    pub align: i64,
+    pub is_optional: bool,
+}
+
+/// RAM has no place in the image. Its banks get load addresses from here on only to be told apart.
+const RAM_LOADS: i64 = 1 << 58;
+
+impl Plan {
+    /// Adds a region after the last of its sort, and gives its index.
+    pub fn add_region(&mut self, region: Region) -> usize {
+        let before = self.regions.iter().rfind(|it| it.is_ram() == region.is_ram());
+        let end = before.map(|it| it.load + it.size * it.bank_count() as i64);
+        let load = end.unwrap_or(0).max(if region.is_ram() { RAM_LOADS } else { region.start });
+        self.regions.push(Region { load, ..region });
+        self.regions.len() - 1
+    }
+}
+
+impl Region {
+    pub fn is_ram(&self) -> bool {
+        self.kind == RegionKind::Ram
+    }
+
+    pub fn end(&self) -> i64 {
+        self.start + self.size
+    }
+
+    pub fn numbers(&self) -> RangeInclusive<u32> {
+        self.banks.clone().unwrap_or(0..=0)
+    }
+
+    pub fn bank_count(&self) -> usize {
+        (self.numbers().end() - self.numbers().start()) as usize + 1
+    }
+
+    pub fn has_bank(&self, bank: i64) -> bool {
+        u32::try_from(bank).is_ok_and(|it| self.numbers().contains(&it))
+    }
+
+    pub fn load_of(&self, bank: u32, address: i64) -> i64 {
+        self.load + i64::from(bank - self.numbers().start()) * self.size + (address - self.start)
+    }
+}
