@@ -15,6 +15,8 @@ pub struct Line {
     pub span: Span,
     /// The index of the [`Expansion`] that it ran in.
     pub expansion: u32,
+    /// The index of the [`Section`](super::Section) that is open at its start.
+    pub section: Option<u32>,
     /// What it did.
     pub kind: LineKind,
     /// The run address at its start.

@@ -71,7 +71,9 @@ impl Tape {
         let (run, load) = (layout.address() as u64, layout.load_address() as u64);
         let (index, offset) = (lines.len(), layout.offset() as u32);
         make_room(lines);
-        lines.push(Line { span, expansion, kind, run, load, bytes: offset..offset, list: *list });
+        let section = layout.pieces[layout.current.piece as usize].section.map(|it| it as u32);
+        let (bytes, list) = (offset..offset, *list);
+        lines.push(Line { span, expansion, section, kind, run, load, bytes, list });
         if layout.current.space == Space::Offsets {
             offsets.push(index);
         }

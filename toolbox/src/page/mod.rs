@@ -2,21 +2,30 @@
 //!
 //! The script makes elements only for the rows in view, so the page opens at once at any size.
 
+mod banks;
+
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use romsmith::diagnostic::Diagnostic;
-use romsmith::image::{Assembly, Line, LineKind, SymbolKind};
+use romsmith::image::{Assembly, Line, LineKind};
 use romsmith::report::{Row, for_each_row};
 use romsmith::source::SourceId;
 use serde_json::json;
+
+use banks::{Banks, Spot};
 
 /// The units of a statement that its row shows.
 const SHOWN_UNITS: usize = 4;
 
 pub(crate) fn render(assembly: &Assembly, title: &str) -> Result<Vec<u8>, Diagnostic> {
-    let script =
-        concat!(include_str!("model.js"), include_str!("listing.js"), include_str!("overview.js"),);
+    let script = concat!(
+        include_str!("model.js"),
+        include_str!("pieces.js"),
+        include_str!("listing.js"),
+        include_str!("search.js"),
+        include_str!("overview.js"),
+    );
     let page = include_str!("page.html").replace("/* style */", include_str!("page.css"));
     let page = page.replace("/* script */", script);
     // Only `<` can end a script element, and in JSON it stands only in strings.
@@ -32,9 +41,17 @@ fn data(assembly: &Assembly, title: &str) -> Result<String, Diagnostic> {
         let kind = symbol.kind.name();
         let place = symbol.span.map(|span| assembly.sources.file_line(span));
         let row = |run| rows.definitions.get(&(place?, run));
-        (&symbol.name, symbol.value, kind, symbol.size, row(Some(symbol.value)).or(row(None)))
+        let row = row(Some(symbol.value)).or(row(None));
+        (&symbol.name, symbol.value, kind, symbol.bank, symbol.size, row)
     });
-    let segments = assembly.segments.iter().map(|it| (it.load, it.size, it.bank));
+    let banks = assembly.usage.iter().map(|it| {
+        let free: Vec<_> = it.free.iter().map(|gap| (gap.start, gap.end)).collect();
+        (&it.region, it.kind.name(), it.bank, it.start, it.size, it.used, free)
+    });
+    let sections = assembly.sections.iter().zip(&rows.sections).map(|(it, row)| {
+        let (bank, at) = rows.banks.of_section(it).map(|it| (it.bank, it.address)).unzip();
+        (&it.name, &it.region, &it.run_region, bank, at, it.run, it.size, it.is_dropped, row)
+    });
     let head = json!({
         "title": title,
         "cpu": cpu.name,
@@ -43,7 +60,8 @@ fn data(assembly: &Assembly, title: &str) -> Result<String, Diagnostic> {
         "load": range.start,
         "end": range.end,
         "entry": assembly.entry_or_load(),
-        "segments": segments.collect::<Vec<_>>(),
+        "banks": banks.collect::<Vec<_>>(),
+        "sections": sections.collect::<Vec<_>>(),
         "symbols": symbols.collect::<Vec<_>>(),
         "files": rows.files,
     });
@@ -62,13 +80,15 @@ struct Rows<'a> {
     defining: HashSet<(SourceId, usize)>,
     /// The row of each such line, and of each expansion of it by its address.
     definitions: HashMap<((SourceId, usize), Option<i64>), usize>,
-    labelled: HashSet<u64>,
+    banks: Banks<'a>,
+    /// The row that opens each section.
+    sections: Vec<Option<usize>>,
+    last_statement: usize,
 }
 
 impl<'a> Rows<'a> {
     fn new(assembly: &'a Assembly) -> Self {
         let spans = assembly.symbols.iter().filter_map(|symbol| symbol.span);
-        let labels = assembly.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
         Self {
             assembly,
             json: Vec::new(),
@@ -77,20 +97,26 @@ impl<'a> Rows<'a> {
             file: None,
             defining: spans.map(|span| assembly.sources.file_line(span)).collect(),
             definitions: HashMap::new(),
-            labelled: labels.map(|label| label.value as u64).collect(),
+            banks: Banks::new(assembly),
+            sections: vec![None; assembly.sections.len()],
+            last_statement: 0,
         }
     }
 
     fn add(&mut self, row: Row) {
         let assembly = self.assembly;
         let placed = row.line.filter(|line| assembly.units(line) > 0);
+        let section = row.line.and_then(|line| line.section);
+        if let Some(section) = section {
+            self.sections[section as usize].get_or_insert(self.last_statement);
+        }
         if row.text.is_empty() && row.line.is_some() && placed.is_none() {
             return;
         }
         if self.file.replace(row.file) != Some(row.file) {
             let path = assembly.sources.get(row.file).portable_path();
             self.files.push((self.count, path.clone()));
-            _ = serde_json::to_writer(self.next_row(), &((), 0, path, "file"));
+            _ = serde_json::to_writer(self.next_row(), &((), 0, path, (), (), "file"));
         }
         let (place, run) = match row.line {
             Some(line) if row.expanded => {
@@ -102,13 +128,22 @@ impl<'a> Rows<'a> {
             self.definitions.entry((place, run)).or_insert(self.count);
         }
         let (number, expanded, text) = (row.number, u8::from(row.expanded), row.text);
+        let spot = row.line.and_then(|line| self.banks.of_line(line));
+        let (bank, at) = spot.map(|it| (it.bank, it.address)).unzip();
+        if row.line.is_some() {
+            self.last_statement = self.count;
+        }
         // Writing to memory cannot fail.
-        _ = match placed {
-            None => serde_json::to_writer(self.next_row(), &(number, expanded, text)),
-            Some(line) => {
-                let (kind, size) = (self.kind(line), assembly.units(line));
+        _ = match (row.line, placed) {
+            (None, _) => serde_json::to_writer(self.next_row(), &(number, expanded, text)),
+            (_, None) => {
+                serde_json::to_writer(self.next_row(), &(number, expanded, text, section, bank))
+            }
+            (_, Some(line)) => {
+                let (kind, run, size) = (self.kind(line, spot), line.run, assembly.units(line));
                 let (units, cycles) = (self.units(line), cycles(line));
-                let row = (number, expanded, text, kind, line.run, line.load, size, units, cycles);
+                let row =
+                    (number, expanded, text, section, bank, kind, run, at, size, units, cycles);
                 serde_json::to_writer(self.next_row(), &row)
             }
         };
@@ -122,17 +157,16 @@ impl<'a> Rows<'a> {
         &mut self.json
     }
 
-    /// A run of zero or the fill value is space for a variable if it has a label, and else padding.
-    fn kind(&self, line: &Line) -> &'static str {
+    /// A used run of zero or of the fill value is space for a variable.
+    fn kind(&self, line: &Line, spot: Option<Spot>) -> &'static str {
         let (cpu, bytes) = (&self.assembly.cpu, self.assembly.bytes(line));
         let is_blank =
             || [0, self.assembly.fill.into()].contains(&cpu.unit(&bytes[..cpu.unit_bytes()]));
         match line.kind {
+            _ if spot.is_some_and(|it| self.banks.is_free(it)) => "free",
             LineKind::Code(_) => "code",
-            LineKind::Reserved(_) => "ram",
-            LineKind::Fill if !is_blank() => "data",
-            LineKind::Fill if self.labelled.contains(&line.run) => "reserved",
-            LineKind::Fill => "padding",
+            LineKind::Reserved(_) => "reserved",
+            LineKind::Fill if is_blank() => "reserved",
             _ => "data",
         }
     }

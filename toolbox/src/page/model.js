@@ -1,4 +1,5 @@
-// The assembly, and what is worked out from it. Users' text reaches the page only as text nodes.
+// The assembly, and how to find things in it. Every used and free figure is the assembler's.
+// Users' text reaches the page only as text nodes.
 
 const byId = (id) => document.getElementById(id);
 
@@ -9,23 +10,58 @@ function element(tag, properties, ...children) {
 }
 
 const [image, rowTuples] = JSON.parse(byId("data").textContent);
-const rows = rowTuples.map(([number, expanded, text, kind, run, load, size, units, cycles], index) => (
-  { index, number, expanded, text, kind, run, load, size, units, cycles }
+
+/** One for each bank of each region. A region or an image without banks has one, without a number. */
+const banks = image.banks.map(([region, kind, number, start, size, used, free]) => {
+  const bank = { region, kind, number, start, end: start + size, used, free: size - used };
+  bank.gaps = free.map(([start, end]) => ({ start, end, kind: "free", bank }));
+  return bank;
+});
+const sections = image.sections.map(([name, region, runRegion, bank, at, run, size, isDropped, row]) => (
+  { name, region, runRegion, bank: banks[bank], at, run, size, isDropped, row }
 ));
-const symbols = image.symbols.map(([name, value, kind, size, row]) => ({ name, value, kind, size, row }));
+
+/** `at` is a row's address in its bank, which differs from `run` if the code runs elsewhere. */
+const rows = rowTuples.map(([number, expanded, text, section, bank, kind, run, at, size, units, cycles], index) => (
+  { index, number, expanded, text, section: sections[section], bank: banks[bank], kind, run, at, size, units, cycles }
+));
+// The statement that declares a section counts as its first.
+for (const section of sections) {
+  if (rows[section.row] && !rows[section.row].size) Object.assign(rows[section.row], { section, bank: section.bank });
+}
+// A comment lies where the next statement does.
+for (let index = rows.length - 2; index >= 0; index--) {
+  const { section, bank } = rows[index + 1];
+  if (rowTuples[index].length === 3) Object.assign(rows[index], { section, bank });
+}
+
+const symbols = image.symbols.map(([name, value, kind, number, size, row]) => ({ name, value, kind, number, size, row }));
 const symbolsByName = new Map(symbols.map((symbol) => [symbol.name, symbol]));
+const labels = symbols.filter((it) => it.kind !== "constant" && it.row !== null);
+for (const label of labels) {
+  const row = rows[label.row];
+  // A label after the last byte of a bank has the load address of the next.
+  if (!row.size && !row.section && (row.bank?.number ?? 0) !== label.number) {
+    row.bank = banks.find((it) => it.number === label.number) ?? row.bank;
+  }
+  label.bank = row.bank;
+}
+
+const parentOf = (name) => name.slice(0, Math.max(0, name.lastIndexOf(".")));
 
 /** The labels that are local to no other, in the order of the listing. */
-const scopes = symbols
-  .filter((it) => it.kind !== "constant" && it.row !== null)
-  .filter((it) => !symbolsByName.has(it.name.slice(0, Math.max(0, it.name.lastIndexOf(".")))))
-  .sort((a, b) => a.row - b.row);
+const scopes = labels.filter((it) => !symbolsByName.has(parentOf(it.name))).sort((a, b) => a.row - b.row);
 
 const addressDigits = Math.max(4, (Math.min(image.limit, 2 ** 32) - 1).toString(16).length);
-const hex = (value) => value.toString(16).toUpperCase().padStart(addressDigits, "0");
-const addresses = (start, end) => `$${hex(start)}–$${hex(end - 1)}`;
+const hex = (value, digits = addressDigits) => value.toString(16).toUpperCase().padStart(digits, "0");
+const isNumbered = (bank) => Number.isInteger(bank?.number);
+const bankPrefix = (bank) => (isNumbered(bank) ? `${hex(bank.number, 2)}:` : "");
+const address = (value, bank) => (bankPrefix(bank) || "$") + hex(value);
+const addresses = ({ start, end, bank }) => `${address(start, bank)}–${isNumbered(bank) ? "" : "$"}${hex(end - 1)}`;
 const count = (number) => number.toLocaleString("en");
 const amount = (number) => `${count(number)} ${image.unit}${number === 1 ? "" : "s"}`;
+const phrase = (separator, ...parts) => parts.filter(Boolean).join(separator);
+const bankName = (bank) => phrase(", ", bank?.region, isNumbered(bank) && `bank ${bank.number}`);
 
 /** The index of the last item whose key is at most `value`, or -1. */
 function lastAtMost(items, value, key) {
@@ -41,61 +77,15 @@ function lastAtMost(items, value, key) {
 const scopeAt = (row) => scopes[lastAtMost(scopes, row, (it) => it.row)];
 const fileAt = (row) => image.files[lastAtMost(image.files, row, ([first]) => first)]?.[1];
 
-/** The symbol that a word means in a row: a local one of its scope, or else a global one. */
+/** The symbol that a word means in a row: one of its modules, a global one, or a local one of its scope. */
 function symbolNamed(word, row) {
-  const scope = scopeAt(row)?.name;
+  const scope = scopeAt(row)?.name ?? "";
   for (const name of [word, word.toUpperCase()]) {
-    const local = `${scope}.${name.replace(/^\./, "")}`;
-    const found = symbolsByName.get(name) ?? symbolsByName.get(local);
+    let found;
+    for (let module = parentOf(scope); module && !found; module = parentOf(module)) {
+      found = symbolsByName.get(`${module}.${name}`);
+    }
+    found ??= symbolsByName.get(name) ?? symbolsByName.get(`${scope}.${name.replace(/^\./, "")}`);
     if (found) return found;
   }
 }
-
-/** Runs of one kind under one label, by run address or by load address. */
-function piecesBy(key) {
-  const pieces = [];
-  for (const row of rows) {
-    if (!row.size || (key === "load" && row.kind === "ram")) continue;
-    const kind = { ram: "reserved", padding: "free" }[row.kind] ?? row.kind;
-    const [start, last, scope] = [row[key], pieces.at(-1), scopeAt(row.index)];
-    const label = kind !== "free" && row.run < scope?.value + scope?.size ? scope.name : undefined;
-    if (last?.end === start && last.kind === kind && last.label === label) last.end += row.size;
-    else pieces.push({ start, end: start + row.size, kind, label, row: row.index });
-  }
-  return pieces.sort((a, b) => a.start - b.start);
-}
-
-/** The pieces that start in a range, with the space between them as free pieces. */
-function within(pieces, start, end) {
-  const all = [];
-  let [next, row] = [start, undefined];
-  const add = (piece) => {
-    const last = all.at(-1);
-    if (piece.kind === "free" && last?.kind === "free" && last.end === piece.start) last.end = piece.end;
-    else all.push({ ...piece });
-  };
-  const first = lastAtMost(pieces, start - 1, (it) => it.start) + 1;
-  for (const piece of pieces.slice(first, lastAtMost(pieces, end - 1, (it) => it.start) + 1)) {
-    if (piece.start > next) add({ start: next, end: piece.start, kind: "free", row: piece.row });
-    add(piece);
-    [next, row] = [Math.max(next, piece.end), piece.row];
-  }
-  if (next < end) add({ start: next, end, kind: "free", row });
-  return all;
-}
-
-const total = (pieces, kind) => pieces.reduce((sum, it) => sum + (it.kind === kind) * (it.end - it.start), 0);
-
-const addressSpace = { name: "Address space", start: 0, end: image.limit };
-addressSpace.pieces = within(piecesBy("run"), 0, image.limit);
-
-/** The image, cut wherever the bank changes. A gap belongs to the bank before it. */
-const banks = [];
-for (const [load, , number] of image.segments) {
-  if (banks.at(-1)?.number === number) continue;
-  if (banks.length) banks.at(-1).end = load;
-  banks.push({ number, name: `Bank ${number}`, start: load, end: image.end });
-}
-const stored = piecesBy("load");
-for (const bank of banks) bank.pieces = within(stored, bank.start, bank.end);
-

@@ -3,13 +3,8 @@
 const KINDS = ["code", "data", "reserved", "free"];
 const painters = [];
 
-function describe(piece) {
-  const size = amount(piece.end - piece.start);
-  return [piece.label, addresses(piece.start, piece.end), piece.kind, size].filter(Boolean).join(" · ");
-}
-
 /** Each column of pixels shows the kinds that it covers in proportion, and any at all as a sliver. */
-function paint(canvas, { start, end, pieces }) {
+function paint(canvas, { start, end, pieces, memory }) {
   const width = (canvas.width = Math.max(1, Math.round(canvas.clientWidth * devicePixelRatio)));
   const height = (canvas.height = Math.round(canvas.clientHeight * devicePixelRatio));
   const context = canvas.getContext("2d");
@@ -24,45 +19,51 @@ function paint(canvas, { start, end, pieces }) {
     }
   }
   context.fillStyle = colour("free");
-  context.fillRect(0, 0, width, height);
+  context.fillRect(0, height / 2 - 1, width, 2);
+  for (const bank of memory) context.fillRect(x(bank.start), 0, x(bank.end) - x(bank.start), height);
   for (let column = 0; column < width; column++) {
-    const sum = used.reduce((all, { share }) => all + share[column], 0);
+    const total = used.reduce((all, { share }) => all + share[column], 0);
     let top = 0;
-    for (const { colour, share } of sum > 0 ? used : []) {
+    for (const { colour, share } of total > 0 ? used : []) {
       context.fillStyle = colour;
-      context.fillRect(column, top, 1, (share[column] / sum) * height);
-      top += (share[column] / sum) * height;
+      context.fillRect(column, top, 1, (share[column] / total) * height);
+      top += (share[column] / total) * height;
     }
   }
   // A hairline parts the pieces that are wide enough to be told apart.
   context.fillStyle = getComputedStyle(byId("space")).backgroundColor;
   pieces.forEach((piece, index) => {
-    const isWide = x(piece.end) - x(piece.start) > 5;
-    if (isWide && pieces[index - 1]?.end === piece.start) context.fillRect(Math.floor(x(piece.start)), 0, 1, height);
+    const isWide = x(piece.end) - x(piece.start) > 5 && piece.kind !== "free";
+    const isShared = memory.length > 1 && isNumbered(piece.bank);
+    if (isWide && !isShared && pieces[index - 1]?.end === piece.start) context.fillRect(Math.floor(x(piece.start)), 0, 1, height);
   });
 }
 
+/** Draws a map's `pieces` over its `memory`. The cursor goes along its `stops`, and `tell` says what is at one. */
 function strip(map) {
-  const { start, end, pieces } = map;
+  const { start, end, stops, tell } = map;
   const [canvas, cursor] = [element("canvas"), element("b", { hidden: true })];
   const made = element("div", { className: "strip", tabIndex: 0, role: "slider", ariaLabel: map.name }, canvas, cursor);
   const percent = (size) => `${(size / (end - start)) * 100}%`;
-  let at = Math.max(0, pieces.findIndex((piece) => piece.kind !== "free"));
+  let at = 0;
   const point = (index) => {
-    at = Math.max(0, Math.min(pieces.length - 1, index));
-    const piece = pieces[at];
-    Object.assign(cursor.style, { left: percent(piece.start - start), width: percent(piece.end - piece.start) });
+    at = Math.max(0, Math.min(stops.length - 1, index));
+    const stop = stops[at];
+    Object.assign(cursor.style, { left: percent(stop.start - start), width: percent(stop.end - stop.start) });
     cursor.hidden = false;
-    byId("readout").value = made.ariaValueText = describe(piece);
-    Object.assign(made, { ariaValueMax: pieces.length - 1, ariaValueNow: at });
+    byId("readout").value = made.ariaValueText = tell(stop).text;
+    Object.assign(made, { ariaValueMax: stops.length - 1, ariaValueNow: at });
   };
   const leave = () => {
     cursor.hidden = true;
     byId("readout").value = "";
   };
-  const follow = () => pieces[at].row !== undefined && jumpTo(pieces[at].row);
+  const follow = () => {
+    const { row } = tell(stops[at]);
+    if (Number.isInteger(row)) jumpTo(row);
+  };
   const pointAt = ({ offsetX }) => {
-    point(lastAtMost(pieces, start + (offsetX / made.clientWidth) * (end - start), (it) => it.start));
+    point(lastAtMost(stops, start + (offsetX / made.clientWidth) * (end - start), (it) => it.start));
   };
   made.addEventListener("pointermove", pointAt);
   made.addEventListener("click", (event) => (pointAt(event), follow()));
@@ -80,74 +81,98 @@ function strip(map) {
   return made;
 }
 
-/** Fills a section with its largest items, and a button that shows more of them. */
-function ranking(id, kind, items) {
-  const [table, more] = [element("table"), element("button", { type: "button" })];
-  items.sort((a, b) => b.size - a.size);
+/** Makes the elements of the first items, and a button for more, since there may be thousands. */
+function paged(parent, items, first, make) {
+  const more = element("button", { type: "button" });
+  let shown = 0;
   const show = (number) => {
-    for (const { name, address, size, row } of items.slice(table.rows.length, table.rows.length + number)) {
-      const bar = element("div", { className: kind });
-      bar.style.width = `${(size / items[0].size) * 100}%`;
-      const cells = [row === undefined ? name : linkTo(row, name), address, bar, count(size)];
-      table.append(element("tr", { title: name }, ...cells.map((cell) => element("td", {}, cell))));
-    }
-    more.textContent = `${count(items.length - table.rows.length)} more`;
-    more.hidden = table.rows.length === items.length;
+    parent.append(...items.slice(shown, (shown += number)).map(make));
+    more.textContent = `${count(items.length - shown)} more`;
+    more.hidden = shown >= items.length;
   };
-  more.addEventListener("click", () => show(100));
-  show(6);
-  byId(id).append(items.length ? table : element("p", {}, "None in the image"), more);
+  more.addEventListener("click", () => (show(256), redraw()));
+  show(first);
+  return [parent, more];
 }
 
+/** Fills a panel with its items, the largest first. One without items stays hidden. */
+function ranking(id, kind, items) {
+  items.sort((a, b) => b.size - a.size);
+  byId(id).hidden = !items.length;
+  byId(id).append(...paged(element("table"), items, 6, ({ name, at, bank, size, row, note }) => {
+    const bar = element("div", { className: kind });
+    bar.style.width = `${(size / items[0].size) * 100}%`;
+    const place = at === null ? "" : address(at, bank);
+    const cells = [Number.isInteger(row) ? linkTo(row, name) : name, place, bar, count(size)];
+    const title = phrase(" · ", name, bankName(bank), note);
+    return element("tr", { title }, ...cells.map((cell) => element("td", {}, cell)));
+  }));
+}
+
+const sum = (banks, key) => banks.reduce((all, bank) => all + bank[key], 0);
+
 function showHeading() {
-  const pieces = banks.flatMap((bank) => bank.pieces);
-  const size = image.end - image.load;
-  const share = (kind) => `${count(total(pieces, kind))} (${Math.round((total(pieces, kind) / size) * 100) || 0}%)`;
+  const stored = banks.filter((bank) => bank.kind !== "ram");
   document.title = `${image.title} – ROM map`;
   byId("title").textContent = image.title;
   const facts = {
     CPU: image.cpu.toUpperCase(),
-    Image: size ? addresses(image.load, image.end) : "empty",
-    Size: amount(size),
-    Code: share("code"),
-    Data: share("data"),
-    Free: share("free"),
-    Entry: `$${hex(image.entry)}`,
+    Image: image.end > image.load ? addresses({ start: image.load, end: image.end }) : "empty",
+    Used: amount(sum(stored, "used")),
+    Free: amount(sum(stored, "free")),
+    Entry: address(image.entry),
   };
   for (const [name, value] of Object.entries(facts)) {
     byId("facts").append(element("div", {}, element("dt", {}, name), element("dd", {}, value)));
   }
 }
 
-function showMaps() {
+function showAddressSpace() {
   byId("legend").append(...KINDS.map((kind) => element("li", {}, element("i", { className: kind }), kind)));
-  const ticks = Array.from({ length: 8 }, (_, index) => `$${hex(Math.floor((image.limit / 8) * index))}`);
+  const ticks = Array.from({ length: 8 }, (_, index) => address(Math.floor((image.limit / 8) * index)));
   const axis = element("div", { className: "ticks", ariaHidden: true }, ...ticks.map((it) => element("span", {}, it)));
-  byId("space").append(strip(addressSpace), axis);
+  const map = { name: "Address space", start: 0, end: image.limit, pieces: mapped, memory: banks.filter(isMapped) };
+  byId("space").append(strip({ ...map, stops: slicesOfSpace(), tell: describeSlice }), axis);
+}
+
+function caption(name, banks) {
+  const figures = `${count(sum(banks, "used"))} used, ${count(sum(banks, "free"))} free`;
+  return element("div", { className: "caption" }, element("span", { title: name }, name), element("span", {}, figures));
+}
+
+/** The banks of one region, or of an image without regions, all to one scale. */
+function regionElement(banks) {
+  const [{ region, kind }] = banks;
+  const title = phrase(" ", region ?? "Image", { ram: "(RAM)", unmapped: "(unmapped)" }[kind]);
   const largest = banks.reduce((size, bank) => Math.max(size, bank.end - bank.start), 0);
-  for (const bank of banks) {
-    const name = `${banks.length > 1 ? bank.name : ""} ${addresses(bank.start, bank.end)}`;
-    const texts = [name, `${count(total(bank.pieces, "free"))} free`].map((text) => element("span", {}, text));
-    const drawn = strip(bank);
-    drawn.style.width = `${((bank.end - bank.start) / largest) * 100}%`;
-    byId("banks").append(element("div", { className: "caption" }, ...texts), drawn);
-  }
+  const list = paged(element("div"), banks, 4, (bank) => {
+    const { start, end, pieces } = bank;
+    const tell = (piece) => ({ text: describe(piece), row: piece.row });
+    const drawn = strip({ name: bankName(bank) || title, start, end, pieces, memory: [bank], stops: pieces, tell });
+    drawn.style.width = `${((end - start) / largest) * 100}%`;
+    const name = `Bank ${bank.number} ${addresses({ start, end })}`;
+    return element("div", {}, isNumbered(bank) ? caption(name, [bank]) : "", drawn);
+  });
+  const heading = caption(phrase(" ", title, !isNumbered(banks[0]) && addresses(banks[0])), banks);
+  return element("div", { className: "region" }, heading, ...list);
+}
+
+function showRegions() {
+  const regions = Map.groupBy(banks.filter((bank) => bank.end > bank.start), (bank) => bank.region);
+  byId("banks").append(...paged(element("div"), [...regions.values()], 8, regionElement));
 }
 
 function showRankings() {
-  // A symbol's own size would count the padding after it.
-  const sizes = new Map();
-  for (const { label, start, end } of addressSpace.pieces) sizes.set(label, (sizes.get(label) ?? 0) + end - start);
-  const labels = (kind) => scopes
-    .filter((it) => it.kind === kind && sizes.has(it.name))
-    .map(({ name, value, row }) => ({ name, address: `$${hex(value)}`, size: sizes.get(name), row }));
-  const gaps = banks.flatMap((bank) => bank.pieces.flatMap(({ kind, start, end, row }, index) => {
-    const before = bank.pieces[index - 1]?.label;
-    const name = [banks.length > 1 && bank.name, before ? `after ${before}` : "gap"].filter(Boolean).join(", ");
-    return kind === "free" ? [{ name, address: `$${hex(start)}`, size: end - start, row }] : [];
-  }));
-  ranking("routines", "code", labels("code"));
+  const labels = (kind) => scopes.filter((it) => it.kind === kind && it.size).map((it) => ({ ...it, at: it.value }));
+  const gaps = banks.flatMap((bank) => bank.gaps).map(({ start, end, bank, row, after }) => (
+    { name: after ? `after ${after}` : bankName(bank) || "gap", at: start, bank, size: end - start, row }
+  ));
+  const note = (it) => (it.isDropped ? it.region : it.runRegion && `runs in ${it.runRegion} at ${address(it.run)}`);
+  const noted = sections.map((it) => ({ ...it, note: note(it) }));
+  ranking("sections", "section", noted.filter((it) => !it.isDropped));
+  ranking("dropped", "free", noted.filter((it) => it.isDropped));
   ranking("gaps", "free", gaps);
+  ranking("routines", "code", labels("code"));
   ranking("tables", "data", labels("data"));
 }
 
@@ -166,7 +191,8 @@ byId("theme").addEventListener("click", () => {
 });
 
 showHeading();
-showMaps();
+showAddressSpace();
+showRegions();
 showRankings();
 followHash();
 new ResizeObserver(redraw).observe(document.body);
