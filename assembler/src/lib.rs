@@ -16,8 +16,8 @@
 //! ```
 //!
 //! Each syntax but the native one is a Cargo feature: `pasmo`, `as`, `sjasmplus`, `asm80`, `intel`
-//! and `motorola`. So is each CPU that is written in Rust: `fsh`, `axx` and `im6100`. All of these
-//! are on by default. `dwarf` adds line tables to ELF files.
+//! and `motorola`. So is each CPU that is written in Rust: `fsh`, `axx` and `im6100`. So is
+//! `zx0`, for compression. All of these are on by default. `dwarf` adds line tables to ELF files.
 
 #![warn(missing_debug_implementations)]
 // Parts of the core serve only some syntaxes. A build with all of them still finds dead code.

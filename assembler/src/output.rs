@@ -32,6 +32,8 @@ pub enum Output {
     Rim,
     /// A PDP-8 paper tape for the BIN loader.
     BinTape,
+    /// The raw image, compressed as ZX0.
+    Zx0,
     /// Tape audio, which `romsmith-toolbox` renders.
     Wav,
     /// The listing.
@@ -57,9 +59,9 @@ pub enum Output {
 impl Output {
     /// Every output.
     #[rustfmt::skip]
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
         Self::Bin, Self::Mzt, Self::T88, Self::Elf, Self::Hex, Self::Srec, Self::Rim, Self::BinTape,
-        Self::Wav, Self::Lst, Self::Sym, Self::Vice, Self::BankSym, Self::Equ, Self::Map,
+        Self::Zx0, Self::Wav, Self::Lst, Self::Sym, Self::Vice, Self::BankSym, Self::Equ, Self::Map,
         Self::Json, Self::Html, Self::Depfile,
     ];
 
@@ -74,6 +76,7 @@ impl Output {
             Self::Srec => &["srec", "s19", "s28", "s37", "mot"],
             Self::Rim => &["rim"],
             Self::BinTape => &["bintape"],
+            Self::Zx0 => &["zx0"],
             Self::Wav => &["wav"],
             Self::Lst => &["lst"],
             Self::Sym => &["sym"],
@@ -258,6 +261,9 @@ pub fn render(
         Output::Srec => records::s_records(assembly, &name)?,
         Output::Rim => paper_tape::rim(assembly)?,
         Output::BinTape => paper_tape::bin(assembly)?,
+        Output::Zx0 => {
+            format::compress(&assembly.raw(), &mut |_| true).map_err(Diagnostic::error)?
+        }
         Output::Lst => listing::render(assembly)?,
         Output::Sym => symbols::plain(assembly),
         Output::Vice => symbols::vice(assembly),

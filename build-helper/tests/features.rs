@@ -41,6 +41,8 @@ fn what_is_left_out_names_its_feature() {
     check!("asm80", "z80", Some("asm80"), " nop");
     check!("intel", "8080", Some("intel"), " nop");
     check!("motorola", "6800", Some("motorola"), " nop");
+    check!("zx0", "z80", None, " inczx0 \"rom.asm\"");
+    check!("zx0", "z80", None, " include \"romsmith/zx0.inc\"");
     check!("fsh", "fsh", None, "halt");
     check!("axx", "tiny.axx", None, "nop");
     check!("axx", "tiny.axx", Some("native"), " nop");

@@ -113,7 +113,7 @@ impl Diagnostic {
     }
 }
 
-/// The message for a syntax or a CPU whose Cargo feature is off.
+/// The message for something whose Cargo feature is off.
 pub(crate) fn left_out(kind: &str, name: &str, feature: &str) -> String {
     format!(
         "the {kind} `{name}` needs the Cargo feature `{feature}` of romsmith or romsmith-build, which is off"

@@ -130,6 +130,7 @@ impl Engine<'_, '_> {
         name: Expr,
         bounds: [Option<Expr>; 2],
         may_run_short: bool,
+        is_compressed: bool,
     ) -> Result<()> {
         self.begin_data("a binary file", LineKind::Binary)?;
         let text = self.value(name)?;
@@ -165,7 +166,12 @@ impl Engine<'_, '_> {
             return Err(too_short(bounds[1], format!("for {length} from offset {offset}")));
         }
         let bytes = &bytes[..bytes.len().min(length)];
-        self.walk.tape.emit_stored(bytes).map_err(|why| Fault::new(name.span, why))?;
+        let stored = if is_compressed {
+            self.includes.compressed(bytes, name.span, &self.budget)?
+        } else {
+            bytes
+        };
+        self.walk.tape.emit_stored(stored).map_err(|why| Fault::new(name.span, why))?;
         self.walk.bytes_read = bytes.len() as i64;
         Ok(())
     }

@@ -125,8 +125,8 @@ impl Engine<'_, '_> {
             }
             Action::Discard(value) => self.value(value).map(drop),
             Action::Include(name) => self.include_file(name),
-            Action::Binary { name, offset, length, may_run_short } => {
-                self.include_binary(name, [offset, length], may_run_short)
+            Action::Binary { name, offset, length, may_run_short, is_compressed } => {
+                self.include_binary(name, [offset, length], may_run_short, is_compressed)
             }
             Action::Macro { parameters, header } => {
                 self.define_macro(label, parameters, header, Some(body))

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use crate::Options;
 use crate::cpu::{self, LoadedCpu, Request};
-use crate::diagnostic::{Diagnostic, Fault, Result};
+use crate::diagnostic::{Budget, Diagnostic, Fault, Result};
+use crate::format;
 use crate::parse::Reader;
 use crate::source::{LoadError, Loader, SourceId, Span};
 
@@ -19,12 +20,15 @@ pub(super) struct Includes<'a, 'f> {
     roots: Vec<SourceId>,
     sources: HashMap<Key, SourceId>,
     binaries: HashMap<Key, Rc<Vec<u8>>>,
+    /// What `INCZX0` has made of some bytes.
+    compressed: HashMap<Vec<u8>, Vec<u8>>,
 }
 
 impl<'a, 'f> Includes<'a, 'f> {
     /// `roots` are the files that the settings name. There is at least one.
     pub fn new(loader: &'a mut Loader<'f>, options: &'a Options, roots: Vec<SourceId>) -> Self {
-        Self { loader, options, roots, sources: HashMap::new(), binaries: HashMap::new() }
+        let (sources, binaries, compressed) = Default::default();
+        Self { loader, options, roots, sources, binaries, compressed }
     }
 
     pub fn roots(&self) -> &[SourceId] {
@@ -52,6 +56,18 @@ impl<'a, 'f> Includes<'a, 'f> {
             self.search(name, span, reader, |loader, name, from| loader.find(name, from))?;
         reader.budget.spend(2_000 + bytes.len() / 4, span)?;
         Ok(self.binaries.entry(key).or_insert(Rc::new(bytes)).clone())
+    }
+
+    /// The bytes as ZX0. The same bytes are compressed only once.
+    pub fn compressed(&mut self, bytes: &[u8], span: Span, budget: &Budget) -> Result<&[u8]> {
+        budget.spend(bytes.len() / 4, span)?;
+        if !self.compressed.contains_key(bytes) {
+            let result = format::compress(bytes, &mut |steps| budget.spend(steps, span).is_ok());
+            // If the work ran out, the budget has the better words for it.
+            budget.spend(0, span)?;
+            self.compressed.insert(bytes.into(), result.map_err(|why| Fault::new(span, why))?);
+        }
+        Ok(&self.compressed[bytes])
     }
 
     /// The CPU that the text at `span` names.

@@ -98,7 +98,7 @@ impl Engine<'_, '_> {
             self.note_reference(name, span, reference.at);
         }
         let is_defined = match usage {
-            Usage::HasValue => {
+            Usage::HasValue | Usage::IsIn(_) => {
                 let place = self.reader.sources.place(self.walk.statement);
                 self.symbols.has_value(name, place, &mut self.walk.tape)
             }

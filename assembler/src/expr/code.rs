@@ -124,6 +124,8 @@ pub(crate) enum Usage {
     DefinedAbove,
     /// The index of the region or the section of this name.
     IndexIn(NameSpace),
+    /// Whether there is a region or a section of this name, in this pass or an earlier one.
+    IsIn(NameSpace),
 }
 
 /// The things whose names are apart from those of symbols. Each is a hidden symbol.
@@ -146,7 +148,7 @@ impl NameSpace {
 impl Usage {
     /// What is appended to the name.
     pub fn suffix(self) -> &'static str {
-        if let Self::IndexIn(space) = self { space.suffix() } else { "" }
+        if let Self::IndexIn(space) | Self::IsIn(space) = self { space.suffix() } else { "" }
     }
 }
 

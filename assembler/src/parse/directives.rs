@@ -138,6 +138,7 @@ impl Parser<'_> {
     pub fn binary(&mut self, name: Expr, may_run_short: bool) -> Result<Action> {
         Ok(Action::Binary {
             may_run_short,
+            is_compressed: false,
             name,
             offset: self.next_expression()?,
             length: self.next_expression()?,

@@ -218,6 +218,8 @@ pub(crate) enum Action {
         length: Option<Expr>,
         /// Whether the file may end before `length` bytes.
         may_run_short: bool,
+        /// Whether the bytes are stored as ZX0.
+        is_compressed: bool,
     },
     /// The label is the macro's name, and `header` the text of its parameters.
     Macro {

@@ -39,6 +39,8 @@ pub enum LoadError {
         /// What the library has in the folder that was searched, or else at its top.
         others: Vec<OsString>,
     },
+    /// The name is that of a built-in file, but this Cargo feature is off.
+    FeatureOff(PathBuf, &'static str),
     /// These files differ from the name, and from each other, only in letter case.
     Ambiguous(PathBuf, PathBuf),
     /// The file is there, but reading it failed.
@@ -58,6 +60,9 @@ impl fmt::Display for LoadError {
                 }
                 f.write_str(if others.len() > SHOWN { " and more" } else { "" })
             }
+            Self::FeatureOff(name, feature) => {
+                write!(f, "`{}` needs the Cargo feature `{feature}`, which is off", name.display())
+            }
             Self::Ambiguous(one, other) => write!(
                 f,
                 "the name fits both `{}` and `{}`; write it in the exact letter case",
@@ -70,6 +75,17 @@ impl fmt::Display for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+/// A file of the library that comes with the assembler.
+fn built_in(name: &Path) -> Option<Result<(PathBuf, Vec<u8>), LoadError>> {
+    (name == Path::new("romsmith/zx0.inc")).then(|| {
+        if cfg!(feature = "zx0") {
+            Ok((name.into(), include_bytes!("../../library/zx0.inc").into()))
+        } else {
+            Err(LoadError::FeatureOff(name.into(), "zx0"))
+        }
+    })
+}
 
 /// [`Files`] with a search path and a record of what was asked for.
 ///
@@ -146,6 +162,7 @@ impl<'a> Loader<'a> {
     ///
     /// A name that starts with a library's is sought in that library instead. A library's own
     /// files still look beside themselves first, so no other library can take a folder from them.
+    /// The built-in files under `romsmith/` come last.
     pub fn find(&mut self, name: &str, named_in: &Path) -> Result<(PathBuf, Vec<u8>), LoadError> {
         let name = PathBuf::from(name.replace('\\', "/"));
         let beside = named_in.parent().unwrap_or(Path::new(""));
@@ -168,7 +185,7 @@ impl<'a> Loader<'a> {
             }
         }
         let Some((library, rest)) = self.in_library(&name) else {
-            return Err(LoadError::NotFound { name, folders });
+            return built_in(&name).unwrap_or(Err(LoadError::NotFound { name, folders }));
         };
         let mut listings = name.ancestors().skip(1).filter_map(|it| self.listings.get(it));
         let others = listings.find(|names| !names.is_empty()).cloned().unwrap_or_default();

@@ -104,6 +104,18 @@ fn a_loader_embeds_a_payload_and_reads_its_symbols() {
 }
 
 #[test]
+fn a_loader_embeds_a_compressed_payload_with_its_padding() {
+    let manifest = "cpu = 'z80'
+        [image.loader]\nsources = 'asm/loader.asm'\nuses = ['game']
+        [image.game]\nsources = 'asm/game.asm'\nsize = 3\npad = true\nfill = 7\noutputs = ['zx0']";
+    let folder =
+        Folder::with(&[("asm.toml", manifest), ("asm/loader.asm", " incbin \"game.zx0\"")]);
+    folder.write("asm/game.asm", " db 7").succeeds("build");
+    // One literal (1), two bytes from the last offset (0 001), and the end mark (1, 01 × 8, 1).
+    assert_eq!(folder.read("target/asm/loader.bin"), [0b1000_1101, 7, 0b0101_0101, 0b0101_0110]);
+}
+
+#[test]
 fn an_image_that_is_too_large_names_its_largest_parts() {
     let source = "code: nop\nfont: ds 20\nmusic: ds 9";
     let folder = Folder::with(&[("asm.toml", "cpu = 'z80'\nsize = 24"), ("asm/main.asm", source)]);

@@ -42,6 +42,7 @@ fn title(format: Output) -> &'static str {
         Output::Srec => "Motorola S-records",
         Output::Rim => "RIM paper tape",
         Output::BinTape => "BIN paper tape",
+        Output::Zx0 => "raw image, compressed as ZX0",
         Output::Wav => "WAV tape audio",
         other => other.name(),
     }

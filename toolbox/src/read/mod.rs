@@ -16,6 +16,7 @@ pub(crate) mod mzt;
 mod paper_tape;
 mod records;
 pub(crate) mod t88;
+mod zx0;
 
 use std::path::Path;
 
@@ -104,6 +105,7 @@ pub fn read(bytes: &[u8], format: Output) -> Result<Contents, Diagnostic> {
         Output::Srec => records::s_records(bytes, &mut contents),
         Output::Rim => paper_tape::rim(bytes, &mut contents),
         Output::BinTape => paper_tape::bin(bytes, &mut contents),
+        Output::Zx0 => zx0::read(bytes, &mut contents),
         Output::Wav => crate::audio::listen(bytes, &mut contents),
         _ => Err(format!("`{format}` is a report, and holds no image")),
     };

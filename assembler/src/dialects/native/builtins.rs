@@ -17,6 +17,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin { names: "$sin", arity: (3, 3), call: |host, arguments, span| wave(host, arguments, span, 0) },
     Builtin { names: "$cos", arity: (3, 3), call: |host, arguments, span| wave(host, arguments, span, 3) },
     Builtin { names: "$sqrt", arity: (1, 1), call: square_root },
+    Builtin { names: "$iscpu", arity: (1, 1), call: is_cpu },
 ];
 
 fn not_a_sequence(value: &Value, span: Span) -> Fault {
@@ -59,6 +60,12 @@ fn join(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
 
 fn is_array(_: &mut dyn Host, arguments: &[Value], _: Span) -> Result<Value> {
     Ok(Value::fixed(matches!(arguments[0], Value::Array(_)).into()))
+}
+
+fn is_cpu(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
+    let (wanted, cpu) = (arguments[0].as_str(span)?, host.reader().description());
+    let mut names = cpu.extends.iter().chain([&cpu.name]);
+    Ok(Value::fixed(names.any(|it| it.eq_ignore_ascii_case(wanted)).into()))
 }
 
 fn code(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {

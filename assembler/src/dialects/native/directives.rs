@@ -35,6 +35,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("elsif elifdef elifndef elseifdef elseifndef", REFUSED.role(Role::Else)),
     ("include", INCLUDE),
     ("incbin binclude", Directive::new(binary)),
+    ("inczx0", Directive::new(compressed_binary)),
     ("macro", MACRO), ("endm", closes(Body::Macro.bit())),
     ("rept", REPT), ("endr", closes(Body::Repeat.bit())),
     ("while", Directive::new(|p| p.expression().map(Action::While)).role(Role::Open(Body::Repeat))),
@@ -127,6 +128,14 @@ fn binary(parser: &mut Parser) -> Result<Action> {
     }
     let name = parser.expression()?;
     parser.binary(name, true)
+}
+
+fn compressed_binary(parser: &mut Parser) -> Result<Action> {
+    let mut action = binary(parser)?;
+    if let Action::Binary { is_compressed, .. } = &mut action {
+        *is_compressed = true;
+    }
+    Ok(action)
 }
 
 fn exit(parser: &mut Parser) -> Result<Action> {

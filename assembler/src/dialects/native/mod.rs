@@ -156,7 +156,7 @@ fn operand(parser: &mut Parser) -> Result<bool> {
         }
         SystemName::Defined => {
             parser.expect(b'(')?;
-            parser.name(Usage::HasValue)?;
+            sections::defined(parser)?;
             return parser.expect(b')').map(|()| true);
         }
     };

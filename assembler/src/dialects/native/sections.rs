@@ -4,8 +4,22 @@ use crate::extension::*;
 
 /// Reads the name of a region or a section, as an expression that gives its index.
 pub fn name(parser: &mut Parser, space: NameSpace) -> Result<Expr> {
+    name_for(parser, space, Usage::IndexIn(space))
+}
+
+/// Reads the argument of `$DEFINED`: a symbol, or `REGION name`.
+pub fn defined(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.at;
+    if parser.eat_token("region") && parser.sees_word() {
+        return name_for(parser, NameSpace::Region, Usage::IsIn(NameSpace::Region));
+    }
+    parser.at = start;
+    parser.name(Usage::HasValue)
+}
+
+fn name_for(parser: &mut Parser, space: NameSpace, usage: Usage) -> Result<Expr> {
     let word = parser.expect_word(&format!("the name of a{}", space.suffix()))?;
-    let name = parser.name_from(word, Usage::IndexIn(space))?;
+    let name = parser.name_from(word, usage)?;
     // Regions belong to no module.
     if let (
         NameSpace::Region,
