@@ -10,7 +10,7 @@ const LARGEST_OFFSET: usize = 255 * 128;
 /// So many bytes are searched at a time, which bounds the memory.
 const BLOCK: usize = 1 << 16;
 /// How many of the nearest places that start with the same two bytes are tried.
-const NEAREST: usize = 64;
+const NEAREST: usize = 128;
 /// How many of the most similar places are tried, on each side in sorted order.
 const SIMILAR: usize = 32;
 /// The most literals that are looked past for a repeat.
