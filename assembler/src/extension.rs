@@ -7,7 +7,9 @@ pub(crate) use crate::Define;
 pub(crate) use crate::cpu::{
     ByteOrder, Cpu, Encoder, Estimate, ExpressionReader, Form, Operand, Piece, WordKind,
 };
-pub(crate) use crate::diagnostic::{Diagnostic, Fault, Result, Severity, counted, nearest, quoted};
+pub(crate) use crate::diagnostic::{
+    Diagnostic, Fault, Result, Severity, bail, counted, ensure, nearest, quoted,
+};
 pub(crate) use crate::expand::arguments::{Angles, ArgumentRules, Literal, TextArgument, texts};
 pub(crate) use crate::expand::text::{Joining, TextRules, Token, token_at};
 pub(crate) use crate::expr::{
@@ -37,24 +39,13 @@ pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
 pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};
 pub(crate) use crate::value::{Charmap, Missing, Value};
 
-/// Returns an error, given its place and a format string.
-macro_rules! bail {
-    ($span:expr, $($message:tt)+) => { return Err(Fault::new($span, format!($($message)+))) };
-}
-
-/// Returns an error unless a condition holds. It is given whole, or as for [`bail`].
-macro_rules! ensure {
-    ($holds:expr, $error:expr) => { if !$holds { return Err($error.into()) } };
-    ($holds:expr, $($fault:tt)+) => { if !$holds { bail!($($fault)+) } };
-}
-
 /// A built-in function of one real number.
 macro_rules! real {
     ($name:literal, $function:expr) => {
         builtin(1, $name, |host, arguments, span| real_function(host, arguments, span, $function))
     };
 }
-pub(crate) use {bail, ensure, real};
+pub(crate) use real;
 
 /// What a call of a textual macro binds, and its text unless its body runs as it is.
 pub(crate) type Expansion = (MacroCall, Option<String>);

@@ -106,7 +106,9 @@ impl Output {
         match self {
             Self::Lst | Self::Json | Self::Html => Detail::Lines,
             Self::Elf if options.debug => Detail::Lines,
-            Self::Elf | Self::Sym | Self::Vice | Self::BankSym | Self::Equ => Detail::Symbols,
+            Self::Elf | Self::Map | Self::Sym | Self::Vice | Self::BankSym | Self::Equ => {
+                Detail::Symbols
+            }
             _ => Detail::Image,
         }
     }

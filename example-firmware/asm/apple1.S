@@ -3,10 +3,19 @@
 #include "apple1_io.h"
         include "routines/common.inc"
 
-sieve   equ $0400
-prime   equ $00
-rest    equ $01                 ; what is left of the number that is being shown
-zero    equ $02                 ; what a zero looks like, until there has been another digit
+        region code, $0300, $100
+        region zp, $00, $24, ram    ; the monitor's variables follow
+        region ram, $0400, $0c00, ram
+
+        section variables in zp
+prime:  ds 1
+rest:   ds 1                    ; what is left of the number that is being shown
+zero:   ds 1                    ; what a zero looks like, until there has been another digit
+        endsection
+
+        section sieve in ram
+sieve:  ds limit
+        endsection
 
 show    macro character
         lda #character

@@ -1,5 +1,9 @@
 ; Sharp MZ-700: load the tape with the monitor's L command, which also starts it.
 
+; The program is loaded into RAM, and its variables go above it.
+        region code, $1200, $400
+        region ram, $1200, $d000 - $1200, ram
+
         include "routines/common.inc"
         include "routines/z80.inc"
 

@@ -1,5 +1,8 @@
 ; NEC PC-8801 in V1 mode with 80 columns: load the tape with the monitor's R command, then GC000.
 
+        region code, $c000, $400
+        region ram, $c000, $2000, ram
+
         include "routines/common.inc"
         include "routines/z80.inc"
 

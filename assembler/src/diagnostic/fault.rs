@@ -98,6 +98,19 @@ impl Fault {
     }
 }
 
+/// Returns an error, given its place and a format string.
+macro_rules! bail {
+    ($span:expr, $($message:tt)+) => { return Err($crate::diagnostic::Fault::new($span, format!($($message)+))) };
+}
+
+/// Returns an error unless a condition holds. It is given whole, or as for [`bail`].
+macro_rules! ensure {
+    ($holds:expr, $error:expr) => { if !$holds { return Err($error.into()) } };
+    ($holds:expr, $($fault:tt)+) => { if !$holds { $crate::diagnostic::bail!($($fault)+) } };
+}
+
+pub(crate) use {bail, ensure};
+
 /// A user's text as a message quotes it: in backquotes, and cut if it is long.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;

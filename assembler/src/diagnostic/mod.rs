@@ -7,7 +7,7 @@ mod suggest;
 mod warning;
 
 pub(crate) use budget::Budget;
-pub(crate) use fault::{Fault, Result, counted, listed, quoted};
+pub(crate) use fault::{Fault, Result, bail, counted, ensure, listed, quoted};
 pub use render::{MessageFormat, render};
 pub(crate) use suggest::HintBudget;
 pub use suggest::nearest;

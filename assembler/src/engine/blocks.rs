@@ -1,16 +1,6 @@
 //! The statements that open and close conditionals and blocks.
 
-use super::messages::Footing;
-use super::state::Engine;
-use crate::diagnostic::{Fault, Result};
-use crate::expand::OpenBlock;
-use crate::expr::{Binary, Expr, List, Name};
-use crate::layout::Move;
-use crate::parse::Block;
-use crate::source::Span;
-use crate::symbols::{Access, Extent, Holds, Kind};
-use crate::tape::Number;
-use crate::value::Value;
+use super::prelude::*;
 
 impl Engine<'_, '_> {
     /// Whether a condition is known to be true.

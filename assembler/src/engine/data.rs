@@ -1,15 +1,6 @@
 //! Data items, reserved space and changes of address.
 
-use super::messages::Footing;
-use super::state::Engine;
-use crate::diagnostic::{Fault, Result, counted};
-use crate::expr::{Expr, List};
-use crate::image::LineKind;
-use crate::layout::{Move, Origin, Space};
-use crate::parse::{DataSize, Reader, Strings};
-use crate::source::Span;
-use crate::tape::Number;
-use crate::value::Value;
+use super::prelude::*;
 
 impl Engine<'_, '_> {
     /// Fails if bytes cannot be emitted here.
@@ -140,10 +131,7 @@ impl Engine<'_, '_> {
             let Some(expr) = expr else { continue };
             match self.integer(expr)? {
                 Some(negative @ ..0) => {
-                    return Err(Fault::new(
-                        expr.span,
-                        format!("this must not be negative, but is {negative}"),
-                    ));
+                    bail!(expr.span, "this must not be negative, but is {negative}");
                 }
                 Some(given) => *value = usize::try_from(given).unwrap_or(usize::MAX),
                 None => is_known = false,

@@ -1,17 +1,8 @@
 //! What each kind of statement does.
 
 use super::instruction::Bytes;
-use super::messages::Footing;
-use super::state::Engine;
+use super::prelude::*;
 use super::{raw_text, sections};
-use crate::diagnostic::{Diagnostic, Fault, Result, Severity};
-use crate::expand::FrameKind;
-use crate::expr::{Binary, Expr, List};
-use crate::image::LineKind;
-use crate::parse::{Action, Block, Body, Definition, Role, Rounds, Statement, Stop};
-use crate::symbols::Access;
-use crate::tape::Number;
-use crate::value::Value;
 
 impl Engine<'_, '_> {
     #[inline(always)]
@@ -251,7 +242,7 @@ impl Engine<'_, '_> {
                 Some(word.show(&self.reader.names, &mut self.walk.tape))
             }
             other => {
-                return Err(Fault::new(text.span, format!("a message cannot be {}", other.kind())));
+                bail!(text.span, "a message cannot be {}", other.kind());
             }
         })
     }
@@ -309,7 +300,7 @@ impl Engine<'_, '_> {
         match self.integer(level)? {
             Some(level @ 0..=2) => self.walk.tape.set_list_level(level as u8),
             Some(other) => {
-                return Err(Fault::new(level.span, format!("`LIST` takes 0, 1 or 2, not {other}")));
+                bail!(level.span, "`LIST` takes 0, 1 or 2, not {other}");
             }
             None => {}
         }

@@ -1,16 +1,7 @@
 //! Starting and ending the frames of files, macro calls and repeats.
 
-use super::messages::Footing;
+use super::prelude::*;
 use super::references::Target;
-use super::state::Engine;
-use crate::diagnostic::{Fault, Result, counted, quoted};
-use crate::expand::{Before, Binding, Frame, FrameKind, Repeat};
-use crate::expr::{Expr, List, Name};
-use crate::image::{DefinitionKind, Expansion, ExpansionKind, LineKind};
-use crate::parse::{Argument, Macro, Macros, Operation, Rounds};
-use crate::source::Span;
-use crate::symbols::{Extent, Holds};
-use crate::value::Value;
 
 impl Engine<'_, '_> {
     /// A frame that the current statement starts.

@@ -1,14 +1,6 @@
 //! Runs the ops of an expression.
 
-use super::messages::Footing;
-use super::state::{Engine, fill};
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, NameKind, Op, Query, System, Unary, Usage};
-use crate::parse::Part;
-use crate::parse::Rounds;
-use crate::source::Span;
-use crate::tape::Number;
-use crate::value::Value;
+use super::prelude::*;
 
 impl Engine<'_, '_> {
     /// Most expressions are a number with operators and more numbers after it. As far as that goes
@@ -175,9 +167,10 @@ impl Engine<'_, '_> {
             Op::Constant(index) => Ok(self.reader.code.constants[index as usize].clone()),
             Op::Word(name) => Ok(Value::Word(name)),
             Op::Name { reference, usage, joined } => {
-                let suffix = if joined { self.pop() } else { Value::Nothing };
-                let suffix = if joined { self.suffix(&suffix, span)? } else { String::new() };
-                self.ask_name(reference, &(suffix + usage.suffix()), usage, span)
+                let joined =
+                    joined.then(|| self.pop()).map(|it| self.suffix(&it, span)).transpose()?;
+                let suffix = joined.map(|it| it + usage.suffix());
+                self.ask_name(reference, suffix.as_deref().unwrap_or(usage.suffix()), usage, span)
             }
             Op::System { which, at } => self.system_value(which, span, at),
             Op::Array { count, at } => {
@@ -278,7 +271,7 @@ impl Engine<'_, '_> {
         let times = self.as_number(times, span)?;
         let times = self.walk.tape.pin(times).unwrap_or(0);
         let Ok(times) = usize::try_from(times) else {
-            return Err(Fault::new(span, format!("the number of repeats is negative: {times}")));
+            bail!(span, "the number of repeats is negative: {times}");
         };
         // One more than the limit is enough to be refused.
         let length = times.saturating_mul(items.len()).min(Value::LARGEST + 1);
@@ -296,10 +289,7 @@ impl Engine<'_, '_> {
             Value::Array(array) => ("array", array.items.len()),
             Value::Text(text) | Value::Characters(text) => ("string", text.chars().count()),
             other => {
-                return Err(Fault::new(
-                    span,
-                    format!("only an array or a string can be indexed, not {}", other.kind()),
-                ));
+                bail!(span, "only an array or a string can be indexed, not {}", other.kind());
             }
         };
         let index = self.as_number(index, span)?;

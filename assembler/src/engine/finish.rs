@@ -1,11 +1,7 @@
 //! Makes the [`Assembly`] from the last pass.
 
-use super::messages::Footing;
-use super::state::{Engine, Walk, fill};
+use super::prelude::*;
 use super::{Product, settings};
-use crate::diagnostic::{Diagnostic, Fault, nearest, quoted};
-use crate::image::{Assembly, Segment};
-use crate::layout::{placement_faults, reservations, sections, segments, usage};
 use crate::parse::dialect::Finished;
 use crate::{Detail, Entry};
 
@@ -67,7 +63,11 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         tape.layout().placement.start().map(|it| it as u64),
         usage(tape.layout(), tape.plan(), &segments, options.size, &reader.names),
     );
-    let sections = sections(tape.layout(), tape.plan(), &reader.names);
+    let sections = if wants(Detail::Symbols) {
+        sections(tape.layout(), tape.plan(), &reader.names)
+    } else {
+        Vec::new()
+    };
     let fill = tape.layout().out.unit_of(fill(options, &reader).into()) as u32;
     let (lines, expansions, emitted) =
         if wants(Detail::Lines) { tape.into_lines() } else { Default::default() };

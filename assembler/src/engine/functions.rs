@@ -2,14 +2,7 @@
 
 use std::rc::Rc;
 
-use super::messages::Footing;
-use super::state::Engine;
-use crate::diagnostic::{Fault, Result, counted};
-use crate::expand::FrameKind;
-use crate::expr::{Expr, List, Name, NameKind};
-use crate::parse::{Action, Definition, Statement};
-use crate::source::Span;
-use crate::value::{Charmap, Function, Locals, Missing, Value};
+use super::prelude::*;
 
 /// The engine's own recursion, for function calls and macro arguments.
 pub(super) struct Recursion {
@@ -118,10 +111,7 @@ impl Engine<'_, '_> {
             Value::Function(function) => (function.parameters.len(), Some(function.body)),
             Value::Charmap(_) => (1, None),
             other => {
-                return Err(Fault::new(
-                    span,
-                    format!("{} is {}, not a function", self.quote(span), other.kind()),
-                ));
+                bail!(span, "{} is {}, not a function", self.quote(span), other.kind());
             }
         };
         if arguments.len() != wanted {

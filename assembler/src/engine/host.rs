@@ -2,21 +2,9 @@
 
 use std::rc::Rc;
 
-use super::messages::Footing;
+use super::prelude::*;
 use super::rewriting;
-use super::state::Engine;
 use crate::Options;
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Binary, Expr, Name};
-use crate::image::LineKind;
-use crate::layout::Move;
-use crate::parse::{
-    Action, Definition, Host, MacroCall, Nesting, Reader, Role, Rounds, Statement, States, Strings,
-};
-use crate::source::Span;
-use crate::symbols::{Access, Holds, LastUse, Scopes, Sought};
-use crate::tape::{Number, Tape};
-use crate::value::Value;
 
 impl Host for Engine<'_, '_> {
     fn reader(&mut self) -> &mut Reader {

@@ -1,14 +1,7 @@
 //! Instructions: from parts to a shape, from the shape to the CPU's form, and on to bytes.
 
-use super::messages::Footing;
-use super::state::Engine;
+use super::prelude::*;
 use crate::cpu::{Form, Mismatch, ProblemKind};
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, List, Name};
-use crate::layout::Space;
-use crate::parse::{Argument, Part};
-use crate::source::Span;
-use crate::value::Value;
 
 /// Whether an instruction is the same bytes wherever its text stands, as far as its values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,10 +133,7 @@ impl Engine<'_, '_> {
             }
             &Value::Word(name) if self.reader.meaning(name).word == 0 => {
                 let (cpu, name) = (&self.reader.description().name, self.reader.names.text(name));
-                return Err(Fault::new(
-                    span,
-                    format!("the {cpu} has no register or condition `{name}`"),
-                ));
+                bail!(span, "the {cpu} has no register or condition `{name}`");
             }
             &Value::Word(name) => self.shapes.push(self.reader.meaning(name).word),
             other => {

@@ -19,6 +19,7 @@ mod messages;
 mod names;
 mod operators;
 mod passes;
+mod prelude;
 mod raw_text;
 mod references;
 mod rewriting;

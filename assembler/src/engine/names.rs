@@ -1,18 +1,10 @@
 //! Names in statements: which symbol each means, and reading and defining that.
 
-use super::messages::Footing;
+use std::borrow::Cow;
+
+use super::prelude::*;
 use super::references::Target;
-use super::state::Engine;
 use crate::Define;
-use crate::diagnostic::{Fault, Result, quoted};
-use crate::expr::{Binary, Direction, Expr, Name, NameKind, Op, Reference, Usage};
-use crate::image::{DefinitionKind, LineKind};
-use crate::layout::Space;
-use crate::parse::{Definition, Macros};
-use crate::source::Span;
-use crate::symbols::{Access, Kind, Read, Site, Sought, Surroundings, Timing};
-use crate::tape::Number;
-use crate::value::Value;
 
 /// The symbol that a name means.
 #[derive(Clone, Copy)]
@@ -117,15 +109,15 @@ impl Engine<'_, '_> {
         if suffix.is_empty() { name } else { self.reader.names.join(name, suffix, Name::EMPTY) }
     }
 
-    fn name_and_suffix(&mut self, expr: Expr) -> Result<(Reference, String)> {
+    fn name_and_suffix(&mut self, expr: Expr) -> Result<(Reference, Cow<'static, str>)> {
         match self.reader.code.ops[expr.end as usize - 1] {
             Op::Name { reference, joined: false, usage } => Ok((reference, usage.suffix().into())),
             Op::Name { reference, joined: true, usage } => {
                 let suffix = self.value(Expr { end: expr.end - 1, ..expr })?;
-                Ok((reference, self.suffix(&suffix, expr.span)? + usage.suffix()))
+                Ok((reference, (self.suffix(&suffix, expr.span)? + usage.suffix()).into()))
             }
             Op::Word(name) => {
-                Ok((Reference { kind: NameKind::Plain, name, at: expr.span.start }, String::new()))
+                Ok((Reference { kind: NameKind::Plain, name, at: expr.span.start }, "".into()))
             }
             _ => Err(Fault::new(
                 expr.span,
@@ -148,10 +140,7 @@ impl Engine<'_, '_> {
             other => return Err(Fault::new(span, format!("`##` cannot append {}", other.kind()))),
         };
         if !text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_?.".contains(&it)) {
-            return Err(Fault::new(
-                span,
-                format!("`##` cannot append {} to a name", quoted(&text)),
-            ));
+            bail!(span, "`##` cannot append {} to a name", quoted(&text));
         }
         Ok(text)
     }

@@ -2,14 +2,7 @@
 
 use std::rc::Rc;
 
-use super::messages::Footing;
-use super::state::Engine;
-use crate::diagnostic::{Fault, Result, counted};
-use crate::expr::{Binary, Op};
-use crate::parse::{Characters, as_real};
-use crate::source::Span;
-use crate::tape::Number;
-use crate::value::Value;
+use super::prelude::*;
 
 impl Engine<'_, '_> {
     #[inline]

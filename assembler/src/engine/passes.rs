@@ -3,13 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::messages::Footing;
-use super::state::{Engine, Walk};
+use super::prelude::*;
 use super::{Mode, sections};
-use crate::diagnostic::Fault;
-use crate::source::Span;
-use crate::symbols::Survivors;
-use crate::tape::{Replay, Verdict};
 
 /// For a source that counts passes: how many it may take until all values are known, and after that.
 const MOST_IN_STAGE_1: u32 = 256;

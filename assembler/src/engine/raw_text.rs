@@ -6,15 +6,8 @@
 
 use std::ops::Range;
 
-use super::messages::Footing;
-use super::state::Engine;
+use super::prelude::*;
 use crate::cpu::{Mismatch, NoCpu, Statement};
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, NameKind, Reference};
-use crate::parse::{Mention, Named};
-use crate::source::Span;
-use crate::symbols::Access;
-use crate::value::Value;
 
 /// The work of choosing an instruction, besides what the core counts. It bounds the memory that
 /// the core keeps for each.

@@ -1,10 +1,6 @@
 //! Reading for a syntax that has a [`Rewriter`](crate::parse::dialect::Rewriter).
 
-use super::messages::Footing;
-use super::state::Engine;
-use crate::expand::FrameKind;
-use crate::parse::{Role, Statement};
-use crate::source::Span;
+use super::prelude::*;
 
 /// The next statement of the top frame.
 struct Found {

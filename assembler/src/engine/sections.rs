@@ -1,14 +1,6 @@
 //! The statements that declare regions and sections.
 
-use super::state::Engine;
-use crate::diagnostic::{Fault, Result};
-use crate::expr::{Expr, Name, NameSpace};
-use crate::image::RegionKind;
-use crate::layout::{Move, Region, Section, Space, section_name};
-use crate::parse::{Block, RegionHead, SectionHead};
-use crate::symbols::{Access, Kind};
-use crate::tape::Number;
-use crate::value::Value;
+use super::prelude::*;
 
 /// No region is larger or starts higher, so that the sizes of all can be added up.
 const LARGEST: i64 = 1 << 32;
@@ -167,10 +159,7 @@ fn read_section(
         is_ram(section.region) == Some(true) || is_ram(section.run_region) == Some(false)
     }) {
         section.run_region = None;
-        return Err(Fault::new(
-            run.span,
-            "a section with `RUN` is in a stored region, and runs in a `RAM` one",
-        ));
+        bail!(run.span, "a section with `RUN` is in a stored region, and runs in a `RAM` one");
     }
     Ok([engine.optional_number(head.at)?, engine.optional_number(head.bank.or(head.size))?])
 }

@@ -5,22 +5,11 @@ use std::sync::Arc;
 use super::cache::Cache;
 use super::functions::Recursion;
 use super::includes::Includes;
-use super::messages::{Footing, Messages, Scene};
 use super::passes::Passes;
+use super::prelude::*;
 use super::references::References;
 use super::shapes::Shapes;
 use super::{Means, Mode};
-use crate::diagnostic::Budget;
-use crate::diagnostic::{Fault, Result, quoted};
-use crate::expand::{Blocks, Conditions, Frames};
-use crate::expr::Name;
-use crate::image::LineKind;
-use crate::layout::Start;
-use crate::parse::{Dialect, Parser, Reader, States};
-use crate::source::{Source, SourceId, Span};
-use crate::symbols::Symbols;
-use crate::tape::{Answers, Number, Tape};
-use crate::value::Value;
 use crate::{Detail, Options};
 
 pub(super) struct Engine<'a, 'f> {

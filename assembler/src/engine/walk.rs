@@ -2,16 +2,8 @@
 
 use super::cache::{BodyId, Encoded, Key};
 use super::instruction::Bytes;
-use super::messages::Footing;
+use super::prelude::*;
 use super::rewriting;
-use super::state::Engine;
-use crate::diagnostic::Result;
-use crate::expand::FrameKind;
-use crate::image::LineKind;
-use crate::layout::Space;
-use crate::parse::{Action, Parser, Role, Statement};
-use crate::source::Span;
-use crate::symbols::Extent;
 
 impl Engine<'_, '_> {
     pub fn read_sources(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Fault, Result};
+use crate::diagnostic::{Result, bail};
 use crate::parse::dialect::Classes;
 use crate::parse::{Fragment, Host, MacroCall, Parser, Reader, Template};
 use crate::source::Span;
@@ -91,8 +91,7 @@ impl TextRules {
             out.push_str(respelt.as_deref().unwrap_or(text));
             if out.len() > Value::LARGEST + length {
                 let limit = Value::LARGEST;
-                let message = format!("substitution adds more than the limit of {limit} bytes");
-                return Err(Fault::new(*place, message));
+                bail!(*place, "substitution adds more than the limit of {limit} bytes");
             }
         }
         let items = template.names.len() + template.fragments.len();

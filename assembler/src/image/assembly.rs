@@ -28,7 +28,7 @@ pub struct Assembly {
     pub start: Option<u64>,
     /// The used and the free space of each bank of each region, or else of the image.
     pub usage: Vec<Usage>,
-    /// The sections, in the order of their declarations.
+    /// The sections, in the order of their declarations. Empty below [`Detail::Symbols`](crate::Detail::Symbols).
     pub sections: Vec<Section>,
     /// The entry address, if a setting or the source gave one.
     pub entry: Option<u64>,

@@ -31,11 +31,14 @@ impl Bank {
                 || holes.first().is_some_and(|it| it.start <= at && at + size <= it.end))
             .then_some(at);
         }
-        holes.iter().find_map(|hole| {
-            budget.charge(1);
-            let start = hole.start.max(floor);
-            Some(start + (-start).rem_euclid(align)).filter(|it| it + size.max(1) <= hole.end)
-        })
+        let size = size.max(1);
+        let mut large = holes.iter().enumerate().filter(|it| it.1.end - it.1.start >= size);
+        let found = large.find_map(|(index, hole)| {
+            Some((index, aligned(hole.start.max(floor), align)))
+                .filter(|it| it.1 + size <= hole.end)
+        });
+        budget.charge(found.map_or(holes.len(), |it| it.0) / 4);
+        found.map(|it| it.1)
     }
 
     /// Takes these addresses, of which some may be taken already.
@@ -44,7 +47,10 @@ impl Bank {
             self.0.partition_point(|it| it.end <= taken.start),
             self.0.partition_point(|it| it.start < taken.end),
         );
-        if first < last && !taken.is_empty() {
+        if first + 1 == last && self.0[first].start == taken.start && taken.end < self.0[first].end
+        {
+            self.0[first].start = taken.end;
+        } else if first < last && !taken.is_empty() {
             budget.charge((self.0.len() - last) / 16);
             let rests = [self.0[first].start..taken.start, taken.end..self.0[last - 1].end];
             self.0.splice(first..last, rests.into_iter().filter(|it| !it.is_empty()));
@@ -53,9 +59,7 @@ impl Bank {
 
     /// The most that a hole at or above `floor` holds from a multiple of `align` on.
     pub fn largest(&self, Need { align, floor, .. }: Need) -> i64 {
-        let room = |hole: &Range<i64>| {
-            hole.end - (hole.start.max(floor) + (-hole.start.max(floor)).rem_euclid(align))
-        };
+        let room = |hole: &Range<i64>| hole.end - aligned(hole.start.max(floor), align);
         self.0.iter().map(room).fold(0, i64::max)
     }
 }
@@ -91,4 +95,9 @@ impl Holes {
         self.reached.insert((need.align, need.size), found.unwrap_or((self.banks.len(), 0)));
         found
     }
+}
+
+/// The first multiple at or above an address.
+fn aligned(address: i64, align: i64) -> i64 {
+    if align == 1 { address } else { address + (-address).rem_euclid(align) }
 }

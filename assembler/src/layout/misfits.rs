@@ -187,8 +187,9 @@ impl Wording<'_> {
     /// so may share addresses with anything.
     fn shared_ram(&self) -> Vec<Fault> {
         let region = |it: &Taken| &self.plan.regions[it.item.region];
-        let mut seen: Vec<Taken> = self.taken.clone();
-        seen.retain(|it| region(it).banks.is_none() && region(it).kind != RegionKind::Unmapped);
+        let is_always_seen =
+            |it: &Taken| region(it).banks.is_none() && region(it).kind != RegionKind::Unmapped;
+        let mut seen: Vec<Taken> = self.taken.iter().copied().filter(is_always_seen).collect();
         seen.sort_by_key(|it| it.spot.address);
         // For stored and for RAM regions, what reaches furthest so far.
         let (mut furthest, mut faults) = ([None::<Taken>; 2], Vec::new());

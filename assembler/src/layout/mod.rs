@@ -16,7 +16,7 @@ mod usage;
 pub(crate) use counter::{Layout, Piece, Run, Space, Start};
 pub(crate) use misfits::placement_faults;
 pub(crate) use moves::{Move, Origin};
-pub(crate) use placement::{ASIDE, Placement};
+pub(crate) use placement::{ASIDE, Base, Placement};
 pub(crate) use plan::{Plan, Region, Section};
 pub(crate) use segments::{Overlap, reservations, segments};
 pub(crate) use usage::{sections, usage};
@@ -25,5 +25,5 @@ use crate::expr::{Name, NameSpace, Names};
 
 /// The name of a section as messages and reports show it.
 pub(crate) fn section_name(name: Name, names: &Names) -> &str {
-    names.text(name).trim_start().trim_end_matches(NameSpace::Section.suffix())
+    names.text(name).strip_suffix(NameSpace::Section.suffix()).unwrap_or_default().trim_start()
 }

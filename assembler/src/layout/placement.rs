@@ -32,6 +32,25 @@ pub(crate) struct Placement {
     /// The room that pieces ask for, each with the index of its piece and what came of it.
     pub(super) claims: Vec<(usize, Item, Placed)>,
     pub(super) misfits: Vec<(usize, Misfit)>,
+    asked: Vec<Asks>,
+}
+
+/// All about a piece that a replay can change and that its place depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Asks {
+    at: Option<i64>,
+    bank: Option<i64>,
+    size: i64,
+    align: i64,
+    order: usize,
+    has_bytes: bool,
+}
+
+impl Piece {
+    fn asks(&self) -> Asks {
+        let Self { at, bank, size, align, order, has_bytes, .. } = *self;
+        Asks { at, bank, size, align, order, has_bytes }
+    }
 }
 
 /// Why a piece cannot lie where it says, whatever else there is.
@@ -51,6 +70,7 @@ impl Placement {
         if plan.regions.is_empty() {
             return placement;
         }
+        placement.asked = pieces.iter().map(Piece::asks).collect();
         let is_kept = |piece: &Piece| piece.section.is_none_or(|it| kept[it]);
         let mut order: Vec<usize> = (0..pieces.len()).filter(|&it| is_kept(&pieces[it])).collect();
         order.sort_by_key(|&it| pieces[it].order);
@@ -118,6 +138,11 @@ impl Placement {
             };
         }
         placement
+    }
+
+    /// Whether the pieces ask for what those did that it was made for, so that it holds for them too.
+    pub fn holds_for(&self, pieces: &[Piece]) -> bool {
+        self.regions.is_empty() || self.asked.iter().copied().eq(pieces.iter().map(Piece::asks))
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

@@ -20,6 +20,21 @@ const MOST_COLLISIONS: usize = 20_000;
 
 /// The written segments in order of load address, and what is wrong with them.
 pub(crate) fn segments(layout: &Layout, with_dropped: bool) -> (Vec<Segment>, Vec<Fault>) {
+    let is_stored =
+        |run: &&Run| run.is_written && run.size > 0 && (with_dropped || !run.is_dropped);
+    let mut runs: Vec<&Run> = layout.runs.iter().filter(is_stored).collect();
+    runs.sort_by_key(|it| it.load);
+    let segment = |run: &Run| Segment {
+        kind: run.kind,
+        load: run.load as u64,
+        run: run.run as u64,
+        size: run.size as u64,
+        bank: layout.bank_at(run.run, run),
+        bytes: layout.out.bytes[run.offset..][..run.size as usize * layout.unit_bytes].to_vec(),
+    };
+    if runs.windows(2).all(|it| it[0].load + it[0].size <= it[1].load) {
+        return (runs.into_iter().map(segment).collect(), Vec::new());
+    }
     let mut placed: BTreeMap<i64, Run> = BTreeMap::new();
     let mut faults = Vec::new();
     let part = |run: &Run, from: i64, to: i64| Run {
@@ -29,11 +44,7 @@ pub(crate) fn segments(layout: &Layout, with_dropped: bool) -> (Vec<Segment>, Ve
         offset: run.offset + (from - run.load) as usize * layout.unit_bytes,
         ..*run
     };
-    for run in layout
-        .runs
-        .iter()
-        .filter(|run| run.is_written && run.size > 0 && (with_dropped || !run.is_dropped))
-    {
+    for run in layout.runs.iter().filter(is_stored) {
         let end = run.load + run.size;
         let below = placed.range(..end).rev().map(|(_, earlier)| *earlier);
         let covered: Vec<Run> = below.take_while(|it| it.load + it.size > run.load).collect();
@@ -50,14 +61,6 @@ pub(crate) fn segments(layout: &Layout, with_dropped: bool) -> (Vec<Segment>, Ve
         }
         placed.insert(run.load, *run);
     }
-    let segment = |run: &Run| Segment {
-        kind: run.kind,
-        load: run.load as u64,
-        run: run.run as u64,
-        size: run.size as u64,
-        bank: layout.bank_at(run.run, run),
-        bytes: layout.out.bytes[run.offset..][..run.size as usize * layout.unit_bytes].to_vec(),
-    };
     (placed.values().map(segment).collect(), faults)
 }
 

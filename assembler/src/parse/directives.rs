@@ -2,7 +2,7 @@
 
 use super::dialect::{Directive, Naming};
 use super::{Action, Block, Body, DataSize, Definition, Parser, Role, Stop, Strings};
-use crate::diagnostic::{Fault, Result, Severity};
+use crate::diagnostic::{Fault, Result, Severity, bail};
 use crate::expr::List;
 use crate::expr::{Expr, Op, Unary, Usage};
 use crate::layout::Origin;
@@ -202,10 +202,10 @@ impl Parser<'_> {
             let (key, span) = (self.reader.key(word.name), self.span_from(word.at));
             let names = &self.reader.code.names[first..];
             if names.contains(&key) {
-                return Err(Fault::new(span, format!("`{}` is listed twice", self.slice(span))));
+                bail!(span, "`{}` is listed twice", self.slice(span));
             }
             if names.len() == usize::from(u8::MAX) {
-                return Err(Fault::new(span, format!("a list of names is limited to {}", u8::MAX)));
+                bail!(span, "a list of names is limited to {}", u8::MAX);
             }
             after(self, List::new(first, self.reader.code.names.len()))?;
             self.reader.code.names.push(key);

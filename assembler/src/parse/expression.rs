@@ -3,7 +3,7 @@
 use super::Parser;
 use super::dialect::Classes;
 use super::parser::Word;
-use crate::diagnostic::{Fault, Result, counted};
+use crate::diagnostic::{Fault, Result, bail, counted};
 use crate::expr::{Binary, Expr, NameKind, Op, Reference, System, Unary, Usage};
 
 /// How deep brackets and prefix operators may nest.
@@ -214,8 +214,10 @@ impl Parser<'_> {
     /// Runs `read` one level deeper.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == DEEPEST {
-            let message = format!("the expression nests deeper than the limit of {DEEPEST}");
-            return Err(Fault::new(self.span(self.at, self.at + 1), message));
+            bail!(
+                self.span(self.at, self.at + 1),
+                "the expression nests deeper than the limit of {DEEPEST}"
+            );
         }
         self.depth += 1;
         let result = read(self);
@@ -396,8 +398,7 @@ impl Parser<'_> {
                 u8::MAX => format!("at least {}", counted(least, "argument")),
                 _ => format!("{least} to {most} arguments"),
             };
-            let message = format!("`{name}` takes {wanted}, but is given {count}");
-            return Err(Fault::new(self.span_from(start), message));
+            bail!(self.span_from(start), "`{name}` takes {wanted}, but is given {count}");
         }
         Ok(count)
     }

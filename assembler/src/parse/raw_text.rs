@@ -3,7 +3,7 @@
 use super::dialect::Classes;
 use super::{Action, Argument, Parser};
 use crate::cpu::Mismatch;
-use crate::diagnostic::{Fault, Result};
+use crate::diagnostic::{Fault, Result, bail};
 use crate::expr::{Expr, List, NameKind, Op, Reference, Usage};
 use crate::source::{Source, Span};
 
@@ -66,8 +66,11 @@ impl Parser<'_> {
                 b'(' | b'[' | b'{' => depth += 1,
                 b')' | b']' | b'}' => depth = depth.saturating_sub(1),
                 _ if self.at_end() => {
-                    let message = format!("this `{}` is never closed", self.text[start] as char);
-                    return Err(Fault::new(self.span(start, start + 1), message));
+                    bail!(
+                        self.span(start, start + 1),
+                        "this `{}` is never closed",
+                        self.text[start] as char
+                    );
                 }
                 _ => {}
             }

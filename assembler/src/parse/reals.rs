@@ -1,7 +1,7 @@
 //! Real numbers in the source: their notation, and functions of them.
 
 use super::{Dialect, Host, Parser, Reader, Reals};
-use crate::diagnostic::{Fault, Result};
+use crate::diagnostic::{Fault, Result, bail};
 use crate::expr::Binary;
 use crate::source::Span;
 use crate::value::Value;
@@ -41,10 +41,7 @@ impl Reader {
             Reals::Cut => real,
             Reals::Rounded => (real + 0.5).floor(),
             _ => {
-                return Err(Fault::new(
-                    span,
-                    format!("expected an integer, found the real number {real:?}"),
-                ));
+                bail!(span, "expected an integer, found the real number {real:?}");
             }
         };
         let too_large = || Fault::new(span, format!("{whole:e} does not fit in 64 bits"));

@@ -1,7 +1,7 @@
 //! Data items that repeat or only reserve: `3 dup (1, 2)`, `[3]0` and `?`.
 
 use super::{Action, DataSize, Parser, Strings};
-use crate::diagnostic::{Fault, Result};
+use crate::diagnostic::{Result, bail};
 use crate::expr::{Binary, List, Op};
 
 /// Whether the items are all `?`, once the first has been seen. Their ops then count them.
@@ -49,8 +49,7 @@ fn repeated_item(parser: &mut Parser, are_reserved: &mut AreReserved) -> Result<
         return parser.nested(|parser| repeated_items(parser, are_reserved));
     }
     if *are_reserved.get_or_insert(is_reserved) != is_reserved {
-        let message = "`?` and values cannot be mixed in one statement";
-        return Err(Fault::new(parser.span_from(start), message));
+        bail!(parser.span_from(start), "`?` and values cannot be mixed in one statement");
     }
     Ok(())
 }

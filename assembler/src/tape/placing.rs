@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::cells::{Cell, Formula};
 use super::{Number, StepKind, Tape};
 use crate::diagnostic::Fault;
-use crate::layout::{Placement, Plan, Region, Section};
+use crate::layout::{Base, Placement, Plan, Region, Run, Section, Space};
 use crate::source::Span;
 
 /// Whose use of a number it is.
@@ -32,6 +32,8 @@ pub(super) struct Placing {
     pub plan: Plan,
     /// What the next pass starts from.
     pub next: Rc<Placement>,
+    /// Whether that was made from this walk's regions and sections.
+    is_own: bool,
     pub user: User,
     /// The numbers that were used other than by a step.
     uses: Vec<(User, Cell)>,
@@ -193,6 +195,9 @@ impl Tape {
     /// Places the pieces of the pass that has ended, and says whether any has moved.
     pub(super) fn place(&mut self) -> bool {
         let (placing, used) = (&mut self.placing, &mut self.layout.placement);
+        if std::mem::replace(&mut placing.is_own, true) && used.holds_for(&self.layout.pieces) {
+            return false;
+        }
         placing.next = Rc::new(Placement::new(
             &placing.plan,
             &self.layout.pieces,
@@ -205,6 +210,31 @@ impl Tape {
             // Only the new one has the sizes of this pass, for messages and reports.
             *used = placing.next.clone();
         }
+        if has_moved && !self.queries.are_about_ranges() {
+            self.move_labels();
+        }
         has_moved
+    }
+
+    /// Where a piece will lie in the next pass, if it is in a region.
+    pub(super) fn next_base(&self, piece: usize) -> Option<Base> {
+        *self.placing.next.bases.get(piece)?
+    }
+
+    /// Gives addresses the values that they will have in the next pass, which saves one.
+    fn move_labels(&mut self) {
+        let distance = |run: &Run| {
+            let (piece, base) = (
+                &self.layout.pieces[run.piece as usize],
+                (*self.placing.next.bases.get(run.piece as usize)?)?,
+            );
+            (run.space != Space::Offsets && run.run - piece.start == run.load - piece.load)
+                .then_some(base.run - piece.start)
+        };
+        for slot in &mut self.slots {
+            if let Formula::Address(run) = slot.formula {
+                slot.value += self.layout.runs.get(run as usize).and_then(distance).unwrap_or(0);
+            }
+        }
     }
 }

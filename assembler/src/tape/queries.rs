@@ -61,6 +61,13 @@ impl Queries {
         self.asked[index as usize].arguments
     }
 
+    /// Whether any is about the bytes between labels, which must then be those of the same pass.
+    pub fn are_about_ranges(&self) -> bool {
+        self.asked
+            .iter()
+            .any(|it| !matches!(it.query, Query::Bank | Query::Start | Query::Size | Query::Stored))
+    }
+
     /// Finding a checksum that covers itself needs the offsets of a walk.
     pub fn need_walks(&self) -> bool {
         self.asked.iter().any(|it| {
@@ -102,7 +109,12 @@ impl Tape {
         let result = is_known.then(|| match query {
             Query::Bank => self
                 .run_of(arguments[0])
-                .map(|run| self.layout.bank_at(self.slot(arguments[0]).value, &run).into())
+                .map(|run| {
+                    self.next_base(run.piece as usize)
+                        .and_then(|it| it.bank)
+                        .unwrap_or_else(|| self.layout.bank_at(self.slot(arguments[0]).value, &run))
+                        .into()
+                })
                 .ok_or("this is not a label".into()),
             Query::MinCycles | Query::MaxCycles => {
                 self.load_range(arguments).and_then(|it| self.cycles(query, it))
@@ -127,13 +139,13 @@ impl Tape {
     fn about_section(&self, query: Query, section: i64) -> Result<i64, String> {
         let &index =
             self.layout.section_pieces.get(section as usize).ok_or("there is no such section")?;
-        let (piece, base) = (&self.layout.pieces[index], self.layout.base(index));
+        let (piece, base) = (&self.layout.pieces[index], self.next_base(index));
         match query {
             Query::Size if !self.placing.is_kept(section as usize) => Ok(0),
             Query::Size => Ok(piece.size),
             Query::Stored if piece.is_ram => Err("a RAM section is not stored".into()),
             Query::Stored => Ok(base.map_or(piece.start, |it| it.stored)),
-            _ => Ok(piece.start),
+            _ => Ok(base.map_or(piece.start, |it| it.run)),
         }
     }
 
@@ -145,8 +157,9 @@ impl Tape {
     /// The run of the label that a cell holds, with or without an offset. The distance between two
     /// labels is an offset.
     pub(super) fn run_of(&self, cell: Cell) -> Option<Run> {
-        let (mut terms, mut first, mut labels) = (vec![(cell, 1)], None, 0i64);
-        while let Some((cell, sign)) = terms.pop() {
+        let (mut terms, mut first, mut labels) = (Vec::new(), None, 0i64);
+        let mut next = Some((cell, 1));
+        while let Some((cell, sign)) = next.take().or_else(|| terms.pop()) {
             self.afford(2)?;
             match self.slot(cell).formula {
                 Formula::Address(run) => {
@@ -154,7 +167,7 @@ impl Tape {
                     first = first.or((sign > 0).then_some(run)).filter(|_| labels > 0);
                 }
                 Formula::LoadAddress => return None,
-                Formula::Ahead(of) => terms.push((of, sign)),
+                Formula::Ahead(of) => next = Some((of, sign)),
                 Formula::Binary(Binary::Add, left, right) => {
                     terms.extend([(right, sign), (left, sign)])
                 }

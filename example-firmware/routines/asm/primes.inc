@@ -1,4 +1,4 @@
-; The Z80 program. The machine supplies `clear_screen` and `put_char`, which shows the ASCII
+; The Z80 program. The machine supplies the region `ram`, `clear_screen` and `put_char`, which shows the ASCII
 ; character in A and keeps BC, DE and HL.
 
 per_row equ 10
@@ -44,5 +44,7 @@ heading: title
 
         include "print.inc"
 
-; The sieve takes the first whole page after the program.
-sieve   equ ($ + 255) & $ff00
+; The sieve takes a whole page, so that L is its index.
+        section sieve in ram, align 256
+sieve:  ds limit
+        endsection

@@ -34,5 +34,7 @@ next_row proc
         ret
         endp
 
-row_start: dw 0
-cursor: dw 0
+        section cursor in ram
+row_start: ds 2
+cursor: ds 2
+        endsection

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::format::format;
-use crate::extension::{Builtin, Fault, Host, Result, Span, Value};
+use crate::extension::*;
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
@@ -50,7 +50,7 @@ fn join(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let mut items = Vec::new();
     for argument in arguments {
         let Value::Array(array) = argument else {
-            return Err(Fault::new(span, format!("expected an array, found {}", argument.kind())));
+            bail!(span, "expected an array, found {}", argument.kind());
         };
         host.charge(array.items.len() * 16)?;
         items.extend_from_slice(&array.items);

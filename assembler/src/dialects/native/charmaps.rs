@@ -1,12 +1,8 @@
 //! `CHARMAP` and `SETMAP`: tables from characters to bytes.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use crate::extension::{
-    Charmap, Definition, Diagnostic, Encoder, Expr, Fault, Given, Host, Missing, Result, Span,
-    Value, quoted,
-};
+use crate::extension::*;
 
 const FORM: &str = r#"a charmap is one JSON object from single characters to arrays of bytes: {"A": [1], "B": [2, 3]}"#;
 
@@ -30,10 +26,10 @@ fn read(host: &mut dyn Host, source: Expr, missing: Option<Expr>) -> Result<Valu
         Some(byte @ 0..=0xFF) => Missing::Bytes(vec![byte as u8]),
         Some(word @ 0x100..=0xFFFF) => Missing::Bytes((word as u16).to_be_bytes().into()),
         Some(other) => {
-            let message = format!(
+            bail!(
+                missing.map_or(span, |it| it.span),
                 "the default is {other}, but must be 0 to 65535, `$CMAP_ERR` or `$CMAP_THRU`"
             );
-            return Err(Fault::new(missing.map_or(span, |it| it.span), message));
         }
     };
     let text = text.as_str(span)?;
@@ -69,13 +65,10 @@ pub fn set(host: &mut dyn Host, given: Given) -> Result<()> {
         _ if values.iter().any(|it| it.is_unknown(host.tape())) => return Ok(()),
         (Value::Charmap(charmap), Value::Array(array)) => (charmap, array),
         (Value::Charmap(_), other) => {
-            return Err(Fault::new(
-                bytes,
-                format!("expected an array of bytes, found {}", other.kind()),
-            ));
+            bail!(bytes, "expected an array of bytes, found {}", other.kind());
         }
         (other, _) => {
-            return Err(Fault::new(map, format!("expected a charmap, found {}", other.kind())));
+            bail!(map, "expected a charmap, found {}", other.kind());
         }
     };
     let key = one_character(values[1].as_str(character)?, character)?;

@@ -1,6 +1,6 @@
 //! `$FMT`, which follows Go's `Sprintf`.
 
-use crate::extension::{Fault, Host, Result, Span, Value, counted};
+use crate::extension::*;
 
 /// What stands between a `%` and its verb.
 struct Layout<'a> {

@@ -1,6 +1,6 @@
 //! An instruction must never turn into a label, and so into no bytes.
 
-use crate::extension::{Fault, Operation, Parser, quoted};
+use crate::extension::*;
 
 /// Those of all CPUs in use, once they have been listed.
 #[derive(Default)]

@@ -18,7 +18,9 @@ pub fn defined(parser: &mut Parser) -> Result<Expr> {
 }
 
 fn name_for(parser: &mut Parser, space: NameSpace, usage: Usage) -> Result<Expr> {
-    let word = parser.expect_word(&format!("the name of a{}", space.suffix()))?;
+    let what =
+        if space == NameSpace::Region { "the name of a region" } else { "the name of a section" };
+    let word = parser.expect_word(what)?;
     let name = parser.name_from(word, usage)?;
     // Regions belong to no module.
     if let (

@@ -1,6 +1,6 @@
 //! Strings, arrays and registers as values of their own.
 
-use crate::extension::{Binary, Fault, Host, Op, Parser, Result, Span, Value};
+use crate::extension::*;
 
 /// Emits the array or the string that is next, with any strings that it is joined to.
 pub fn emit_literal(parser: &mut Parser) -> Result<()> {
