@@ -215,3 +215,18 @@ fn every_jump_of_a_table_is_one_of_its_mnemonics() {
         assert!(!jumps.is_empty() && unknown.is_empty(), "{name}: {unknown:?}");
     }
 }
+
+#[test]
+fn a_label_in_a_module_ends_the_label_before_it() {
+    let source = "top: nop\n module m\nf proc\n nop\n.x: nop\n endp\ng: ret\n endmodule";
+    let assembly = romsmith::assemble_text(source, &Options::for_cpu("z80")).into_result().unwrap();
+    let sizes: Vec<_> = assembly.symbols.iter().map(|it| (&*it.name, it.size)).collect();
+    assert_eq!(sizes, [("TOP", 1), ("M.F", 2), ("M.F.X", 1), ("M.G", 1)]);
+}
+
+#[test]
+fn a_label_before_an_origin_does_not_name_the_space_after_it() {
+    let source = " nop\nlast:\n org $4000, rel\n ds 16\n nop";
+    let assembly = romsmith::assemble_text(source, &Options::for_cpu("z80")).into_result().unwrap();
+    assert_eq!(assembly.usage.iter().map(|it| it.used).sum::<u64>(), 2);
+}

@@ -107,11 +107,14 @@ impl Engine<'_, '_> {
 
             Action::Define { kind, value } => {
                 self.symbols.begin_definition();
+                let decisions = self.walk.tape.decisions();
                 // A name whose value is wrong is still defined, so that its uses add no further errors.
-                let value = crate::parse::Host::evaluate(self, value).unwrap_or_else(|fault| {
+                let mut value = crate::parse::Host::evaluate(self, value).unwrap_or_else(|fault| {
                     self.fail(fault, self.walk.tape.decisions() > 0);
                     Value::UNKNOWN
                 });
+                let number = if let Value::Number(it) = &mut value { Some(it) } else { None };
+                self.walk.tape.pass_on_decisions(decisions, number);
                 self.define_value(label, kind, value)
             }
             Action::Discard(value) => self.value(value).map(drop),
@@ -225,7 +228,8 @@ impl Engine<'_, '_> {
     }
 
     fn set_entry(&mut self, address: Option<Expr>, stop: Stop) -> Result<()> {
-        let is_outermost = self.walk.is_top_level() && self.walk.conditions.depth() == 0;
+        let is_outermost = self.walk.is_top_level()
+            && self.walk.blocks.depth() + self.walk.conditions.depth() == 0;
         self.walk.is_stopped |= stop == Stop::Anywhere || stop == Stop::AtTopLevel && is_outermost;
         if let Some(address) = address {
             self.walk.entry = Some((self.number(address)?, address.span));

@@ -112,7 +112,7 @@ impl Walk {
     /// Whether the statement is in no block or expansion, and in no conditional of its file.
     pub fn is_top_level(&self) -> bool {
         self.frames.outermost_call().is_none()
-            && self.blocks.depth() == 0
+            && self.blocks.are_only_groups()
             && self.conditions.depth() == self.frames.current().before.conditions
     }
 

@@ -57,6 +57,11 @@ impl Blocks {
         self.open.len()
     }
 
+    /// Whether no block is open but sections and modules.
+    pub fn are_only_groups(&self) -> bool {
+        self.open.iter().rev().all(|it| matches!(it.block, Block::Section | Block::Module))
+    }
+
     pub fn begin(&mut self, block: OpenBlock) {
         self.open.push(block);
     }

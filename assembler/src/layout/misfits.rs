@@ -79,7 +79,11 @@ impl Wording<'_> {
                     format!("{what} lies in no stored region{bank}"),
                 );
                 let stored = self.plan.regions.iter().filter(|it| it.kind == RegionKind::Stored);
-                stored.take(8).fold(fault, |fault, it| fault.note(extent(it)))
+                let is_around = |it: &&Region| it.is_ram() && (it.start..it.end()).contains(&at);
+                let help = self.plan.regions.iter().find(is_around).map(|it| {
+                    format!("for variables, write `SECTION name IN {}, AT ${at:04X}`", it.name)
+                });
+                stored.take(8).fold(fault, |fault, it| fault.note(extent(it))).maybe_help(help)
             }
             Misfit::Outside(number) => {
                 let region = &self.plan.regions[number];

@@ -296,6 +296,12 @@ impl Layout {
         (piece.start - address).rem_euclid(to)
     }
 
+    /// An empty run at the start of a section that has ended.
+    pub fn start_of_section(&self, section: usize) -> Option<Run> {
+        let piece = &self.pieces[*self.section_pieces.get(section)?];
+        Some(Run { run: piece.start, load: piece.load, size: 0, ..piece.cursor? })
+    }
+
     /// Sets the current run aside, to go on with it after a [`Move::Leave`].
     fn enter(&mut self) {
         self.leave_run();

@@ -89,9 +89,15 @@ impl Placement {
                 Err(misfit) => placement.misfits.push((index, misfit)),
             }
         }
-        items
-            .iter_mut()
-            .for_each(|item| item.with = item.with.and_then(|it| *item_of_section.get(it)?));
+        for (index, item) in items.iter_mut().enumerate() {
+            // The first item that asks for a dropped section's bank takes that section's part.
+            while let Some(section) = item.with
+                && let Some(missing @ None) = item_of_section.get_mut(section)
+            {
+                (*missing, item.with) = (Some(index), plan.sections[section].with);
+            }
+            item.with = item.with.and_then(|it| *item_of_section.get(it)?);
+        }
         let placed = place(&items, &plan.regions, budget);
         placement.claims = owners
             .into_iter()
@@ -162,10 +168,11 @@ fn wishes(piece: &Piece, plan: &Plan) -> Result<[Option<Item>; 2], Misfit> {
     let (Piece { size, align, at, has_bytes, .. }, with) = (*piece, section.and_then(|it| it.with));
     let given = section.and_then(|it| it.region).filter(|&it| it < regions.len());
     let first = |wanted: &dyn Fn(&Region) -> bool| regions.iter().position(wanted);
-    let holder = |kind, at| {
+    let holder = |kind, at: i64| {
+        let last = if kind == RegionKind::Ram { at + (size - 1).max(0) } else { at };
         first(&|it| {
             it.kind == kind
-                && (it.start..it.end()).contains(&at)
+                && (it.start <= last && at < it.end())
                 && piece.bank.is_none_or(|bank| it.has_bank(bank))
         })
     };
@@ -194,7 +201,7 @@ fn wishes(piece: &Piece, plan: &Plan) -> Result<[Option<Item>; 2], Misfit> {
     let run_region = section.and_then(|it| it.run_region).filter(|&it| it < regions.len());
     let home = run_region.unwrap_or(region);
     if at.is_some_and(|at| at < regions[home].start || at + size > regions[home].end())
-        && (given.is_some() || has_bytes)
+        && (given.is_some() || has_bytes || regions[home].is_ram())
     {
         return Err(Misfit::Outside(home));
     } else if at.zip(section).is_some_and(|(at, section)| at % section.align != 0) {

@@ -54,16 +54,21 @@ impl Parser<'_> {
         let mut chain = Chain { indexes: [0; LONGEST_CHAIN], count: 0 };
         self.emit_operators(0, &mut chain)?;
         self.end_chain(&mut chain);
-        // Where it is a letter of names, the operator has a blank after it.
-        let starts_name =
-            self.is(b'?', Classes::NAME_START) && !self.is(self.peek_at(1), Classes::BLANK);
-        if self.dialect.short_circuits && !starts_name && self.eat_token("?") {
+        if self.sees_choice() {
+            self.advance(1);
             self.emit_choice(&mut Self::emit_expression, &mut |parser| {
                 parser.expect(b':')?;
                 parser.emit_expression()
             })?;
         }
         Ok(())
+    }
+
+    /// Whether the `?` of `c ? a : b` is next. Where it is a letter of names, it has a blank after it.
+    pub fn sees_choice(&self) -> bool {
+        self.dialect.short_circuits
+            && self.peek() == b'?'
+            && (!self.is(b'?', Classes::NAME_START) || self.is(self.peek_at(1), Classes::BLANK))
     }
 
     #[inline]

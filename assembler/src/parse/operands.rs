@@ -298,7 +298,9 @@ impl Parser<'_> {
         self.push(Part::Fixed(marks[1] as u16));
         let holds_value = matches!(self.reader.code.parts[parts..], [_, Part::Value(_), _]);
         let goes_on = !self.at_operand_end()
-            && (self.binary_operator().is_some() && !self.sees_postfix() || self.peek() == b'(');
+            && (self.binary_operator().is_some() && !self.sees_postfix()
+                || self.peek() == b'('
+                || self.sees_choice());
         if opener == b'('
             && (goes_on || holds_value && self.dialect.loose_parentheses && !self.choose())
         {

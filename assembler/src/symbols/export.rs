@@ -1,5 +1,7 @@
 //! The symbols of the finished assembly, each with its segment and its size.
 
+use std::collections::HashSet;
+
 use super::{Kind, Symbols};
 use crate::expr::Names;
 use crate::image::{Segment, Symbol, SymbolKind};
@@ -13,6 +15,7 @@ struct Label {
     stretch: usize,
     stretch_end: i64,
     procedure_end: Option<i64>,
+    is_local: bool,
     /// Its index among the exported symbols.
     index: usize,
 }
@@ -39,6 +42,8 @@ impl Symbols {
         spell: fn(&str) -> String,
     ) -> Vec<Symbol> {
         let layout = tape.layout();
+        let modules: HashSet<&str> =
+            self.now.scopes.module_prefixes().iter().map(|&it| names.text(it)).collect();
         let (mut symbols, mut labels) = (Vec::with_capacity(self.now.defined.len()), Vec::new());
         for defined in self.now.defined.iter().filter(|it| !names.is_hidden(it.name)) {
             let symbol = &self.table[defined.name.0 as usize];
@@ -73,7 +78,15 @@ impl Symbols {
                 };
                 let procedure_end =
                     self.now.procedures.get(&defined.name).and_then(|&it| tape.value(it));
-                labels.push(Label { stretch, stretch_end, procedure_end, index: symbols.len() });
+                let text = names.text(defined.name);
+                let is_local = text.rfind('.').is_some_and(|it| !modules.contains(&text[..=it]));
+                labels.push(Label {
+                    stretch,
+                    stretch_end,
+                    procedure_end,
+                    is_local,
+                    index: symbols.len(),
+                });
             }
             let (name, span) = (spell(names.text(defined.name)), defined.site.span);
             symbols.push(Symbol { name, value, kind, segment, bank, size: 0, span });
@@ -90,13 +103,12 @@ fn measure(labels: &mut [Label], symbols: &mut [Symbol]) {
     for stretch in labels.chunk_by(|one, other| one.stretch == other.stretch) {
         let (mut any, mut global) = (Following::NONE, Following::NONE);
         for label in stretch.iter().rev() {
-            let Symbol { name, value, size, .. } = &mut symbols[label.index];
-            let is_local = name.contains('.');
-            let next = if is_local { any } else { global }.above(*value);
+            let Symbol { value, size, .. } = &mut symbols[label.index];
+            let next = if label.is_local { any } else { global }.above(*value);
             *size =
                 (label.procedure_end.unwrap_or(label.stretch_end.min(next)) - *value).max(0) as u64;
             any = Following(*value, any.above(*value));
-            if !is_local {
+            if !label.is_local {
                 global = Following(*value, global.above(*value));
             }
         }

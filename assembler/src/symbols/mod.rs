@@ -253,6 +253,7 @@ impl Symbols {
 
     /// Notes that the address is set anew, so that nothing more follows the latest labels.
     pub fn part_from_labels(&mut self) {
+        self.now.has_label = false;
         if std::mem::take(&mut self.now.has_data) {
             self.now.unfollowed = self.now.defined.len();
         }

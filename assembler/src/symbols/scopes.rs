@@ -47,6 +47,7 @@ pub(crate) struct Scopes {
     all: Vec<Scope>,
     nested: ScopeId,
     module: ScopeId,
+    module_prefixes: Vec<Name>,
     /// Whether a plain name can be anything but global here.
     has_plain_names: bool,
     listed: HashSet<(ScopeId, Name)>,
@@ -87,7 +88,13 @@ impl Scopes {
 
     /// Makes a module in which a search goes on to `parent`.
     pub fn add_module(&mut self, parent: ScopeId, prefix: Name) -> ScopeId {
+        self.module_prefixes.push(prefix);
         self.add(parent, prefix, Holds::Names)
+    }
+
+    /// What the full names in each module start with.
+    pub fn module_prefixes(&self) -> &[Name] {
+        &self.module_prefixes
     }
 
     #[inline(always)]

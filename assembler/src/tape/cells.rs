@@ -77,6 +77,8 @@ pub(super) enum Formula {
     Query(u32),
     Unary(Unary, Cell),
     Binary(Binary, Cell, Cell),
+    /// The first cell, which came of a decision about the second.
+    Decided(Cell, Cell),
 }
 
 /// How a pass left the numbers that it read ahead.
@@ -226,6 +228,10 @@ impl Tape {
                 let result = self.arithmetic.binary(op, left.value, right.value);
                 (result, left.known && right.known, op.mark(left.mark, right.mark))
             }
+            Formula::Decided(of, _) => {
+                let of = &slots[of.0 as usize];
+                (Ok(of.value), of.known, of.mark)
+            }
             _ => return true,
         };
         let slot = &mut slots[index];
@@ -239,7 +245,7 @@ impl Tape {
         match self.slot(cell).formula {
             Formula::Fixed | Formula::Address(_) | Formula::LoadAddress => [Cell::NONE; 2],
             Formula::Ahead(of) | Formula::Unary(_, of) => [of, Cell::NONE],
-            Formula::Binary(_, left, right) => [left, right],
+            Formula::Binary(_, left, right) | Formula::Decided(left, right) => [left, right],
             Formula::Query(index) => self.queries.arguments(index),
         }
     }

@@ -97,6 +97,25 @@ impl Tape {
         self.placing.uses.push((User::Program, number.cell));
     }
 
+    /// Whoever uses a definition in an optional section also uses what its value was decided by.
+    /// That is the decisions from `first` on. Only a `number` can carry them; for any other value
+    /// they count as used.
+    pub fn pass_on_decisions(&mut self, first: usize, mut number: Option<&mut Number>) {
+        if !matches!(self.placing.user, User::Section(it) if self.plan().sections[it].is_optional) {
+            return;
+        }
+        for index in first..self.guards.len() {
+            let decided_by = self.guards[index].0;
+            match number.as_deref_mut() {
+                Some(number) => {
+                    let formula = Formula::Decided(self.cell_of(*number), decided_by);
+                    *number = self.add(*number, formula);
+                }
+                None => self.placing.uses.push((User::Program, decided_by)),
+            }
+        }
+    }
+
     /// Runs something for a report, whose use of numbers keeps no section.
     pub fn for_report<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let user = std::mem::replace(&mut self.placing.user, User::Nobody);
@@ -177,12 +196,8 @@ impl Tape {
                 continue;
             }
             pending.extend(self.inputs(cell));
-            if let Formula::Address(run) = self.slot(cell).formula
-                && let Some(section) = self
-                    .layout
-                    .runs
-                    .get(run as usize)
-                    .and_then(|it| self.layout.pieces[it.piece as usize].section)
+            if let Some(section) =
+                self.run_at(cell).and_then(|it| self.layout.pieces[it.piece as usize].section)
             {
                 kept[section] = true;
                 pending.append(&mut waiting[section]);

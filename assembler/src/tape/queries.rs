@@ -111,7 +111,7 @@ impl Tape {
                 .run_of(arguments[0])
                 .map(|run| {
                     self.next_base(run.piece as usize)
-                        .and_then(|it| it.bank)
+                        .and_then(|it| it.bank.or(it.home.map(|it| it.1).filter(|&it| it > 0)))
                         .unwrap_or_else(|| self.layout.bank_at(self.slot(arguments[0]).value, &run))
                         .into()
                 })
@@ -161,13 +161,13 @@ impl Tape {
         let mut next = Some((cell, 1));
         while let Some((cell, sign)) = next.take().or_else(|| terms.pop()) {
             self.afford(2)?;
+            if let Some(run) = self.run_at(cell) {
+                labels += sign;
+                first = first.or((sign > 0).then_some(run)).filter(|_| labels > 0);
+            }
             match self.slot(cell).formula {
-                Formula::Address(run) => {
-                    labels += sign;
-                    first = first.or((sign > 0).then_some(run)).filter(|_| labels > 0);
-                }
                 Formula::LoadAddress => return None,
-                Formula::Ahead(of) => next = Some((of, sign)),
+                Formula::Ahead(of) | Formula::Decided(of, _) => next = Some((of, sign)),
                 Formula::Binary(Binary::Add, left, right) => {
                     terms.extend([(right, sign), (left, sign)])
                 }
@@ -177,7 +177,25 @@ impl Tape {
                 _ => {}
             }
         }
-        self.layout.runs.get(first.filter(|_| labels == 1)? as usize).copied()
+        first.filter(|_| labels == 1)
+    }
+
+    /// The run that a cell is an address in: that of a label, or the start of a section.
+    pub(super) fn run_at(&self, cell: Cell) -> Option<Run> {
+        let Asked { query, arguments, .. } = match self.slot(cell).formula {
+            Formula::Address(run) => return self.layout.runs.get(run as usize).copied(),
+            Formula::Query(index) => &self.queries.asked[index as usize],
+            _ => return None,
+        };
+        // The section may be declared further down, and its index not have been read yet.
+        let section = match self.slot(arguments[0]).formula {
+            Formula::Ahead(of) => of,
+            _ => arguments[0],
+        };
+        let section = Some(self.slot(section))
+            .filter(|it| it.known && matches!(query, Query::Start | Query::Stored))?;
+        let run = self.layout.start_of_section(section.value as usize)?;
+        Some(Run { run: self.slot(cell).value, ..run })
     }
 
     /// Labels stand for where they are stored, and plain numbers are load addresses.

@@ -56,7 +56,7 @@ pub const DIRECTIVES: &[(&str, Directive)] = &[
     ("check256", Directive::new(|p| p.expression().map(Action::CheckPage))),
     ("assert", ASSERT), ("error", ERROR), ("warn", WARNING), ("info", INFO),
     ("list", Directive::new(|p| p.expression().map(Action::List))),
-    ("export", Directive::new(|p| p.list(|it| it.name(Usage::DefinedAbove)).map(Action::Export))),
+    ("export", Directive::new(|p| p.list(|it| it.name(Usage::Value)).map(Action::Export))),
 ];
 
 pub fn odd_statement(parser: &mut Parser) -> Option<&'static Directive> {

@@ -8,7 +8,7 @@ one:    ret
 one_end:
 
         org $4000, rel
-        ds $4010-$
+        ds $10
 two:    db 1,2,3,4
         ds $8000-$
 
