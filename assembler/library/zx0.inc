@@ -4,11 +4,11 @@
 ; copy it means literals. A 1 bit always means a copy from a new offset. A number starts as 1 and
 ; gains a binary digit after each 0 bit, until a 1 bit ends it.
 ;
-; The unread bits of a byte are followed by a 1, so the byte is used up when a shift leaves zero.
-; Bits come in pairs, and that can only happen at the bit that could end a number.
+; A new offset is a number with inverted digits, which counts blocks of 128 bytes, and then a byte.
+; That byte's lowest bit is the first of the length. 256 blocks end the stream.
 ;
-; Offsets are kept negative. The digits of an offset's high part are stored inverted, so reading
-; them onto $FE gives its complement. The high part 256 ends the stream.
+; The routines keep the gap, which is the offset less one. The unread bits of a byte are followed
+; by a 1, so the byte is used up when a shift leaves zero.
 
         ifndef zx0.unpack
         module zx0
@@ -16,19 +16,20 @@
         if $iscpu("6502")
           if $defined(region zp)
             section variables in zp, optional
-variables:  ds 9
+variables:  ds 11
             endsection
           elif $defined(zx0_variables)
 variables   equ zx0_variables
           else
-            error "the decompressor needs 9 bytes of the zero page: declare the region `zp`, or define `zx0_variables` as their address"
+            error "the decompressor needs 11 bytes of the zero page: declare the region `zp`, or define `zx0_variables` as their address"
 variables   equ 0
           endif
 source  equ variables
 target  equ variables+2
 from    equ variables+4
-offset  equ variables+6
-bits    equ variables+8
+gap     equ variables+6
+count   equ variables+8
+bits    equ variables+10
         endif
 
         if $defined(region code)
@@ -39,87 +40,94 @@ bits    equ variables+8
 
 ; Unpacks from HL to DE, and leaves each just past its data. Changes AF and BC.
 unpack  proc
-        ld bc,-1
-        push bc                 ; the offset stays on the stack
-        ld a,$80
+        ld a,$80                ; the unread bits
+        ld bc,0
+        push bc                 ; the gap
 .literals:
         call .number
-        if $iscpu("z80")
-          ldir
-        else
-          call .move
-        endif
-        add a,a
-        jr c,.new_offset
+        call .move
+        call .bit
+        jr c,.new_gap
         call .number
-.copy:
-        if $iscpu("z80")
-          ex (sp),hl
-          push hl
-          add hl,de
-          ldir
-          pop hl
-          ex (sp),hl
-        else
-          push hl
-          push af
-          ld hl,sp+4
-          ld a,(hl+)
-          ld h,(hl)
-          ld l,a
-          pop af
-          add hl,de
-          call .move
-          pop hl
-        endif
-        add a,a
-        jr nc,.literals
-.new_offset:
-        pop bc
-        ld c,$fe
-        call .more
-        inc c
-        ret z
-        ld b,c
-        ld c,(hl)
+.copy:  push hl
+        push af
+        ld hl,4
+        add hl,sp
+        scf                     ; HL = DE - gap - 1
+        ld a,e
+        sbc a,(hl)
         inc hl
-        scf
-        rr b
-        rr c                    ; the lowest bit is the first of the length
+        ld h,(hl)
+        ld l,a
+        ld a,d
+        sbc a,h
+        ld h,a
+        pop af
+        call .move
+        pop hl
+        call .bit
+        jr nc,.literals
+.new_gap:
+        pop bc
+        ld b,1
+.blocks:
+        call .bit
+        jr c,.rest
+        call .bit
+        ccf
+        rl b
+        jr nc,.blocks           ; at 256, only the bit that ends the number is left
+
+; Reads a bit into the carry.
+.bit:   add a,a
+        ret nz
+        ld a,(hl)
+        inc hl
+        adc a,a
+        ret
+
+.rest:  push af
+        ld a,(hl)
+        inc hl
+        cpl
+        ld c,a
+        pop af
+        dec b
+        srl b
+        rr c
         push bc
-        ld bc,1
-        call nc,.digit
+        ccf
+        call .begun
         inc bc
         jr .copy
 
-; Reads a number into BC.
+; Reads a number into BC. At `.begun` its first bit is in the carry.
 .number:
-        ld bc,1
-.more:  add a,a
-        jr nz,.have_bit
-        ld a,(hl)
-        inc hl
-        rla
-.have_bit:
-        ret c
-.digit: add a,a
+        call .bit
+.begun: ld bc,1
+.digit: ret c
+        call .bit
         rl c
         rl b
-        jr .more
+        call .bit
+        jr .digit
 
-        if $iscpu("sm83")
-; What LDIR does on the Z80.
-.move:  push af
-.byte:  ld a,(hl+)
-        ld (de),a
-        inc de
-        dec bc
-        ld a,b
-        or c
-        jr nz,.byte
-        pop af
-        ret
+; Copies BC bytes from HL to DE, and keeps A.
+.move:
+        if $iscpu("z80")
+          ldir
+        else
+          push af
+.byte:    ld a,(hl+)
+          ld (de),a
+          inc de
+          dec bc
+          ld a,b
+          or c
+          jr nz,.byte
+          pop af
         endif
+        ret
         endp
 
         elif $iscpu("6502")
@@ -127,122 +135,103 @@ unpack  proc
 ; Unpacks from the address in `source` to that in `target`, and leaves each just past its data.
 ; Changes A, X, Y and the flags. Decimal mode must be off.
 unpack  proc
-        lda #$ff
-        sta offset
-        sta offset+1
+        ldy #0                  ; for good
+        sty gap
+        sty gap+1
         lda #$80
         sta bits
 .literals:
         jsr .number
-        pha
-        lda source
-        sta from
-        lda source+1
-        sta from+1
-        pla
-        jsr .move
-        tya
-        clc
-        adc from
-        sta source
-        lda from+1
-        adc #0
-        sta source+1
-        asl bits
-        bcs .new_offset
+.literal:
+        jsr .get
+        jsr .put
+        bne .literal
+        jsr .bit
+        bcs .new_gap
         jsr .number
-.copy:  pha
-        clc
+.copy:  clc                     ; from = target - gap - 1
         lda target
-        adc offset
+        sbc gap
         sta from
         lda target+1
-        adc offset+1
+        sbc gap+1
         sta from+1
-        pla
-        jsr .move
-        asl bits
+.byte:  lda (from),y
+        inc from
+        bne .fetched
+        inc from+1
+.fetched:
+        jsr .put
+        bne .byte
+        jsr .bit
         bcc .literals
-.new_offset:
-        lda #$fe
-        jsr .more
-        adc #0                  ; the carry is set
-        beq .return
-        sec
-        ror a
-        sta offset+1
-        jsr .next_byte
-        ror a                   ; the lowest bit is the first of the length
-        sta offset
-        lda #1
-        ldx #0
-        bcs .length
-        jsr .digit
-.length:
-        adc #0                  ; the carry is set
-        bcc .copy
-        inx
-        bcs .copy
-
-; Reads a number, with its low byte in A and its high byte in X. Sets the carry.
-.number:
-        lda #1
-        ldx #0
-.more:  asl bits
-        bne .have_bit
-        pha
-        jsr .next_byte
-        rol a
-        sta bits
-        pla
-.have_bit:
-        bcs .return
-.digit: asl bits
-        rol a
-        tay
+.new_gap:
+        ldx #1
+.blocks:
+        jsr .bit
+        bcs .rest
+        jsr .bit
         txa
         rol a
+        eor #1
         tax
-        tya
-        jmp .more
+        bcc .blocks             ; at 256, only the bit that ends the number is left
 
-; Keeps the carry.
-.next_byte:
-        ldy #0
-        lda (source),y
-        inc source
+; Reads a bit into the carry.
+.bit:   asl bits
         bne .return
-        inc source+1
+        jsr .get
+        rol a
+        sta bits
 .return:
         rts
 
-; Copies X pages and A bytes. Afterwards `from` plus Y is the next byte to read.
-.move:  ldy #0
-        pha
+.rest:  dex
         txa
-        beq .rest
-.page:  lda (from),y
-        sta (target),y
-        iny
-        bne .page
-        inc from+1
+        lsr a
+        sta gap+1
+        jsr .get
+        ror a
+        eor #$7f
+        sta gap
+        jsr .begun
+        inc count
+        bne .copy
+        inc count+1
+        jmp .copy
+
+; Reads a number into `count`. At `.begun` its first bit is in the carry.
+.number:
+        jsr .bit
+.begun: lda #1
+        sta count
+        sty count+1
+.digit: bcs .return
+        jsr .bit
+        rol count
+        rol count+1
+        jsr .bit
+        jmp .digit
+
+; Reads a byte into A, and keeps the carry.
+.get:   lda (source),y
+        inc source
+        bne .return
+        inc source+1
+        rts
+
+; Writes A, and sets Z if that was the last of `count` bytes.
+.put:   sta (target),y
+        inc target
+        bne .written
         inc target+1
-        dex
-        bne .page
-.rest:  pla
-        beq .return
-        tax
-.byte:  lda (from),y
-        sta (target),y
-        iny
-        dex
-        bne .byte
-        tya
-        clc
-        adc target
-        sta target
-        bcc .return
-        inc target+1
+.written:
+        lda count
+        bne .low
+        dec count+1
+.low:   dec count
+        bne .return
+        lda count+1
         rts
         endp
 
