@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, nearest};
 use crate::format::{self, cassette, elf, paper_tape, records};
 pub use crate::format::{Part, Split};
 use crate::image::Assembly;
-use crate::report::{json, listing, map, symbols};
+use crate::report::{json, listing, map, mlb, sld, symbols};
 use crate::syntax::parse_number;
 use crate::{Detail, ParseError};
 
@@ -44,6 +44,10 @@ pub enum Output {
     Vice,
     /// The labels, as `BANK:ADDRESS NAME`, for Game Boy and SNES emulators.
     BankSym,
+    /// The labels, by memory and offset, for Mesen.
+    Mlb,
+    /// Symbols and the source line of every instruction, for DeZog.
+    Sld,
     /// Labels and constants, as source to include.
     Equ,
     /// The segments and the gaps between them.
@@ -59,10 +63,10 @@ pub enum Output {
 impl Output {
     /// Every output.
     #[rustfmt::skip]
-    pub const ALL: [Self; 19] = [
+    pub const ALL: [Self; 21] = [
         Self::Bin, Self::Mzt, Self::T88, Self::Elf, Self::Hex, Self::Srec, Self::Rim, Self::BinTape,
-        Self::Zx0, Self::Wav, Self::Lst, Self::Sym, Self::Vice, Self::BankSym, Self::Equ, Self::Map,
-        Self::Json, Self::Html, Self::Depfile,
+        Self::Zx0, Self::Wav, Self::Lst, Self::Sym, Self::Vice, Self::BankSym, Self::Mlb, Self::Sld,
+        Self::Equ, Self::Map, Self::Json, Self::Html, Self::Depfile,
     ];
 
     /// The name, then the other extensions that select it.
@@ -82,6 +86,8 @@ impl Output {
             Self::Sym => &["sym"],
             Self::Vice => &["vice", "lbl", "vs"],
             Self::BankSym => &["banksym"],
+            Self::Mlb => &["mlb"],
+            Self::Sld => &["sld"],
             Self::Equ => &["equ", "inc"],
             Self::Map => &["map"],
             Self::Json => &["json"],
@@ -104,11 +110,15 @@ impl Output {
     /// How much the assembly must have recorded.
     pub fn detail(self, options: &OutputOptions) -> Detail {
         match self {
-            Self::Lst | Self::Json | Self::Html => Detail::Lines,
+            Self::Lst | Self::Sld | Self::Json | Self::Html => Detail::Lines,
             Self::Elf if options.debug => Detail::Lines,
-            Self::Elf | Self::Map | Self::Sym | Self::Vice | Self::BankSym | Self::Equ => {
-                Detail::Symbols
-            }
+            Self::Elf
+            | Self::Map
+            | Self::Sym
+            | Self::Vice
+            | Self::BankSym
+            | Self::Mlb
+            | Self::Equ => Detail::Symbols,
             _ => Detail::Image,
         }
     }
@@ -270,6 +280,8 @@ pub fn render(
         Output::Sym => symbols::plain(assembly),
         Output::Vice => symbols::vice(assembly),
         Output::BankSym => symbols::banked(assembly),
+        Output::Mlb => mlb::render(assembly)?,
+        Output::Sld => sld::render(assembly)?,
         Output::Equ => symbols::equates(assembly),
         Output::Map => map::render(assembly),
         Output::Json => json::render(assembly),

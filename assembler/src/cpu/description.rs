@@ -66,6 +66,11 @@ impl Description {
         }
     }
 
+    /// Whether it is the CPU with this name, in any letter case, or extends that one.
+    pub(crate) fn runs(&self, name: &str) -> bool {
+        self.extends.iter().chain([&self.name]).any(|it| it.eq_ignore_ascii_case(name))
+    }
+
     /// Adds words of one kind.
     pub fn with_words(mut self, kind: WordKind, names: &[&str]) -> Self {
         self.words.extend(names.iter().map(|name| Word { name: name.to_lowercase(), kind }));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Definition, Expansion, Line, LineKind, Section, Usage};
+use super::{Definition, Expansion, Line, LineKind, RegionKind, Section, Usage};
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
@@ -70,6 +70,23 @@ impl Assembly {
     /// The entry address, which is the load address unless another was given.
     pub fn entry_or_load(&self) -> u64 {
         self.entry.unwrap_or(self.range().start)
+    }
+
+    /// The load address of a label that is on a stored byte.
+    pub(crate) fn load_of(&self, label: &Symbol) -> Option<u64> {
+        let segment = &self.segments[label.segment?];
+        Some(segment.load.wrapping_add(label.value as u64).wrapping_sub(segment.run))
+    }
+
+    /// The bank of a region that holds a load address.
+    pub(crate) fn region_storing(&self, load: u64) -> Option<&Usage> {
+        let holds = |it: &&Usage| it.load.is_some_and(|at| (at..at + it.size).contains(&load));
+        self.usage.iter().filter(|it| it.region.is_some()).find(holds)
+    }
+
+    /// Whether a load address is in a region that the CPU does not see.
+    pub(crate) fn is_unmapped(&self, load: u64) -> bool {
+        self.region_storing(load).is_some_and(|it| it.kind == RegionKind::Unmapped)
     }
 
     /// The bytes that a statement emitted.

@@ -50,6 +50,13 @@ pub struct Usage {
     pub free: Vec<Range<u64>>,
 }
 
+impl Usage {
+    /// Its run addresses.
+    pub(crate) fn addresses(&self) -> Range<u64> {
+        self.start..self.start + self.size
+    }
+}
+
 /// A section, and where it was placed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -6,7 +6,9 @@
 pub(crate) mod json;
 pub(crate) mod listing;
 pub(crate) mod map;
+pub(crate) mod mlb;
 mod rows;
+pub(crate) mod sld;
 pub(crate) mod symbols;
 mod text;
 

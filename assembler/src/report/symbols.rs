@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use super::text::{UPPER, push_hex};
-use crate::image::{Assembly, Segment, Symbol, SymbolKind};
+use crate::image::{Assembly, Symbol, SymbolKind};
 
 /// `12A0 MAIN.LOOP`.
 pub(crate) fn plain(assembly: &Assembly) -> Vec<u8> {
@@ -36,12 +36,11 @@ pub(crate) fn vice(assembly: &Assembly) -> Vec<u8> {
 /// `01:4000 MAIN.LOOP`. An address above 64 KiB holds its own bank.
 pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
     let is_linear = assembly.cpu.address_limit > 0x1_0000;
-    let is_game_boy =
-        assembly.cpu.extends.iter().chain([&assembly.cpu.name]).any(|it| it == "sm83");
-    let bank = |label: &Symbol| match label.segment {
+    let is_game_boy = assembly.cpu.runs("sm83");
+    let bank = |label: &Symbol| match label.bank {
         _ if is_linear => label.value as u64 >> 16,
-        index if is_game_boy => game_boy_bank(label, index.map(|it| &assembly.segments[it])),
-        _ => label.bank.unwrap_or(0).into(),
+        _ if is_game_boy => game_boy_bank(label, assembly.load_of(label).unwrap_or(0)),
+        bank => bank.unwrap_or(0).into(),
     };
     let mut labels = labels(assembly);
     labels.sort_by_key(|it| bank(it));
@@ -56,9 +55,8 @@ pub(crate) fn banked(assembly: &Assembly) -> Vec<u8> {
 
 /// Emulators work out a place in ROM or RAM from the bank. They take `00:4000` for the first byte of
 /// the ROM, and `01:C000` for the byte at $D000.
-fn game_boy_bank(label: &Symbol, segment: Option<&Segment>) -> u64 {
+fn game_boy_bank(label: &Symbol, load: u64) -> u64 {
     let bank = u64::from(label.bank.unwrap_or(0));
-    let load = segment.map_or(0, |it| it.load + (label.value as u64 - it.run));
     match label.value {
         0x4000..0x8000 if bank == 0 => (load >> 14).max(1),
         0xD000..0xE000 => bank.max(1),
@@ -82,7 +80,7 @@ pub(crate) fn equates(assembly: &Assembly) -> Vec<u8> {
 }
 
 /// By address, then by name.
-fn labels(assembly: &Assembly) -> Vec<&Symbol> {
+pub(super) fn labels(assembly: &Assembly) -> Vec<&Symbol> {
     let labels = assembly.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
     let mut labels: Vec<_> = labels.collect();
     labels.sort_by(|a, b| a.value.cmp(&b.value).then_with(|| a.name.cmp(&b.name)));
@@ -92,7 +90,7 @@ fn labels(assembly: &Assembly) -> Vec<&Symbol> {
 /// The names for a reader that takes letters, digits and `marks`, with `_` for any other character
 /// and before a `reserved` name. A name that had to change never becomes that of another symbol: it
 /// gets a number instead.
-fn respell(symbols: &[&Symbol], marks: &str, reserved: &[&str]) -> Vec<String> {
+pub(super) fn respell(symbols: &[&Symbol], marks: &str, reserved: &[&str]) -> Vec<String> {
     let takes = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
     let mut taken: HashSet<String> = symbols.iter().map(|it| it.name.clone()).collect();
     let mut names = Vec::new();

@@ -64,8 +64,7 @@ fn is_array(_: &mut dyn Host, arguments: &[Value], _: Span) -> Result<Value> {
 
 fn is_cpu(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
     let (wanted, cpu) = (arguments[0].as_str(span)?, host.reader().description());
-    let mut names = cpu.extends.iter().chain([&cpu.name]);
-    Ok(Value::fixed(names.any(|it| it.eq_ignore_ascii_case(wanted)).into()))
+    Ok(Value::fixed(cpu.runs(wanted).into()))
 }
 
 fn code(host: &mut dyn Host, arguments: &[Value], span: Span) -> Result<Value> {
