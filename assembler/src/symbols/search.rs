@@ -154,6 +154,8 @@ impl Symbols {
             candidates[1..].iter().for_each(|&it| self.get(it).missed_in = walk);
             return nearest;
         }
+        // A source may define the nearest only if it is used.
+        self.note_use(nearest);
         let stand_in = names.join(Name::EMPTY, " ", nearest);
         let earlier = self.now.deferred.entry(stand_in).or_insert_with(|| candidates.clone());
         self.now.is_stale |= *earlier != candidates;
