@@ -78,6 +78,7 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         segments,
         executable: cpu.core.executable(),
         is_in_source_order: finished.is_in_source_order,
+        has_own_pages: finished.has_own_pages,
         reserved,
         start,
         usage,

@@ -22,6 +22,8 @@ pub struct Assembly {
     /// Whether the segments follow each other as they do in the source, whatever their addresses.
     /// A format that gives each record an address then gives it the run address.
     pub is_in_source_order: bool,
+    /// Whether the syntax has switched pages by its own means, which banks do not show.
+    pub(crate) has_own_pages: bool,
     /// Space that has addresses but adds nothing to the image, in order of address.
     pub reserved: Vec<Reservation>,
     /// The load address at which the raw image starts even if nothing is there, as regions give it.

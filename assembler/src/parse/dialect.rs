@@ -241,6 +241,7 @@ pub(crate) struct Rewritten {
 pub(crate) struct Finished {
     pub saved: Vec<SavedFile>,
     pub is_in_source_order: bool,
+    pub has_own_pages: bool,
 }
 
 /// A comment that counts as blanks.

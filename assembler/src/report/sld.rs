@@ -18,6 +18,8 @@ pub(crate) fn render(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
     if !assembly.cpu.runs("z80") && !assembly.cpu.runs("8080") {
         let message = format!("`sld` is for the Z80 and the 8080, not the `{}`", assembly.cpu.name);
         return Err(Diagnostic::error(message));
+    } else if assembly.has_own_pages {
+        return Err(Diagnostic::error("`sld` cannot hold the pages that this source chooses"));
     }
     let mut sld = Sld { assembly, is_paged: is_paged(assembly)?, text: Vec::new() };
     let mut copies =

@@ -118,8 +118,9 @@ pub fn is_stale(host: &mut dyn Host) -> bool {
 
 fn set_mapping(host: &mut dyn Host, mapping: Option<Mapping>, span: Span) -> Result<()> {
     host.charge(mapping.as_ref().map_or(0, |it| it.slots.len() * 4))?;
-    let (memory, mapping) = (&mut state(host).memory, mapping.map(Rc::new));
+    let (State { memory, outputs, .. }, mapping) = (state(host), mapping.map(Rc::new));
     if let Some(mapping) = &mapping {
+        outputs.has_paged |= !mapping.slots.iter().map(|it| &it.0).eq(&mapping.device.first_pages);
         memory.known.retain(|it| it.device.name != mapping.device.name);
         memory.known.push(mapping.clone());
     }
@@ -323,7 +324,9 @@ pub fn displace(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result
     });
     let (page, run, load) = (page.transpose()?, host.here(), host.load_address());
     let offset = host.apply(Binary::Subtract, &run, &load, text)?;
-    state(host).memory.displacement = Some(Displacement { offset, page });
+    let State { memory, outputs, .. } = state(host);
+    outputs.has_paged |= page.is_some();
+    memory.displacement = Some(Displacement { offset, page });
     machine::note_change(host, text)?;
     host.set_origin(Origin::Phase, exprs[0], text)
 }

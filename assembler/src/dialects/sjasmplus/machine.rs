@@ -23,6 +23,8 @@ struct Deferred {
 
 #[derive(Default)]
 pub struct Outputs {
+    /// Whether any slot has held another page than its first, or `DISP` has named one.
+    pub has_paged: bool,
     deferred: Vec<Deferred>,
     machine: Machine,
     /// The first source file.
@@ -344,7 +346,8 @@ pub fn finish(host: &mut dyn Host) -> Finished {
     machine.close_hex(start);
     let faults = played.err().into_iter().chain(closed.map(|why| Fault::new(machine.span, why)));
     machine.faults.into_iter().chain(faults).for_each(|fault| host.complain(fault));
-    Finished { saved: machine.files, is_in_source_order: machine.has_appended }
+    let has_own_pages = outputs.has_paged;
+    Finished { saved: machine.files, is_in_source_order: machine.has_appended, has_own_pages }
 }
 
 /// An `ORG` without a device, given the address before it and the one after.
