@@ -39,6 +39,27 @@ pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
 pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};
 pub(crate) use crate::value::{Charmap, Missing, Value};
 
+/// All that a syntax whose sources are units may use.
+#[cfg(feature = "units")]
+pub(crate) mod units {
+    pub(crate) use std::collections::HashMap;
+    pub(crate) use std::rc::Rc;
+    pub(crate) use std::sync::Arc;
+
+    pub(crate) use crate::cpu::Shape;
+    pub(crate) use crate::diagnostic::{
+        Diagnostic, Fault, Result, Severity, bail, counted, ensure, nearest, quoted,
+    };
+    pub(crate) use crate::expand::{FrameKind, Repeat};
+    pub(crate) use crate::expr::{Arithmetic, Binary, List, Name, Unary, Width, entry};
+    pub(crate) use crate::image::{DefinitionKind, LineKind, RegionKind};
+    pub(crate) use crate::layout::{Order, Region};
+    pub(crate) use crate::link::*;
+    pub(crate) use crate::parse::Rounds;
+    pub(crate) use crate::source::{Source, Span, raw_byte};
+    pub(crate) use crate::{Define, Linking};
+}
+
 /// A built-in function of one real number.
 macro_rules! real {
     ($name:literal, $function:expr) => {

@@ -17,7 +17,8 @@
 //!
 //! Each syntax but the native one is a Cargo feature: `pasmo`, `as`, `sjasmplus`, `asm80`, `intel`
 //! and `motorola`. So is each CPU that is written in Rust: `fsh`, `axx` and `im6100`. So is
-//! `zx0`, for compression. All of these are on by default. `dwarf` adds line tables to ELF files.
+//! `zx0`, for compression. All of these are on by default. The syntaxes `rgbds` and `ca65` are
+//! off by default, and so is `dwarf`, which adds line tables to ELF files.
 
 #![warn(missing_debug_implementations)]
 // Parts of the core serve only some syntaxes. A build with all of them still finds dead code.
@@ -31,7 +32,10 @@
         feature = "motorola",
         feature = "fsh",
         feature = "axx",
-        feature = "im6100"
+        feature = "im6100",
+        feature = "rgbds",
+        feature = "ca65",
+        any()
     )),
     allow(dead_code, unused_imports, unused_macros)
 )]
@@ -47,6 +51,8 @@ mod extension;
 mod format;
 pub mod image;
 mod layout;
+#[cfg(feature = "units")]
+mod link;
 mod options;
 pub mod output;
 mod parse;
@@ -59,4 +65,4 @@ mod value;
 
 pub use engine::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
 pub use error::{Error, ParseError};
-pub use options::{Define, Detail, Entry, Limits, Options};
+pub use options::{Define, Detail, Entry, Limits, Linking, Options};

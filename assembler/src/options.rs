@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::cpu::Plugin;
-use crate::diagnostic::WarningPolicy;
+use crate::cpu::{LoadedCpu, Plugin};
+use crate::diagnostic::{Diagnostic, WARNINGS, WarningPolicy, nearest};
 use crate::source::Encoding;
 use crate::syntax::Syntax;
 
@@ -57,6 +57,20 @@ pub struct Options {
     pub timestamp: i64,
     /// Bounds on hostile or mistaken input.
     pub limits: Limits,
+    /// What only the syntaxes that link units have.
+    pub linking: Linking,
+    /// The most threads that may read units at once, if there are to be fewer than cores.
+    pub threads: Option<usize>,
+}
+
+/// The settings of `rgbds` and `ca65`, in which each source is a unit of its own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Linking {
+    /// Files that each unit reads before its own text.
+    pub prelude: Vec<PathBuf>,
+    /// The link script of rgblink, or the configuration of ld65.
+    pub script: Option<PathBuf>,
 }
 
 impl Options {
@@ -73,6 +87,42 @@ impl Options {
     /// Sets how much is recorded beside the image.
     pub fn with_detail(self, detail: Detail) -> Self {
         Self { detail, ..self }
+    }
+
+    /// The messages for settings that do not suit the CPUs that the source turned out to use, whose
+    /// units have so many bits.
+    pub(crate) fn unsuited(&self, cpus: &[LoadedCpu], bits: u32) -> Vec<Diagnostic> {
+        let fill = self.fill.filter(|fill| bits < 32 && fill >> bits != 0);
+        let fill = fill.map(|fill| {
+            Diagnostic::error(format!(
+                "`fill` is {fill} (${fill:X}), which does not fit in {bits} bits"
+            ))
+        });
+        let of_cpus = cpus.iter().flat_map(|it| &it.description.warnings).map(String::as_str);
+        let known = WARNINGS
+            .iter()
+            .map(|it| it.0)
+            .chain([WarningPolicy::ALL])
+            .map(|it| it as &str)
+            .chain(of_cpus);
+        let named = self.warnings.allow.iter().chain(&self.warnings.deny);
+        // Only a warning: a manifest's default may name a warning of another image's CPU.
+        let unknown = named
+            .filter(|name| !known.clone().any(|it| it.eq_ignore_ascii_case(name)))
+            .map(|name| {
+                let unknown = Diagnostic::warning(
+                    "unknown-warning",
+                    format!("there is no warning called `{name}`"),
+                );
+                match nearest(name, known.clone()) {
+                    Some(near) => unknown.help(format!("did you mean `{near}`?")),
+                    None => unknown.note(format!(
+                        "there are {}",
+                        known.clone().collect::<Vec<_>>().join(", ")
+                    )),
+                }
+            });
+        fill.into_iter().chain(unknown).collect()
     }
 }
 
@@ -94,6 +144,8 @@ pub enum Define {
     Number(i64),
     /// A string.
     Text(String),
+    /// An integer, and how it was written. A syntax whose settings define text takes that.
+    Written(i64, String),
 }
 
 /// How much an [`Assembly`](crate::image::Assembly) records. Each level includes those before it.

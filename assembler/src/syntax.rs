@@ -9,20 +9,36 @@ use crate::{ParseError, dialects};
 
 /// A source syntax, parsed from its name in any letter case.
 #[derive(Clone, Copy)]
-pub struct Syntax(pub(crate) &'static Dialect);
+pub struct Syntax(pub(crate) Language);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Language {
+    /// Its sources are one program, which is run until it settles.
+    Passes(&'static Dialect),
+    /// Each source is read once, and they are then linked.
+    #[cfg(feature = "units")]
+    Units(&'static crate::link::Toolchain),
+}
 
 impl Syntax {
     /// romsmith's own language.
-    pub const NATIVE: Self = Self(&dialects::native::NATIVE);
+    pub const NATIVE: Self = Self(Language::Passes(&dialects::native::NATIVE));
 
     /// Every syntax whose Cargo feature is on.
     pub fn all() -> impl Iterator<Item = Syntax> {
-        dialects::ALL.iter().copied().map(Self)
+        let all = dialects::ALL.iter().copied().map(Language::Passes);
+        #[cfg(feature = "units")]
+        let all = all.chain(dialects::TOOLCHAINS.iter().copied().map(Language::Units));
+        all.map(Self)
     }
 
     /// Its name in settings.
     pub fn name(self) -> &'static str {
-        self.0.name
+        match self.0 {
+            Language::Passes(dialect) => dialect.name,
+            #[cfg(feature = "units")]
+            Language::Units(toolchain) => toolchain.name,
+        }
     }
 }
 
@@ -78,6 +94,6 @@ pub fn parse_number(text: &str) -> Option<i64> {
         return None;
     }
     let line = format!("{digits}\n");
-    let (value, length) = Syntax::NATIVE.0.numbers.read(line.as_bytes())?;
+    let (value, length) = dialects::native::NATIVE.numbers.read(line.as_bytes())?;
     (length == digits.len()).then_some((value.ok()? as i64).wrapping_mul(sign))
 }

@@ -53,6 +53,16 @@ impl Build {
         self.set("pad", pad.to_string())
     }
 
+    /// Adds files that each unit of `rgbds` or `ca65` reads first.
+    pub fn prelude(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> &mut Self {
+        self.list("prelude", paths.into_iter().map(|it| it.as_ref().to_path_buf()))
+    }
+
+    /// The link script of rgblink, or the configuration of ld65.
+    pub fn link_script(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.set("link-script", path.as_ref())
+    }
+
     /// Adds formats to write, each as `NAME.EXTENSION`.
     pub fn outputs(&mut self, formats: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
         self.list("outputs", formats.into_iter().map(|it| it.as_ref().to_string()))

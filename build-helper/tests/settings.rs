@@ -15,7 +15,10 @@ fn property(setting: &Setting) -> Value {
         Kind::Flag => json!({ "type": "boolean" }),
         Kind::Number => json!({ "type": ["integer", "string"], "minimum": 0 }),
         Kind::Text => json!({ "type": ["string", "integer"] }),
-        Kind::Names | Kind::Paths => json!({ "type": ["array", "string"], "items": item }),
+        Kind::File => json!({ "type": "string" }),
+        Kind::Names | Kind::Paths | Kind::Files => {
+            json!({ "type": ["array", "string"], "items": item })
+        }
         Kind::Table => {
             json!({ "type": "object", "additionalProperties": { "type": ["integer", "string", "boolean"] } })
         }

@@ -42,6 +42,7 @@ fn option(setting: &'static Setting) -> Arg {
         Kind::Number => option.value_name("NUMBER").allow_negative_numbers(true),
         Kind::Names => option.value_name("NAME,...").value_delimiter(','),
         Kind::Paths => option.value_name("DIR").short('I').value_hint(clap::ValueHint::DirPath),
+        Kind::File | Kind::Files => option.value_name("FILE").value_hint(clap::ValueHint::FilePath),
         Kind::Table => option.value_name("NAME[=VALUE]").short('D').alias("define"),
         Kind::Libraries => option.value_name("NAME[=DIR],...").value_delimiter(','),
         _ => option.value_name("VALUE"),
@@ -57,7 +58,8 @@ pub fn apply(arguments: &ArgMatches, build: &mut Build, path: impl Fn(&OsString)
                 (Kind::Libraries, Some((name, folder))) => {
                     [name.into(), path(&folder.into())].join(OsStr::new("="))
                 }
-                (kind, _) if kind == Kind::Paths || names_a_file => path(value),
+                (Kind::Paths | Kind::File | Kind::Files, _) => path(value),
+                _ if names_a_file => path(value),
                 _ => value.clone(),
             };
             build.set(setting.name, value);

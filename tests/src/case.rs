@@ -1,7 +1,7 @@
 //! A small program with its expected result.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use romsmith::output::{Output, OutputOptions, render};
 use romsmith::source::MemoryFiles;
@@ -79,20 +79,32 @@ impl Case {
                 "--deny" => options.warnings.deny.push(value().into()),
                 "--allow" => options.warnings.allow.push(value().into()),
                 "--load-name" => output.load_name = Some(value().into()),
+                "--prelude" => options.linking.prelude.push(value().into()),
+                "--link-script" => options.linking.script = Some(value().into()),
                 "-I" => options.include.push(value().into()),
                 "-D" => {
                     let define = value();
                     let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-                    options.defines.push((name.into(), Define::Number(number(value))));
+                    let written = parse_number(value).map(|it| Define::Written(it, value.into()));
+                    options
+                        .defines
+                        .push((name.into(), written.unwrap_or(Define::Text(value.into()))));
                 }
                 // It is applied to the finished image.
                 "--pad" => {}
                 // The input of the virtual machine, which is no setting.
                 "-i" => _ = value(),
+                _ if self.sources().contains(&flag.into()) => {}
                 _ => panic!("{}: the tests do not know the argument {flag}", self.name),
             }
         }
         (options, output)
+    }
+
+    /// `main.asm`, and the units that the arguments start with.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let others = self.args.iter().take_while(|it| !it.starts_with('-')).map(PathBuf::from);
+        std::iter::once("main.asm".into()).chain(others).collect()
     }
 
     /// Its files, `main.asm` among them.
@@ -129,7 +141,7 @@ impl Case {
         let (mut options, output_options) = self.options();
         let output: Output = self.format.as_deref().unwrap_or("bin").parse().unwrap();
         options.detail = output.detail(&output_options);
-        let mut outcome = assemble(&["main.asm".into()], &options, &mut self.files());
+        let mut outcome = assemble(&self.sources(), &options, &mut self.files());
         let mut written = None;
         if let Product::Complete(assembly) = &mut outcome.product {
             if self.args.iter().any(|it| it == "--pad") {

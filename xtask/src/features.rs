@@ -10,7 +10,7 @@ pub fn check() -> Result<()> {
     for feature in default_features("assembler")? {
         ensure!(features.contains(&feature), "romsmith-build lacks the default `{feature}`");
     }
-    for feature in features.iter().map(String::as_str).chain(["", "toolbox"]) {
+    for feature in features.iter().map(String::as_str).chain(["", "toolbox", "rgbds", "ca65"]) {
         eprintln!("romsmith-build with the features [{feature}]");
         without_defaults("clippy", &["--features", feature, "--", "-D", "warnings"])?;
     }

@@ -16,6 +16,7 @@ mod fsh;
 mod im6100;
 mod interface;
 mod loaded;
+mod shapes;
 pub mod table;
 
 pub(crate) use catalog::own_syntax;
@@ -25,4 +26,5 @@ pub use encoder::{Cycles, Encoder, Operand, Problem, ProblemKind};
 pub(crate) use expression_reader::{CoreExpression, Estimate, ExpressionReader};
 pub(crate) use interface::NoCpu;
 pub use interface::{Cpu, Form, Mismatch, PassEnd, Piece, Statement};
-pub(crate) use loaded::LoadedCpu;
+pub(crate) use loaded::{LoadedCpu, has_it};
+pub(crate) use shapes::{Forms, Shape};

@@ -20,6 +20,11 @@ impl Budget {
         Self { left: Rc::new(Cell::new(limit.min(i64::MAX as u64) as i64)), limit }
     }
 
+    /// A budget of its own, with as much left as this one has.
+    pub fn detached(&self) -> Self {
+        Self { left: Rc::new(Cell::new(self.left.get())), limit: self.limit }
+    }
+
     /// Counts work that has been done. The next statement notices if it was too much.
     #[inline(always)]
     pub fn charge(&self, steps: usize) {

@@ -2,12 +2,14 @@
 
 mod budget;
 mod fault;
+mod messages;
 mod render;
 mod suggest;
 mod warning;
 
 pub(crate) use budget::Budget;
 pub(crate) use fault::{Fault, Result, bail, counted, ensure, listed, quoted};
+pub(crate) use messages::{Footing, Messages, Scene};
 pub use render::{MessageFormat, render};
 pub(crate) use suggest::HintBudget;
 pub use suggest::nearest;

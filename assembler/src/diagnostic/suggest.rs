@@ -13,6 +13,8 @@ pub(crate) struct HintBudget {
 
 impl HintBudget {
     const STEPS: usize = 5_000_000;
+    /// What it takes to ask the other CPUs about an instruction.
+    pub const CPU_HINT: usize = 30_000;
 
     pub fn new(work: &Budget) -> Self {
         Self { spent: Cell::new(0), work: work.clone() }

@@ -16,6 +16,7 @@ pub const WARNINGS: &[(&str, &str)] = &[
     ("precedence", "an expression would have another value with C's operator precedence"),
     ("slot-end", "bytes run past the end of a slot that `MMU` guards"),
     ("snapshot", "a snapshot cannot hold all of memory as it is"),
+    ("truncation", "a value does not fit, and the source's own assembler would cut it"),
     ("two-instructions", "sjasmplus reads `sub a,b` and its like as two instructions"),
     ("unwritten-file", "a directive asks for a debugger's file, which is not written"),
     ("unknown-warning", "`allow` or `deny` names a warning that does not exist"),
@@ -26,7 +27,7 @@ pub const WARNINGS: &[(&str, &str)] = &[
 /// The warnings which mean that the bytes are not what the line says. Each is an error unless it is
 /// allowed by its own name.
 const GRAVE: &[&str] =
-    &["ignored-statement", "index-half", "move-banks", "other-bank", "precedence"];
+    &["ignored-statement", "index-half", "move-banks", "other-bank", "precedence", "truncation"];
 
 /// Which warnings are dropped and which become errors. The name `warnings` stands for all, and a
 /// warning's own name beats it.

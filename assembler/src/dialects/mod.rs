@@ -41,6 +41,10 @@ pub const ALL: &[&Dialect] = &[
     &axx::AXX,
 ];
 
+/// Those whose sources are units.
+#[cfg(feature = "units")]
+pub const TOOLCHAINS: &[&units::Toolchain] = &[];
+
 /// The syntaxes that a build may leave out. Each has a Cargo feature of its name.
 pub const OPTIONAL: &[&str] =
-    &["pasmo", "as", "sjasmplus", "asm80", "intel", "motorola", "fsh", "axx"];
+    &["pasmo", "as", "sjasmplus", "asm80", "intel", "motorola", "fsh", "axx", "rgbds", "ca65"];

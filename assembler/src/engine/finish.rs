@@ -1,7 +1,7 @@
 //! Makes the [`Assembly`] from the last pass.
 
+use super::Product;
 use super::prelude::*;
-use super::{Product, settings};
 use crate::parse::dialect::Finished;
 use crate::{Detail, Entry};
 
@@ -14,15 +14,14 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
     let (layout, plan) = engine.walk.tape.watch_plan();
     let (segments, collisions) = segments(layout, false);
     let (reserved, overlaps) = reservations(layout, plan, &engine.reader.names);
-    let misfits = placement_faults(layout, plan, &engine.reader.names);
+    let misfits =
+        placement_faults(layout, plan, &|it| section_name(it, &engine.reader.names).into());
     let (mut finished, mut entry) = (Finished::default(), None);
     if !is_partial {
         let cpus = engine.reader.cpus();
-        for diagnostic in settings::unsuited(
-            engine.options,
-            cpus,
-            cpus[engine.walk.image_cpu].description.unit_bits,
-        ) {
+        for diagnostic in
+            engine.options.unsuited(cpus, cpus[engine.walk.image_cpu].description.unit_bits)
+        {
             add_unplaced(&mut engine, diagnostic);
         }
         // What has no room has no true address, so errors about addresses may well be untrue.
@@ -59,12 +58,13 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
     } else {
         Vec::new()
     };
+    let names = |it| section_name(it, &reader.names).into();
     let (start, usage) = (
         tape.layout().placement.start().map(|it| it as u64),
-        usage(tape.layout(), tape.plan(), &segments, options.size, &reader.names),
+        usage(tape.layout(), tape.plan(), &segments, options.size, &names),
     );
     let sections = if wants(Detail::Symbols) {
-        sections(tape.layout(), tape.plan(), &reader.names)
+        sections(tape.layout(), tape.plan(), &names)
     } else {
         Vec::new()
     };

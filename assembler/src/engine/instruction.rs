@@ -1,6 +1,7 @@
 //! Instructions: from parts to a shape, from the shape to the CPU's form, and on to bytes.
 
 use super::prelude::*;
+use crate::cpu::Shape;
 use crate::cpu::{Form, Mismatch, ProblemKind};
 
 /// Whether an instruction is the same bytes wherever its text stands, as far as its values go.
@@ -60,8 +61,13 @@ impl Engine<'_, '_> {
         ) else {
             return;
         };
-        let is_indirect =
-            || self.shapes.codes().iter().any(|&it| it == u16::from(b'(') || it == u16::from(b'['));
+        let is_indirect = || {
+            self.shapes
+                .shape
+                .codes()
+                .iter()
+                .any(|&it| it == u16::from(b'(') || it == u16::from(b'['))
+        };
         if self.reader.description().jumps.iter().any(|it| it == name) && !is_indirect() {
             let span = self
                 .shapes
@@ -76,7 +82,7 @@ impl Engine<'_, '_> {
         let mut index = parts.start as usize;
         while index < parts.end as usize {
             match self.reader.code.parts.as_slice()[index] {
-                Part::Fixed(piece) => self.shapes.push(piece),
+                Part::Fixed(piece) => self.shapes.shape.push(piece),
                 Part::Value(expr) => {
                     if expr.end - expr.start == 1
                         && let Some(number) = self.plain_number(expr.start as usize, expr.span)
@@ -118,24 +124,24 @@ impl Engine<'_, '_> {
     #[cold]
     fn add_value(&mut self, value: &Value, span: Span) -> Result<()> {
         match value {
-            Value::Indirect(inner) if self.shapes.codes().last() == Some(&b'('.into()) => {
+            Value::Indirect(inner) if self.shapes.shape.codes().last() == Some(&b'('.into()) => {
                 self.add_value(inner, span)?
             }
             Value::Indirect(inner) => {
-                self.shapes.push(b'('.into());
+                self.shapes.shape.push(b'('.into());
                 self.add_value(inner, span)?;
-                self.shapes.push(b')'.into());
+                self.shapes.shape.push(b')'.into());
             }
             Value::Indexed(indexed) => {
                 self.add_value(&Value::Word(indexed.0), span)?;
-                self.shapes.push(b'+'.into());
+                self.shapes.shape.push(b'+'.into());
                 self.shapes.push_value(indexed.1, span);
             }
             &Value::Word(name) if self.reader.meaning(name).word == 0 => {
                 let (cpu, name) = (&self.reader.description().name, self.reader.names.text(name));
                 bail!(span, "the {cpu} has no register or condition `{name}`");
             }
-            &Value::Word(name) => self.shapes.push(self.reader.meaning(name).word),
+            &Value::Word(name) => self.shapes.shape.push(self.reader.meaning(name).word),
             other => {
                 let number = self.as_number(other, span)?;
                 self.shapes.push_value(number, span);
@@ -149,7 +155,11 @@ impl Engine<'_, '_> {
     fn form_of(&mut self, mnemonic: Name, parts: List) -> Result<Form, Mismatch> {
         self.shapes.begin();
         for part in &self.reader.code.parts[parts.range()] {
-            self.shapes.push(if let Part::Fixed(piece) = part { *piece } else { Part::VALUE });
+            self.shapes.shape.push(if let Part::Fixed(piece) = part {
+                *piece
+            } else {
+                Shape::VALUE
+            });
         }
         self.shapes.select(mnemonic, &mut self.reader)
     }
@@ -157,7 +167,7 @@ impl Engine<'_, '_> {
     /// Tries the other readings of the operands: a word as a symbol, or parentheses as grouping.
     #[cold]
     fn other_reading(&mut self, mnemonic: Name, choices: u8, text: Span) -> Option<List> {
-        let has_parentheses = |engine: &Self| engine.shapes.codes().contains(&b'('.into());
+        let has_parentheses = |engine: &Self| engine.shapes.shape.codes().contains(&b'('.into());
         let (choices, was_memory) = (choices.min(4), has_parentheses(self));
         // The last doubtful thing changes first: a condition or a register comes before an address.
         (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)).find_map(|mask| {
@@ -201,7 +211,7 @@ impl Engine<'_, '_> {
         {
             return Ok(());
         }
-        let pieces = self.shapes.pieces(self.reader.description());
+        let pieces = self.shapes.shape.pieces(self.reader.description());
         let span = if text.start < text.end { text } else { self.walk.statement };
         Err(self.reader.mismatch(why, self.reader.names.text(mnemonic), Some(&pieces), span))
     }

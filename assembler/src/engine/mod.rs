@@ -15,7 +15,6 @@ mod functions;
 mod host;
 mod includes;
 mod instruction;
-mod messages;
 mod names;
 mod operators;
 mod passes;
@@ -118,12 +117,23 @@ fn assemble_in(
     options: &Options,
     files: &mut dyn Files,
 ) -> Outcome {
+    #[cfg(feature = "units")]
+    if let Some(crate::syntax::Syntax(crate::syntax::Language::Units(toolchain))) = options.syntax {
+        let mut loader = loader(files, options);
+        let (assembly, diagnostics) =
+            crate::link::assemble(toolchain, sources, options, mode == Mode::Quick, &mut loader);
+        let product = match assembly {
+            Some(assembly) if diagnostics.iter().any(Diagnostic::is_error) => {
+                Product::Faulty(assembly)
+            }
+            Some(assembly) => Product::Complete(assembly),
+            None => Product::Nothing,
+        };
+        return Outcome { product, diagnostics, inputs: loader.into_inputs() };
+    }
     // Gives the outcome, and the means for another attempt if these were not enough.
     let mut attempt = |means: Means| {
-        let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
-        let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
-        let mut loader = Loader::new(files, &options.include, encoding, size_limit);
-        loader.libraries.clone_from(&options.libraries);
+        let mut loader = loader(files, options);
         let (mut needed, opened) = (means, settings::open(sources, options, &mut loader));
         let (product, diagnostics) = match opened {
             Ok((reader, roots)) => {
@@ -158,6 +168,14 @@ fn assemble_in(
             (outcome, _) => return outcome,
         }
     }
+}
+
+fn loader<'a>(files: &'a mut dyn Files, options: &'a Options) -> Loader<'a> {
+    let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
+    let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
+    let mut loader = Loader::new(files, &options.include, encoding, size_limit);
+    loader.libraries.clone_from(&options.libraries);
+    loader
 }
 
 /// What an attempt has at its disposal. Most sources need little, and the others start again.

@@ -406,7 +406,9 @@ impl Engine<'_, '_> {
         // Of two settings for one name the later wins, as a command line beats a manifest.
         for (name, value) in &self.options.defines {
             let value = match value {
-                Define::Number(number) => Value::fixed(self.dialect.arithmetic.wrap(*number)),
+                Define::Number(number) | Define::Written(number, _) => {
+                    Value::fixed(self.dialect.arithmetic.wrap(*number))
+                }
                 Define::Text(text) => Value::Text(text.clone().into()),
             };
             let name = self.reader.names.intern(name);

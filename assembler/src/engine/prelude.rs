@@ -1,9 +1,9 @@
 //! What the files that run statements have in common.
 
-pub(super) use super::messages::{Footing, Messages, Scene};
 pub(super) use super::state::{Engine, Walk, fill};
 pub(super) use crate::diagnostic::{
-    Budget, Diagnostic, Fault, Result, Severity, bail, counted, nearest, quoted,
+    Budget, Diagnostic, Fault, Footing, Messages, Result, Scene, Severity, bail, counted, nearest,
+    quoted,
 };
 pub(super) use crate::expand::{
     Before, Binding, Blocks, Conditions, Frame, FrameKind, Frames, OpenBlock, Repeat,

@@ -120,8 +120,7 @@ pub(super) fn begin_section(engine: &mut Engine, head: SectionHead) -> Result<()
 
 fn declare_section(engine: &mut Engine, name: Name, head: SectionHead) -> Result<()> {
     let (span, is_optional) = (engine.walk.statement, head.is_optional);
-    let mut section =
-        Section { name, span, region: None, run_region: None, with: None, align: 1, is_optional };
+    let mut section = Section { is_optional, ..Section::new(name, span) };
     let numbers = read_section(engine, head, &mut section);
     let (index, tape) =
         (Value::fixed(engine.walk.tape.plan().sections.len() as i64), &mut engine.walk.tape);

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Options;
 use crate::cpu::{self, LoadedCpu, NoCpu, Request, WordKind};
-use crate::diagnostic::{Diagnostic, WARNINGS, WarningPolicy, nearest, quoted};
+use crate::diagnostic::{Diagnostic, quoted};
 use crate::parse::{Dialect, Reader};
 use crate::source::{Loader, SourceId};
-use crate::syntax::Syntax;
+use crate::syntax::{Language, Syntax};
+use crate::{Linking, Options};
 
 /// A reader that holds the first CPU and the source files, of which there is at least one.
 pub(super) fn open(
@@ -47,9 +47,18 @@ fn first_cpu(
     loader: &mut Loader,
 ) -> Result<(&'static Dialect, LoadedCpu), Vec<Diagnostic>> {
     let error = |why: String| vec![Diagnostic::error(why)];
-    let Syntax(dialect) = match (options.syntax, options.cpu.as_deref().and_then(cpu::own_syntax)) {
+    let syntax = match (options.syntax, options.cpu.as_deref().and_then(cpu::own_syntax)) {
         (None, Some(own)) => own.parse::<Syntax>().map_err(|why| error(why.to_string()))?,
         (given, _) => given.unwrap_or(Syntax::NATIVE),
+    };
+    let dialect = match syntax.0 {
+        Language::Passes(dialect) if options.linking == Linking::default() => dialect,
+        _ => {
+            let message =
+                format!("the `{syntax}` syntax links no units, but a setting is for those that do");
+            let help = "`prelude`, `link-script` and their like need the syntax `rgbds` or `ca65`";
+            return Err(vec![Diagnostic::error(message).help(help)]);
+        }
     };
     let mut cpu = match &options.cpu {
         Some(name) => {
@@ -85,37 +94,4 @@ fn bad_define(name: &str, reader: &Reader) -> Option<String> {
         return None;
     };
     Some(format!("cannot define {}: {why}", quoted(name)))
-}
-
-/// The messages for settings that do not suit the CPUs that the source turned out to use, whose
-/// units have so many bits.
-pub(super) fn unsuited(options: &Options, cpus: &[LoadedCpu], bits: u32) -> Vec<Diagnostic> {
-    let fill = options.fill.filter(|fill| bits < 32 && fill >> bits != 0);
-    let fill = fill.map(|fill| {
-        Diagnostic::error(format!(
-            "`fill` is {fill} (${fill:X}), which does not fit in {bits} bits"
-        ))
-    });
-    let of_cpus = cpus.iter().flat_map(|it| &it.description.warnings).map(String::as_str);
-    let known = WARNINGS
-        .iter()
-        .map(|it| it.0)
-        .chain([WarningPolicy::ALL])
-        .map(|it| it as &str)
-        .chain(of_cpus);
-    let named = options.warnings.allow.iter().chain(&options.warnings.deny);
-    // Only a warning: a manifest's default may name a warning of another image's CPU.
-    let unknown =
-        named.filter(|name| !known.clone().any(|it| it.eq_ignore_ascii_case(name))).map(|name| {
-            let unknown = Diagnostic::warning(
-                "unknown-warning",
-                format!("there is no warning called `{name}`"),
-            );
-            match nearest(name, known.clone()) {
-                Some(near) => unknown.help(format!("did you mean `{near}`?")),
-                None => unknown
-                    .note(format!("there are {}", known.clone().collect::<Vec<_>>().join(", "))),
-            }
-        });
-    fill.into_iter().chain(unknown).collect()
 }

@@ -214,9 +214,18 @@ impl<'a, 'f> Engine<'a, 'f> {
         {
             return;
         }
+        self.budget.charge(Messages::STEPS);
+        let (reader, Walk { frames, statement, .. }) = (&self.reader, &self.walk);
+        let locate = |fault: Fault| {
+            let takes_hint = fault.diagnostic().is_error() && !fault.is_fatal();
+            let fault = if takes_hint { reader.suggest_syntax(fault) } else { fault };
+            let macro_name = |index| reader.macro_at(index).name;
+            frames.locate(fault, *statement, &reader.sources, &reader.names, &macro_name)
+        };
         let scene = Scene {
-            reader: &self.reader,
-            frames: &self.walk.frames,
+            sources: &reader.sources,
+            locate: &locate,
+            call: frames.outermost_call(),
             policy: &self.options.warnings,
             statement: self.walk.statement,
             tick: self.walk.tick,

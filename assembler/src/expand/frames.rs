@@ -2,17 +2,16 @@
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Diagnostic, Fault, Related, Result, quoted};
-use crate::expr::{List, Name};
-use crate::parse::{MacroCall, Nesting, Reader, Rounds};
+use super::{Caller, add_backtrace};
+use crate::diagnostic::{Diagnostic, Fault, Related, Result};
+use crate::expr::{Interner, List, Name};
+use crate::parse::{MacroCall, Nesting, Rounds};
 use crate::source::{Source, SourceId, Sources, Span};
 use crate::symbols::{Holds, ScopeId};
 use crate::value::Locals;
 
 /// How deep files, macros, repeats and functions may nest in all.
 const DEEPEST: usize = 10_000;
-/// A longer backtrace keeps half as many frames from each of its ends.
-const MOST_SHOWN: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Frames {
@@ -55,7 +54,7 @@ pub(crate) struct Frame {
 }
 
 /// What was open when a frame began. It cannot close these, and must close all else.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Before {
     pub conditions: usize,
     pub blocks: usize,
@@ -123,6 +122,16 @@ impl Frame {
         Span { start: self.at, ..self.body }
     }
 
+    /// What a backtrace says of it.
+    pub fn caller(&self, macro_name: &dyn Fn(u32) -> Name) -> Caller {
+        match &self.kind {
+            FrameKind::File => Caller::File,
+            FrameKind::Macro(index) => Caller::Macro(macro_name(*index)),
+            FrameKind::Repeat(repeat) => Caller::Round(repeat.round),
+            FrameKind::Function { name, .. } => Caller::Function(*name),
+        }
+    }
+
     pub fn is_expansion(&self) -> bool {
         matches!(self.kind, FrameKind::Macro(_) | FrameKind::Repeat(_))
     }
@@ -159,6 +168,10 @@ impl Frames {
     #[inline(always)]
     pub fn get(&self, index: usize) -> &Frame {
         &self.all.as_slice()[index]
+    }
+
+    pub fn get_mut(&mut self, index: usize) -> &mut Frame {
+        &mut self.all[index]
     }
 
     /// The frame whose text is running. There must be one.
@@ -299,42 +312,28 @@ impl Frames {
     }
 
     /// Gives a message of the running statement its place, and the calls that led there.
-    pub fn locate(&self, fault: Fault, statement: Span, reader: &Reader) -> Diagnostic {
-        let (sources, span) = (&reader.sources, fault.span());
+    pub fn locate(
+        &self,
+        fault: Fault,
+        statement: Span,
+        sources: &Sources,
+        names: &Interner,
+        macro_name: &dyn Fn(u32) -> Name,
+    ) -> Diagnostic {
+        let span = fault.span();
         let mut diagnostic = fault.locate(sources);
-        let mut add = |message, span| {
-            diagnostic.backtrace.push(Related { message, location: sources.locate(span) })
-        };
         let is_argument =
             |call: Span| call.source == span.source && call.range().contains(&span.range().start);
         if self.all.iter().any(|it| it.binding.is_some() && is_argument(it.call))
             && !is_argument(statement)
         {
-            add("the argument is used here".into(), statement);
-        }
-        let (frames, name) =
-            (self.all.get(1..).unwrap_or_default(), |name| quoted(reader.names.text(name)));
-        let is_shown = |depth| depth < MOST_SHOWN / 2 || depth + MOST_SHOWN / 2 >= frames.len();
-        for (_, frame) in frames.iter().rev().enumerate().filter(|it| is_shown(it.0)) {
-            let message = match &frame.kind {
-                FrameKind::File => "in the file included here".into(),
-                FrameKind::Macro(index) => {
-                    format!("in this call of the macro {}", name(reader.macro_at(*index).name))
-                }
-                FrameKind::Repeat(repeat) => {
-                    format!("in round {} of this repeat", repeat.round + 1)
-                }
-                FrameKind::Function { name: function, .. } => {
-                    format!("in this call of {}", name(*function))
-                }
-            };
-            add(message, frame.call);
-        }
-        if frames.len() > MOST_SHOWN {
             diagnostic
-                .notes
-                .push(format!("{} more calls lie between those shown", frames.len() - MOST_SHOWN));
+                .backtrace
+                .push(Related::new("the argument is used here", sources.locate(statement)));
         }
+        let calls: Vec<_> =
+            self.all.iter().skip(1).rev().map(|it| (it.caller(macro_name), it.call)).collect();
+        add_backtrace(&mut diagnostic, &calls, sources, names);
         diagnostic
     }
 }

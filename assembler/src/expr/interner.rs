@@ -30,6 +30,7 @@ struct Entry {
 
 /// Every name seen so far. It has a table of its own because std's `HashMap` is several times
 /// slower in an unoptimised build script.
+#[derive(Clone)]
 pub(crate) struct Interner {
     /// Open addressing; 0 is a free slot, since entry 0 is the empty name.
     slots: Vec<u32>,

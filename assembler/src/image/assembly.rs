@@ -54,6 +54,34 @@ pub struct Assembly {
 }
 
 impl Assembly {
+    /// One that has nothing but its bytes.
+    pub(crate) fn new(cpu: Description, fill: u32, segments: Vec<Segment>) -> Self {
+        let (executable, reserved, start, usage, sections, entry, saved) = Default::default();
+        let (symbols, lines, expansions, emitted, messages, definitions, sources) =
+            Default::default();
+        Self {
+            cpu,
+            fill,
+            segments,
+            executable,
+            is_in_source_order: false,
+            has_own_pages: false,
+            reserved,
+            start,
+            usage,
+            sections,
+            entry,
+            saved,
+            symbols,
+            lines,
+            expansions,
+            emitted,
+            messages,
+            definitions,
+            sources,
+        }
+    }
+
     /// The load addresses from the [`start`](Self::start), or else the lowest written, to the highest.
     pub fn range(&self) -> Range<u64> {
         match (self.segments.first(), self.segments.last()) {

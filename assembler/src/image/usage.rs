@@ -61,7 +61,7 @@ impl Usage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Section {
-    /// Its full name, in lower case.
+    /// Its full name, in lower case unless the syntax tells cases apart.
     pub name: String,
     /// The region that it is in, if any.
     pub region: Option<String>,

@@ -70,7 +70,7 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
-    pub(super) const LOOSE: Self = Self {
+    pub const LOOSE: Self = Self {
         section: None,
         is_ram: false,
         at: None,

@@ -14,7 +14,9 @@ pub(super) struct Bank(Vec<Range<i64>>);
 #[derive(Clone, Copy)]
 pub(super) struct Need {
     pub size: i64,
+    /// It starts `offset` past a multiple of `align`.
     pub align: i64,
+    pub offset: i64,
     pub at: Option<i64>,
     /// Unless it has an address, it lies at or above this one.
     pub floor: i64,
@@ -22,7 +24,11 @@ pub(super) struct Need {
 
 impl Bank {
     /// The lowest address that meets the need.
-    pub fn find(&self, Need { size, align, at, floor }: Need, budget: &Budget) -> Option<i64> {
+    pub fn find(
+        &self,
+        Need { size, align, offset, at, floor }: Need,
+        budget: &Budget,
+    ) -> Option<i64> {
         let floor = at.unwrap_or(floor);
         let holes = &self.0[self.0.partition_point(|it| it.end <= floor)..];
         budget.charge(2);
@@ -34,7 +40,7 @@ impl Bank {
         let size = size.max(1);
         let mut large = holes.iter().enumerate().filter(|it| it.1.end - it.1.start >= size);
         let found = large.find_map(|(index, hole)| {
-            Some((index, aligned(hole.start.max(floor), align)))
+            Some((index, aligned(hole.start.max(floor), align, offset)))
                 .filter(|it| it.1 + size <= hole.end)
         });
         budget.charge(found.map_or(holes.len(), |it| it.0) / 4);
@@ -58,8 +64,8 @@ impl Bank {
     }
 
     /// The most that a hole at or above `floor` holds from a multiple of `align` on.
-    pub fn largest(&self, Need { align, floor, .. }: Need) -> i64 {
-        let room = |hole: &Range<i64>| hole.end - aligned(hole.start.max(floor), align);
+    pub fn largest(&self, Need { align, offset, floor, .. }: Need) -> i64 {
+        let room = |hole: &Range<i64>| hole.end - aligned(hole.start.max(floor), align, offset);
         self.0.iter().map(room).fold(0, i64::max)
     }
 }
@@ -69,7 +75,7 @@ pub(super) struct Holes {
     pub banks: Vec<Bank>,
     /// For an alignment and a size, the bank and the address at which the last search ended. Holes
     /// only shrink, so nothing as large fits below that, and placing takes about linear time.
-    reached: BTreeMap<(i64, i64), (usize, i64)>,
+    reached: BTreeMap<((i64, i64), i64), (usize, i64)>,
 }
 
 impl Holes {
@@ -90,14 +96,15 @@ impl Holes {
         if need.at.is_some() {
             return search((0, 0));
         }
-        let smaller = self.reached.range((need.align, 0)..=(need.align, need.size)).next_back();
+        let align = (need.align, need.offset);
+        let smaller = self.reached.range((align, 0)..=(align, need.size)).next_back();
         let found = search(smaller.map_or((0, 0), |it| *it.1));
-        self.reached.insert((need.align, need.size), found.unwrap_or((self.banks.len(), 0)));
+        self.reached.insert((align, need.size), found.unwrap_or((self.banks.len(), 0)));
         found
     }
 }
 
-/// The first multiple at or above an address.
-fn aligned(address: i64, align: i64) -> i64 {
-    if align == 1 { address } else { address + (-address).rem_euclid(align) }
+/// The first address from this one on that is `offset` past a multiple.
+fn aligned(address: i64, align: i64, offset: i64) -> i64 {
+    if align == 1 { address } else { address + (offset - address).rem_euclid(align) }
 }

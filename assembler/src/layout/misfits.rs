@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 use super::place::{Item, MOST_FAILURES, NoRoom, Spot};
 use super::placement::Misfit;
 use super::segments::shared_range;
-use super::{Layout, Plan, Region, section_name};
+use super::{Layout, Order, Plan, Region, SectionNames};
 use crate::diagnostic::Fault;
-use crate::expr::Names;
 use crate::image::RegionKind;
 use crate::source::Span;
 
@@ -28,12 +27,12 @@ impl Taken {
 struct Wording<'a> {
     layout: &'a Layout,
     plan: &'a Plan,
-    names: &'a Names,
+    names: SectionNames<'a>,
     taken: Vec<Taken>,
 }
 
 /// What is wrong with the placement that a pass has used.
-pub(crate) fn placement_faults(layout: &Layout, plan: &Plan, names: &Names) -> Vec<Fault> {
+pub(crate) fn placement_faults(layout: &Layout, plan: &Plan, names: SectionNames) -> Vec<Fault> {
     let (claims, misfits) = (&layout.placement.claims, &layout.placement.misfits);
     let taken = claims
         .iter()
@@ -44,17 +43,17 @@ pub(crate) fn placement_faults(layout: &Layout, plan: &Plan, names: &Names) -> V
     let no_room = claims
         .iter()
         .filter_map(|&(piece, item, placed)| Some(wording.no_room(piece, item, placed.err()?)));
-    misfits.chain(no_room).chain(wording.shared_ram()).take(MOST_FAILURES).collect()
+    let shared = if plan.order == Order::Native { wording.shared_ram() } else { Vec::new() };
+    misfits.chain(no_room).chain(shared).take(MOST_FAILURES).collect()
 }
 
 impl Wording<'_> {
     fn what(&self, piece: usize) -> String {
         let piece = &self.layout.pieces[piece];
         match (piece.section, piece.at) {
-            (Some(index), _) => format!(
-                "the section `{}`",
-                section_name(self.plan.sections[index].name, self.names)
-            ),
+            (Some(index), _) => {
+                format!("the section `{}`", (self.names)(self.plan.sections[index].name))
+            }
             (None, Some(at)) => format!("the code at ${at:04X}"),
             (None, None) => "the code outside sections".into(),
         }

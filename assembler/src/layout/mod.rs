@@ -17,13 +17,16 @@ pub(crate) use counter::{Layout, Piece, Run, Space, Start};
 pub(crate) use misfits::placement_faults;
 pub(crate) use moves::{Move, Origin};
 pub(crate) use placement::{ASIDE, Base, Placement};
-pub(crate) use plan::{Plan, Region, Section};
+pub(crate) use plan::{Order, Plan, Region, Section};
 pub(crate) use segments::{Overlap, reservations, segments};
 pub(crate) use usage::{sections, usage};
 
 use crate::expr::{Name, NameSpace, Names};
 
-/// The name of a section as messages and reports show it.
+/// Gives the name of a section as messages and reports show it.
+pub(crate) type SectionNames<'a> = &'a dyn Fn(Name) -> String;
+
+/// The name of a section that is a symbol, as messages and reports show it.
 pub(crate) fn section_name(name: Name, names: &Names) -> &str {
     names.text(name).strip_suffix(NameSpace::Section.suffix()).unwrap_or_default().trim_start()
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::Region;
 use super::holes::{Holes, Need};
+use super::{Order, Region};
 use crate::diagnostic::Budget;
 use crate::image::RegionKind;
 
@@ -13,6 +13,7 @@ pub(super) struct Item {
     pub region: usize,
     pub size: i64,
     pub align: i64,
+    pub offset: i64,
     /// An address and a bank that the region has.
     pub at: Option<i64>,
     pub bank: Option<u32>,
@@ -40,11 +41,12 @@ pub(super) struct NoRoom {
 pub(super) type Placed = Result<Spot, NoRoom>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Order {
+enum Turns {
     Source,
     LargestFirst,
     /// The same, but items that share a bank choose it together.
     Together,
+    Constrained,
 }
 
 /// More failures than this are not measured, since no more are reported.
@@ -52,13 +54,21 @@ pub(super) const MOST_FAILURES: usize = 20;
 
 /// Places the items, which are in source order. If no order finds room for all, the failures are
 /// those of that order.
-pub(super) fn place(items: &[Item], regions: &[Region], budget: &Budget) -> Vec<Placed> {
+pub(super) fn place(
+    items: &[Item],
+    regions: &[Region],
+    order: Order,
+    budget: &Budget,
+) -> Vec<Placed> {
+    if order == Order::Constrained {
+        return Attempt::run(items, regions, Turns::Constrained, budget);
+    }
     let is_whole = |placed: &Vec<Placed>| placed.iter().all(Result::is_ok);
-    let first = Attempt::run(items, regions, Order::Source, budget);
+    let first = Attempt::run(items, regions, Turns::Source, budget);
     if is_whole(&first) {
         return first;
     }
-    let others = [Order::LargestFirst, Order::Together].into_iter();
+    let others = [Turns::LargestFirst, Turns::Together].into_iter();
     others.map(|order| Attempt::run(items, regions, order, budget)).find(is_whole).unwrap_or(first)
 }
 
@@ -77,7 +87,7 @@ impl<'a> Attempt<'a> {
     fn run(
         items: &'a [Item],
         regions: &'a [Region],
-        order: Order,
+        order: Turns,
         budget: &'a Budget,
     ) -> Vec<Placed> {
         let holes = regions.iter().map(|it| Holes::new(it, budget)).collect();
@@ -86,15 +96,14 @@ impl<'a> Attempt<'a> {
         budget.charge(items.len() * (16 + regions.len()));
         let mut turns: Vec<usize> = (0..items.len()).collect();
         turns.sort_by_key(|&index| {
-            let Item { region, size, at, bank, is_forced, .. } = items[index];
-            let size = Reverse(if order == Order::Source { 0 } else { size });
-            (
-                regions[region].is_ram(),
-                !is_forced,
-                at.is_none(),
-                at.is_none() && bank.is_none(),
-                size,
-            )
+            let Item { region, size, align, at, bank, is_forced, .. } = items[index];
+            let (floats, has_no_bank) = (at.is_none(), bank.is_none());
+            let class = match order {
+                Turns::Constrained => [false, has_no_bank, floats, floats && align == 1],
+                _ => [regions[region].is_ram(), !is_forced, floats, floats && has_no_bank],
+            };
+            let size = if order == Turns::Source { 0 } else { size };
+            (class, Reverse(size), Reverse(if order == Turns::Constrained { index } else { 0 }))
         });
         let leaders = leaders(items);
         let mut followers =
@@ -112,7 +121,7 @@ impl<'a> Attempt<'a> {
             match attempt.placed[leader] {
                 _ if attempt.placed[index].is_some() => {}
                 Some(placed) => attempt.put(index, placed.ok().map(|it| it.bank)),
-                None if order == Order::Together && !followers.is_empty() => {
+                None if order == Turns::Together && !followers.is_empty() => {
                     attempt.put_together(leader, followers)
                 }
                 None if index != leader => has_waited[index] = true,
@@ -130,8 +139,8 @@ impl<'a> Attempt<'a> {
     }
 
     fn need(&self, index: usize) -> Need {
-        let Item { region, size, align, at, .. } = self.items[index];
-        Need { size, align, at, floor: self.floors[region] }
+        let Item { region, size, align, offset, at, .. } = self.items[index];
+        Need { size, align, offset, at, floor: self.floors[region] }
     }
 
     /// Places an item, in this bank unless it has its own.

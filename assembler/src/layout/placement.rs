@@ -98,7 +98,7 @@ impl Placement {
             }
             item.with = item.with.and_then(|it| *item_of_section.get(it)?);
         }
-        let placed = place(&items, &plan.regions, budget);
+        let placed = place(&items, &plan.regions, plan.order, budget);
         placement.claims = owners
             .into_iter()
             .zip(items)
@@ -204,15 +204,16 @@ fn wishes(piece: &Piece, plan: &Plan) -> Result<[Option<Item>; 2], Misfit> {
         && (given.is_some() || has_bytes || regions[home].is_ram())
     {
         return Err(Misfit::Outside(home));
-    } else if at.zip(section).is_some_and(|(at, section)| at % section.align != 0) {
+    } else if at.zip(section).is_some_and(|(at, section)| at % section.align != section.offset) {
         return Err(Misfit::Unaligned);
     }
     let (bank, is_forced) = (piece.bank.map(|it| it as u32), given.is_none() && at.is_some());
     let size = at.map_or(size, |at| size.min(regions[home].end() - at));
-    let item = Item { region, size, align, at, bank, with, is_forced };
+    let (offset, stored_at) = section.map_or((0, None), |it| (it.offset, it.stored_at));
+    let item = Item { region, size, align, offset, at, bank, with, is_forced };
     Ok(match run_region {
         Some(region) => [
-            Some(Item { align: 1, at: None, ..item }),
+            Some(Item { align: 1, offset: 0, at: stored_at, ..item }),
             Some(Item { region, bank: None, with: None, ..item }),
         ],
         None => [Some(item), None],

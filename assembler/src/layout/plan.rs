@@ -10,6 +10,19 @@ use crate::source::Span;
 pub(crate) struct Plan {
     pub regions: Vec<Region>,
     pub sections: Vec<Section>,
+    pub order: Order,
+}
+
+/// In which order sections get their room.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Order {
+    /// That of the source, and if they do not fit so, others.
+    #[default]
+    Native,
+    /// rgblink's: the most constrained first, then the largest, then the one that was met last.
+    Constrained,
+    /// ld65's: each lies where its script says, and regions have nothing to do with each other.
+    Given,
 }
 
 #[derive(Clone, PartialEq)]
@@ -39,7 +52,29 @@ pub(crate) struct Section {
     /// The index of the section whose bank it shares.
     pub with: Option<usize>,
     pub align: i64,
+    /// How far past a multiple of `align` it starts.
+    pub offset: i64,
+    /// Where it is stored, if it runs in another region and is not to float.
+    pub stored_at: Option<i64>,
     pub is_optional: bool,
+}
+
+impl Section {
+    /// One that asks for nothing.
+    pub fn new(name: Name, span: Span) -> Self {
+        let (region, run_region, with, stored_at) = Default::default();
+        Self {
+            name,
+            span,
+            region,
+            run_region,
+            with,
+            align: 1,
+            offset: 0,
+            stored_at,
+            is_optional: false,
+        }
+    }
 }
 
 /// RAM has no place in the image. Its banks get load addresses from here on only to be told apart.

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Layout, Plan, Run, Space, section_name};
-use crate::expr::Names;
+use super::{Layout, Plan, Run, SectionNames, Space};
 use crate::image::{RegionKind, Section, Segment, Usage};
 
 /// An address limit from here on is the width of a number, and says nothing of a machine's memory.
@@ -15,7 +14,7 @@ pub(crate) fn usage(
     plan: &Plan,
     segments: &[Segment],
     size: Option<u64>,
-    names: &Names,
+    names: SectionNames,
 ) -> Vec<Usage> {
     let used = used_loads(layout);
     let account = |region: Option<String>, kind, bank, start: i64, loads: Range<i64>| {
@@ -58,7 +57,7 @@ pub(crate) fn usage(
         let (start, used, region) = (
             piece.start as u64,
             piece.size as u64,
-            piece.section.map(|it| section_name(plan.sections[it].name, names).into()),
+            piece.section.map(|it| names(plan.sections[it].name)),
         );
         let size = piece.limit.unwrap_or(0).max(piece.size) as u64;
         let free = (size > used).then_some(start + used..start + size).into_iter().collect();
@@ -152,13 +151,13 @@ fn gaps<'a>(
 }
 
 /// The sections, in the order of their declarations.
-pub(crate) fn sections(layout: &Layout, plan: &Plan, names: &Names) -> Vec<Section> {
+pub(crate) fn sections(layout: &Layout, plan: &Plan, names: SectionNames) -> Vec<Section> {
     let region = |index: Option<usize>| Some(plan.regions.get(index?)?.name.clone());
     let section = |(index, piece): (usize, &super::Piece)| {
         let (declared, base) = (plan.sections[piece.section?], layout.base(index));
         let is_dropped = base.is_some_and(|it| it.is_dropped);
         Some(Section {
-            name: section_name(declared.name, names).into(),
+            name: names(declared.name),
             region: region(declared.region.or(base.and_then(|it| Some(it.home?.0)))),
             run_region: region(declared.run_region),
             bank: base.and_then(|it| it.bank),

@@ -3,16 +3,13 @@
 use super::dialect::{Classes, Comment};
 use super::marks::belongs_to;
 use super::{Operation, Parser, Reader};
-use crate::cpu::{self, Mismatch, Piece};
-use crate::diagnostic::{Fault, listed, nearest, quoted};
+use crate::cpu::{self, Mismatch, Piece, has_it};
+use crate::diagnostic::{Fault, HintBudget, nearest, quoted};
 use crate::source::Span;
 
 /// Characters that word processors and web pages put in the place of ASCII ones.
 const LOOKALIKES: &[(&str, char)] =
     &[("“”„‟″«»", '"'), ("‘’‚‛′´", '\''), ("‐‑‒–—−", '-'), ("×∗", '*'), ("、", ',')];
-
-/// The work of loading a CPU's sisters and going through their mnemonics.
-const HINT_STEPS: usize = 30_000;
 
 impl Parser<'_> {
     /// The error for finding something other than `what` next.
@@ -188,7 +185,7 @@ impl Reader {
             return Self::no_cpu(span);
         }
         let fault = Fault::new(span, format!("unknown instruction, directive or macro {written}"));
-        if !self.hints.affords(HINT_STEPS) {
+        if !self.hints.affords(HintBudget::CPU_HINT) {
             return fault;
         }
         let sisters = cpu::sisters(cpu_name, name, None);
@@ -224,38 +221,6 @@ impl Reader {
         pieces: Option<&[Piece]>,
         span: Span,
     ) -> Fault {
-        /// More forms than this would bury the message.
-        const MOST_FORMS: usize = 24;
-        if let Mismatch::Wrong(message) = why {
-            return Fault::new(span, message);
-        }
-        let core = &self.cpu();
-        let cpu = &core.description.name;
-        let message = match pieces {
-            Some([]) => format!("`{mnemonic}` needs operands"),
-            _ => format!("the {cpu} has no form of `{mnemonic}` with these operands"),
-        };
-        let mut fault = Fault::new(span, message);
-        if !self.hints.affords(HINT_STEPS) {
-            return fault;
-        }
-        let mut forms = core.core.forms(mnemonic);
-        if forms.len() > MOST_FORMS {
-            let rest = forms.len() - MOST_FORMS;
-            forms.truncate(MOST_FORMS);
-            forms.push(format!("and {rest} more, which `romsmith cpus {cpu}` lists"));
-        }
-        if !forms.is_empty() {
-            fault = fault.note(format!("`{mnemonic}` is written as:\n  {}", forms.join("\n  ")));
-        }
-        let sisters = pieces.map(|pieces| cpu::sisters(cpu, mnemonic, Some(pieces)));
-        fault.maybe_help(sisters.filter(|it| !it.is_empty()).map(|it| has_it(&it)))
-    }
-}
-
-fn has_it(cpus: &[&str]) -> String {
-    match cpus {
-        [only] => format!("the {only} has it; if that is your CPU, change `cpu`"),
-        _ => format!("the {} have it; if yours is one of them, change `cpu`", listed(cpus, "and")),
+        self.cpu().mismatch(why, mnemonic, pieces, span, &self.hints)
     }
 }

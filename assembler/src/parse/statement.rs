@@ -106,12 +106,6 @@ pub(crate) enum Part {
     Parameter(u8),
 }
 
-impl Part {
-    /// In a shape, marks are their ASCII codes, and the CPU's words follow from here.
-    pub const FIRST_WORD: u16 = 128;
-    pub const VALUE: u16 = 1;
-}
-
 /// An argument of a native macro, parsed in both of the ways that the body may use it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Argument {

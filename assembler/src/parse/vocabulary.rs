@@ -1,5 +1,6 @@
 //! What words mean: the current CPU's registers, and the macros that have been defined.
 
+use crate::cpu::Shape;
 use std::rc::Rc;
 
 use super::{Operation, Part};
@@ -66,7 +67,7 @@ struct Defined {
 impl Vocabulary {
     pub fn switch_cpu(&mut self, index: usize, cpu: &Description, names: &mut Names) {
         self.words.drain(..).for_each(|name| self.meanings[name.0 as usize] = Meaning::default());
-        for (word, code) in cpu.words.iter().zip(Part::FIRST_WORD..) {
+        for (word, code) in cpu.words.iter().zip(Shape::FIRST_WORD..) {
             let stem = word.name.strip_suffix('\'').map(|stem| names.intern(stem));
             let name = names.intern(&word.name);
             let meaning = entry(&mut self.meanings, name);

@@ -188,10 +188,19 @@ pub struct Sources {
 impl Sources {
     /// Adds a file.
     pub fn add(&mut self, source: Source) -> SourceId {
+        self.add_shared(Arc::new(source))
+    }
+
+    /// Adds a file that other lists hold too.
+    pub(crate) fn add_shared(&mut self, source: Arc<Source>) -> SourceId {
         // `original_line` finds them just before the text that was made from them.
         self.texts.extend_from_slice(&source.originals.files);
-        self.texts.push(Arc::new(source));
+        self.texts.push(source);
         SourceId(self.texts.len() as u32 - 1)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.texts.iter()
     }
 
     /// Adds text that was made from the text at `origin`, line for line.

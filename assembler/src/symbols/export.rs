@@ -10,14 +10,14 @@ use crate::tape::Settled;
 use crate::value::Value;
 
 /// A label whose size is to be worked out.
-struct Label {
+pub(crate) struct Label {
     /// The segment or the RAM section that it is in, and where that ends.
-    stretch: usize,
-    stretch_end: i64,
-    procedure_end: Option<i64>,
-    is_local: bool,
+    pub stretch: usize,
+    pub stretch_end: i64,
+    pub procedure_end: Option<i64>,
+    pub is_local: bool,
     /// Its index among the exported symbols.
-    index: usize,
+    pub index: usize,
 }
 
 /// Going backwards through a stretch, the nearest two addresses that have labels.
@@ -98,7 +98,7 @@ impl Symbols {
 }
 
 /// A label reaches to the end of its procedure, or else to the next label that is not local to it.
-fn measure(labels: &mut [Label], symbols: &mut [Symbol]) {
+pub(crate) fn measure(labels: &mut [Label], symbols: &mut [Symbol]) {
     labels.sort_by_key(|it| (it.stretch, symbols[it.index].value));
     for stretch in labels.chunk_by(|one, other| one.stretch == other.stretch) {
         let (mut any, mut global) = (Following::NONE, Following::NONE);

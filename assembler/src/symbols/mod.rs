@@ -5,7 +5,7 @@
 
 mod anonymous;
 mod defaults;
-mod export;
+pub(crate) mod export;
 mod look_ahead;
 mod scopes;
 mod search;

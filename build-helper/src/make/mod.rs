@@ -43,6 +43,7 @@ pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &C
     for (job, used) in used {
         import(job, used, &mut options, &mut project);
     }
+    options.threads = context.cargo.and_then(|cargo| cargo.jobs);
     options.size = job.settings.size;
     options.include = search_path(job, &project);
 

@@ -64,7 +64,7 @@ pub(super) fn expand(
     for (name, value) in &run.options.defines {
         if name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
             command.arg(match value {
-                Define::Number(number) => format!("-D{name}={number}"),
+                Define::Number(number) | Define::Written(number, _) => format!("-D{name}={number}"),
                 Define::Text(text) => format!("-D{name}={}", quoted(text)),
                 // C has no other kind of constant.
                 _ => continue,

@@ -41,6 +41,10 @@ pub enum Kind {
     Names,
     /// A list of paths.
     Paths,
+    /// The path of a file.
+    File,
+    /// A list of such paths.
+    Files,
     /// Names with values; as text, `NAME` or `NAME=VALUE`.
     Table,
     /// A list of names, or names with folders; as text, `NAME` or `NAME=FOLDER`.
@@ -91,7 +95,8 @@ pub(crate) struct Layer(pub Vec<(&'static Setting, Given)>);
 impl Layer {
     /// Gives a setting a value. Within a layer, the items of a list add up.
     pub fn add(&mut self, setting: &'static Setting, given: Given) {
-        let is_list = matches!(setting.kind, Kind::Names | Kind::Paths | Kind::Libraries);
+        let is_list =
+            matches!(setting.kind, Kind::Names | Kind::Paths | Kind::Files | Kind::Libraries);
         match self.0.iter_mut().find(|(earlier, _)| is_list && earlier.name == setting.name) {
             Some((_, Given { value: Value::List(items), .. })) => {
                 items.extend_from_slice(given.items());

@@ -1,5 +1,7 @@
 //! Every setting: its name, its meaning, and where its value goes.
 
+use std::path::PathBuf;
+
 use romsmith::source::Encoding;
 use romsmith::{Define, Entry};
 
@@ -67,6 +69,10 @@ pub static SETTINGS: &[Setting] = &[
         |s, v| s.options.charset = Some(charset(v)?)),
     setting!("auto-proc", Flag, "Let each plain label open a scope for local labels",
         |s, v| s.options.auto_proc = v.flag()?),
+    setting!("prelude", Files, "Files that each unit of rgbds or ca65 reads first",
+        |s, v| s.options.linking.prelude = paths(v)?),
+    setting!("link-script", File, "The link script of rgblink, or the configuration of ld65",
+        |s, v| s.options.linking.script = Some(v.path()?)),
     setting!("deny", Names, "Warnings that are errors; `warnings` stands for all",
         |s, v| s.options.warnings.deny = names(v)?),
     setting!("allow", Names, "Warnings that are dropped; `warnings` stands for all",
@@ -108,6 +114,10 @@ fn names(given: &Given) -> Result<Vec<String>, Error> {
     given.items().iter().map(Given::text).collect()
 }
 
+fn paths(given: &Given) -> Result<Vec<PathBuf>, Error> {
+    given.items().iter().map(Given::path).collect()
+}
+
 fn libraries(settings: &mut Settings, list: &Given) -> Result<(), Error> {
     let library = |key: &Given, folder| {
         let name = key.text()?;
@@ -143,7 +153,7 @@ fn define(settings: &mut Settings, table: &Given) -> Result<(), Error> {
         }
         let value = match (&given.value, given.integer()) {
             (Value::Flag(flag), _) => Define::Number((*flag).into()),
-            (_, Some(number)) => Define::Number(number),
+            (_, Some(number)) => Define::Written(number, given.text()?),
             (Value::Text(_), _) => Define::Text(text_constant(given)?),
             _ => return Err(given.expected("an integer, text, `true` or `false`")),
         };

@@ -57,7 +57,7 @@ pub fn begin(host: &mut dyn Host) {
     });
     for (name, value) in settings {
         let text = match value {
-            Define::Number(number) => number.to_string(),
+            Define::Number(number) | Define::Written(number, _) => number.to_string(),
             Define::Text(text) if text.is_empty() || text.starts_with('\'') => text,
             Define::Text(text) => format!("'{}'", text.replace('\'', "''")),
         };

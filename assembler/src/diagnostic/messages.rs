@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::diagnostic::{Diagnostic, Fault, Severity, WarningPolicy};
-use crate::expand::Frames;
-use crate::parse::Reader;
-use crate::source::{Place, SourceId, Span};
+use super::{Diagnostic, Fault, Severity, WarningPolicy};
+use crate::source::{Place, SourceId, Sources, Span};
 
 /// After so many errors the assembly stops, and after so many messages in all no more are kept.
 const MOST_ERRORS: usize = 1_000;
@@ -13,7 +11,7 @@ const MOST_MESSAGES: usize = 10_000;
 
 /// What a message rests on. Only the last pass's messages count, unless it says otherwise.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Footing {
+pub(crate) enum Footing {
     /// Values that a later pass may change, which would make it a walk.
     Values,
     /// Values that a replay checks again.
@@ -53,9 +51,12 @@ impl Footing {
 }
 
 /// Where the assembly stands when a message is posted.
-pub(super) struct Scene<'a> {
-    pub reader: &'a Reader,
-    pub frames: &'a Frames,
+pub(crate) struct Scene<'a> {
+    pub sources: &'a Sources,
+    /// Gives a message its place, its backtrace and its hints.
+    pub locate: &'a dyn Fn(Fault) -> Diagnostic,
+    /// The outermost macro call or repeat that is running.
+    pub call: Option<Span>,
     pub policy: &'a WarningPolicy,
     pub statement: Span,
     pub tick: u64,
@@ -83,7 +84,7 @@ struct Message {
 }
 
 #[derive(Default)]
-pub(super) struct Messages {
+pub(crate) struct Messages {
     all: Vec<Message>,
     seen: HashSet<Key>,
     errors: usize,
@@ -101,8 +102,15 @@ pub(super) struct Messages {
 }
 
 impl Messages {
+    /// The steps of work that posting a message takes.
+    pub const STEPS: usize = 256;
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
     }
 
     /// Whether a fatal error has ended the assembly.
@@ -176,7 +184,6 @@ impl Messages {
 
     /// Keeps a message unless it repeats another.
     pub fn post(&mut self, fault: Fault, footing: Footing, scene: &Scene) {
-        scene.reader.budget.charge(256);
         self.failures += u64::from(footing == Footing::Unreadable);
         let is_error = fault.diagnostic().is_error();
         if self.is_aborted || !is_error && self.all.len() >= MOST_MESSAGES {
@@ -184,7 +191,7 @@ impl Messages {
         } else if fault.is_fatal() {
             self.drop_replayed();
             self.is_aborted = true;
-            return self.add_unplaced(scene.frames.locate(fault, scene.statement, scene.reader));
+            return self.add_unplaced((scene.locate)(fault));
         } else if self.is_withholding {
             self.has_withheld_error |= is_error;
             return;
@@ -194,9 +201,7 @@ impl Messages {
             self.left_one_out = true;
             return;
         }
-        let fault = if is_error { scene.reader.suggest_syntax(fault) } else { fault };
-        let located = scene.frames.locate(fault, scene.statement, scene.reader);
-        let Some(diagnostic) = scene.policy.apply(located) else { return };
+        let Some(diagnostic) = scene.policy.apply((scene.locate)(fault)) else { return };
         self.errors += usize::from(diagnostic.is_error());
         self.seen.insert(key.clone());
         let is_lasting = footing == Footing::FirstPass;
@@ -228,11 +233,8 @@ impl Messages {
 impl Key {
     fn new(fault: &Fault, footing: Footing, scene: &Scene) -> Self {
         let (sources, Diagnostic { severity, message, name, .. }) =
-            (&scene.reader.sources, fault.diagnostic());
-        let call = scene
-            .frames
-            .outermost_call()
-            .filter(|_| !matches!(footing, Footing::Text | Footing::Unreadable));
+            (scene.sources, fault.diagnostic());
+        let call = scene.call.filter(|_| !matches!(footing, Footing::Text | Footing::Unreadable));
         let is_request = matches!(footing, Footing::Request | Footing::FirstPass);
         Self {
             place: sources.place(fault.span()),
