@@ -51,12 +51,12 @@ pub(crate) mod units {
         Diagnostic, Fault, Result, Severity, bail, counted, ensure, nearest, quoted,
     };
     pub(crate) use crate::expand::{FrameKind, Repeat};
-    pub(crate) use crate::expr::{Arithmetic, Binary, List, Name, Unary, Width, entry};
+    pub(crate) use crate::expr::{Arithmetic, Binary, Interner, List, Name, Unary, Width, entry};
     pub(crate) use crate::image::{DefinitionKind, LineKind, RegionKind};
     pub(crate) use crate::layout::{Order, Region};
     pub(crate) use crate::link::*;
     pub(crate) use crate::parse::Rounds;
-    pub(crate) use crate::source::{Source, Span, raw_byte};
+    pub(crate) use crate::source::{LoadError, Source, SourceId, Span, raw_byte};
     pub(crate) use crate::{Define, Linking};
 }
 

@@ -65,4 +65,4 @@ mod value;
 
 pub use engine::{Outcome, Product, assemble, assemble_in_reference_mode, assemble_text};
 pub use error::{Error, ParseError};
-pub use options::{Define, Detail, Entry, Limits, Linking, Options};
+pub use options::{Define, Detail, Entry, Limits, Linking, Options, UnitOptions};

@@ -71,6 +71,26 @@ pub struct Linking {
     pub prelude: Vec<PathBuf>,
     /// The link script of rgblink, or the configuration of ld65.
     pub script: Option<PathBuf>,
+    /// Numbers that the linker exports.
+    pub defines: Vec<(String, i64)>,
+    /// The settings that single units have, by the paths of their sources.
+    pub units: BTreeMap<PathBuf, UnitOptions>,
+    /// Folders searched for binary files, in place of [`Options::include`]. Only `ca65` has them.
+    pub binary_include: Vec<PathBuf>,
+    /// The machine that ca65's `-t` names.
+    pub target: Option<String>,
+    /// What ca65's `--feature` turns on.
+    pub features: Vec<String>,
+}
+
+/// What one unit has beyond the [`Options`] of all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnitOptions {
+    /// The CPU that it starts with.
+    pub cpu: Option<String>,
+    /// Further constants, which beat those of all units.
+    pub defines: Vec<(String, Define)>,
 }
 
 impl Options {
@@ -146,6 +166,8 @@ pub enum Define {
     Text(String),
     /// An integer, and how it was written. A syntax whose settings define text takes that.
     Written(i64, String),
+    /// No value, as after `-D NAME`. That is 1, except in `ca65`, where it is 0.
+    Bare,
 }
 
 /// How much an [`Assembly`](crate::image::Assembly) records. Each level includes those before it.

@@ -63,6 +63,36 @@ impl Build {
         self.set("link-script", path.as_ref())
     }
 
+    /// Gives numbers that the linker exports to all units.
+    pub fn link_defines(
+        &mut self,
+        numbers: impl IntoIterator<Item = (impl AsRef<str>, i64)>,
+    ) -> &mut Self {
+        numbers.into_iter().fold(self, |build, (name, value)| {
+            build.set("link-defines", format!("{}={value}", name.as_ref()))
+        })
+    }
+
+    /// Gives single units a setting, each as `FILE:cpu=NAME` or `FILE:defines.NAME=VALUE`.
+    pub fn units(&mut self, settings: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        settings.into_iter().fold(self, |build, setting| build.set("units", setting.as_ref()))
+    }
+
+    /// Adds a folder to search for the binary files of `ca65`.
+    pub fn binary_include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.set("binary-include", folder.as_ref())
+    }
+
+    /// The machine whose symbols and character set `ca65` starts with.
+    pub fn target(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.set("target", name.as_ref())
+    }
+
+    /// Turns on what ca65's `--feature` does.
+    pub fn syntax_features(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
+        self.list("syntax-features", names.into_iter().map(|it| it.as_ref().to_string()))
+    }
+
     /// Adds formats to write, each as `NAME.EXTENSION`.
     pub fn outputs(&mut self, formats: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
         self.list("outputs", formats.into_iter().map(|it| it.as_ref().to_string()))

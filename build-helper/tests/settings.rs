@@ -27,6 +27,13 @@ fn property(setting: &Setting) -> Value {
             let item = json!({ "type": ["string", "object"], "additionalProperties": folders });
             json!({ "type": ["array", "string", "object"], "items": item, "additionalProperties": folders })
         }
+        Kind::Units => {
+            let own = SETTINGS.iter().filter(|it| ["cpu", "defines"].contains(&it.name));
+            let keys: Map<_, _> = own.map(|it| (it.name.into(), property(it))).collect();
+            let unit =
+                json!({ "type": "object", "additionalProperties": false, "properties": keys });
+            json!({ "type": "object", "additionalProperties": unit })
+        }
         other => panic!("the schema has no type for {other:?}"),
     };
     property["description"] = setting.help.into();

@@ -33,6 +33,11 @@ fn option(setting: &'static Setting) -> Arg {
         .help_heading("Settings")
         .value_parser(checked)
         .action(ArgAction::Append);
+    let option = match setting.name {
+        "include" => option.short('I'),
+        "defines" => option.short('D').alias("define"),
+        _ => option,
+    };
     match setting.kind {
         Kind::Flag => option
             .value_name("BOOL")
@@ -41,9 +46,10 @@ fn option(setting: &'static Setting) -> Arg {
             .default_missing_value("true"),
         Kind::Number => option.value_name("NUMBER").allow_negative_numbers(true),
         Kind::Names => option.value_name("NAME,...").value_delimiter(','),
-        Kind::Paths => option.value_name("DIR").short('I').value_hint(clap::ValueHint::DirPath),
+        Kind::Paths => option.value_name("DIR").value_hint(clap::ValueHint::DirPath),
         Kind::File | Kind::Files => option.value_name("FILE").value_hint(clap::ValueHint::FilePath),
-        Kind::Table => option.value_name("NAME[=VALUE]").short('D').alias("define"),
+        Kind::Table => option.value_name("NAME[=VALUE]"),
+        Kind::Units => option.value_name("FILE:KEY=VALUE"),
         Kind::Libraries => option.value_name("NAME[=DIR],...").value_delimiter(','),
         _ => option.value_name("VALUE"),
     }
@@ -58,7 +64,7 @@ pub fn apply(arguments: &ArgMatches, build: &mut Build, path: impl Fn(&OsString)
                 (Kind::Libraries, Some((name, folder))) => {
                     [name.into(), path(&folder.into())].join(OsStr::new("="))
                 }
-                (Kind::Paths | Kind::File | Kind::Files, _) => path(value),
+                (Kind::Paths | Kind::File | Kind::Files | Kind::Units, _) => path(value),
                 _ if names_a_file => path(value),
                 _ => value.clone(),
             };

@@ -59,6 +59,13 @@ pub fn cases_in(path: &Path) -> Vec<Case> {
     file.remove("case").unwrap()
 }
 
+/// `NAME` or `NAME=VALUE`.
+fn define(text: &str) -> (String, Define) {
+    let Some((name, value)) = text.split_once('=') else { return (text.into(), Define::Bare) };
+    let written = parse_number(value).map(|it| Define::Written(it, value.into()));
+    (name.into(), written.unwrap_or(Define::Text(value.into())))
+}
+
 impl Case {
     /// Its settings.
     pub fn options(&self) -> (Options, OutputOptions) {
@@ -82,13 +89,19 @@ impl Case {
                 "--prelude" => options.linking.prelude.push(value().into()),
                 "--link-script" => options.linking.script = Some(value().into()),
                 "-I" => options.include.push(value().into()),
-                "-D" => {
-                    let define = value();
-                    let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-                    let written = parse_number(value).map(|it| Define::Written(it, value.into()));
-                    options
-                        .defines
-                        .push((name.into(), written.unwrap_or(Define::Text(value.into()))));
+                "-D" => options.defines.push(define(value())),
+                "--target" => options.linking.target = Some(value().into()),
+                "--syntax-features" => options.linking.features.push(value().into()),
+                "--binary-include" => options.linking.binary_include.push(value().into()),
+                "--link-defines" => {
+                    let (name, value) = value().split_once('=').unwrap();
+                    options.linking.defines.push((name.into(), number(value)));
+                }
+                "--units" => {
+                    let (path, setting) = value().split_once(':').unwrap();
+                    let unit = options.linking.units.entry(path.into()).or_default();
+                    unit.defines.extend(setting.strip_prefix("defines.").map(define));
+                    unit.cpu = setting.strip_prefix("cpu=").map(Into::into).or(unit.cpu.take());
                 }
                 // It is applied to the finished image.
                 "--pad" => {}

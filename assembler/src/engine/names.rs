@@ -409,6 +409,7 @@ impl Engine<'_, '_> {
                 Define::Number(number) | Define::Written(number, _) => {
                     Value::fixed(self.dialect.arithmetic.wrap(*number))
                 }
+                Define::Bare => Value::fixed(1),
                 Define::Text(text) => Value::Text(text.clone().into()),
             };
             let name = self.reader.names.intern(name);

@@ -13,6 +13,8 @@ pub(super) struct Cpus {
     /// Mnemonics have names of their own, which are the same in every unit of the thread.
     pub mnemonics: Interner,
     pub forms: Forms,
+    /// For the shapes that were only asked about, a form of 1 if the CPU has one, and else 0.
+    pub answers: Forms,
     pub encoder: Encoder,
 }
 
@@ -23,6 +25,7 @@ impl Cpus {
             loaded: Vec::new(),
             mnemonics: Interner::new(),
             forms: Forms::new(keeps_forms),
+            answers: Forms::new(keeps_forms),
             encoder,
         }
     }

@@ -3,7 +3,7 @@
 use super::formula::cut;
 use super::object::{Fixup, Purpose};
 use super::{Amount, Fragment, Term, Unit};
-use crate::cpu::{Encoder, Shape};
+use crate::cpu::{Encoder, Form, Shape};
 use crate::diagnostic::{Diagnostic, Fault, Result, Severity, quoted};
 use crate::expr::{List, Name};
 use crate::image::LineKind;
@@ -217,6 +217,14 @@ impl Unit<'_> {
         let index =
             cpus.loaded[self.cpu].description.words.iter().position(|it| it.name == word)?;
         Some(Shape::FIRST_WORD + index as u16)
+    }
+
+    /// Whether the CPU in force has a mnemonic with the pieces that are in `shape`.
+    pub fn has_form(&self, mnemonic: Name) -> bool {
+        let cpus = &mut *self.cpus.borrow_mut();
+        let (cpu, text) = (&mut cpus.loaded[self.cpu], cpus.mnemonics.text(mnemonic));
+        let ask = &mut || Ok(Form(self.shape.select(text, cpu).is_ok().into()));
+        cpus.answers.get(&self.shape, mnemonic, self.cpu, ask) == Ok(Form(1))
     }
 
     /// Emits the instruction whose pieces are in `shape`. Its size must not depend on an operand

@@ -110,6 +110,8 @@ impl<'a> Program<'a> {
             messages: Messages::default(),
         };
         (0..program.units.len()).for_each(|unit| program.add_exports(unit));
+        let defines = options.linking.defines.iter().filter(|it| it.0.is_ascii());
+        defines.for_each(|(name, value)| program.define(name, *value, None));
         program
     }
 
@@ -168,7 +170,7 @@ impl<'a> Program<'a> {
     pub fn include(&mut self, name: &str, span: Span) -> Result<Span> {
         let source = self
             .door
-            .source(name, Path::new(""))
+            .source(name, &[Path::new("")])
             .map_err(|why| Fault::new(span, why.to_string()))?;
         self.budget.spend(1_000 + source.text().len(), span)?;
         Ok(self.add_source(source))

@@ -16,7 +16,7 @@ use super::shelf::Door;
 use super::{Object, Toolchain, Unit, UnitReader};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
-use crate::{Detail, Options};
+use crate::{Detail, Options, UnitOptions};
 
 /// Every reader's recursion has a limit that fits in this, even unoptimised.
 const STACK_SIZE: usize = 8 << 20;
@@ -35,7 +35,7 @@ pub(super) struct Units {
 type Opening<'a> = (Option<&'a Path>, &'a [&'a str]);
 
 struct Job<'a> {
-    path: &'a Path,
+    own: Option<&'a UnitOptions>,
     source: &'a Arc<Source>,
     /// What it shares with another unit, and the offset at which that ends.
     opening: Opening<'a>,
@@ -75,6 +75,10 @@ pub(super) fn read_all(
         }
     }
     errors.extend(paths.is_empty().then(|| Diagnostic::error("there is no source file")));
+    for path in options.linking.units.keys().filter(|it| !paths.contains(it)) {
+        let path = path.display();
+        errors.push(Diagnostic::error(format!("`units` names `{path}`, which is no source")));
+    }
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -90,7 +94,7 @@ pub(super) fn read_all(
     let job = |index: usize| {
         let opening = openings(index).rfind(|it| users[it] > 1).unwrap_or_default();
         let end = opening.1.len().checked_sub(1).map_or(0, |last| includes[index].1[last]);
-        Job { path: &paths[index], source: &sources[index], opening, end }
+        Job { own: options.linking.units.get(&paths[index]), source: &sources[index], opening, end }
     };
     let jobs = (0..paths.len()).map(job).collect();
     let project =
@@ -145,7 +149,8 @@ impl<'a> Project<'a> {
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
             let Some(job) = self.jobs.get(index) else { break };
-            let known = opened.get(&job.opening);
+            let may_share = may_share && job.own.is_none();
+            let known = opened.get(&job.opening).filter(|_| may_share);
             let mut reader = match known {
                 Some(reader) => reader.fork(),
                 None => self.start(job, &cpus)?,
@@ -176,7 +181,7 @@ impl<'a> Project<'a> {
         job: &Job<'a>,
         cpus: &Rc<RefCell<Cpus>>,
     ) -> Result<Box<dyn UnitReader<'a> + 'a>, Vec<Diagnostic>> {
-        let mut unit = Unit::new(self.toolchain, self.options, job.path, self.door, cpus.clone());
+        let mut unit = Unit::new(self.toolchain, self.options, job.own, self.door, cpus.clone());
         unit.cpu = unit.load_cpu(self.options.cpu.as_deref().unwrap_or(self.toolchain.cpu))?;
         unit.statement = Span { end: 0, ..unit.add_source(job.source.clone()) };
         let mut reader =

@@ -1,7 +1,7 @@
 //! The [`Loader`] as the threads share it. A source is decoded once, however many units read it.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::source::{LoadError, Loader, Source};
@@ -11,15 +11,15 @@ pub(super) struct Shelf<'a, 'f> {
     sources: Mutex<HashMap<Sought, Arc<Source>>>,
 }
 
-/// A name, and the folder that is searched first.
-type Sought = (String, Box<Path>);
+/// A name, and the folders that are searched first.
+type Sought = (String, Vec<PathBuf>);
 
 /// A [`Shelf`] without its lifetimes.
 pub(super) trait Door: Sync {
     fn visit(&self, action: &mut dyn FnMut(&mut Loader));
 
-    /// Finds a source that the file at `named_in` names.
-    fn source(&self, name: &str, named_in: &Path) -> Result<Arc<Source>, LoadError>;
+    /// Finds a source in the `near` folders or the `include` folders.
+    fn source(&self, name: &str, near: &[&Path]) -> Result<Arc<Source>, LoadError>;
 }
 
 impl<'a, 'f> Shelf<'a, 'f> {
@@ -33,13 +33,13 @@ impl Door for Shelf<'_, '_> {
         action(&mut self.loader.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
-    fn source(&self, name: &str, named_in: &Path) -> Result<Arc<Source>, LoadError> {
-        let key = (name.to_owned(), named_in.parent().unwrap_or(named_in).into());
+    fn source(&self, name: &str, near: &[&Path]) -> Result<Arc<Source>, LoadError> {
+        let key = (name.to_owned(), near.iter().map(PathBuf::from).collect());
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(source) = sources.get(&key) {
             return Ok(source.clone());
         }
-        let source = Arc::new((self as &dyn Door).with(|it| it.find_source(name, named_in))?);
+        let source = Arc::new((self as &dyn Door).with(|it| it.find_source_in(name, near))?);
         sources.insert(key, source.clone());
         Ok(source)
     }

@@ -1,7 +1,7 @@
 //! A unit that is being read: its files, frames, messages and symbols.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,14 +15,13 @@ use crate::expand::{Before, Conditions, Frame, FrameKind, Frames};
 use crate::expr::Name;
 use crate::image::{DefinitionKind, LineKind};
 use crate::source::{LoadError, Source, Span};
-use crate::{Detail, Options};
+use crate::{Define, Detail, Options, UnitOptions};
 
 /// What every syntax has in a unit. A frame of a macro holds the number of the macro's name.
 pub(crate) struct Unit<'a> {
     pub options: &'a Options,
-    /// The source that it was started for. Units that share a start agree in all that settings
-    /// say of their paths.
-    pub path: &'a Path,
+    /// The settings that it alone has.
+    pub own: Option<&'a UnitOptions>,
     pub toolchain: &'static Toolchain,
     pub budget: Budget,
     pub hints: HintBudget,
@@ -69,7 +68,7 @@ impl<'a> Unit<'a> {
     pub(super) fn new(
         toolchain: &'static Toolchain,
         options: &'a Options,
-        path: &'a Path,
+        own: Option<&'a UnitOptions>,
         door: &'a dyn Door,
         cpus: Rc<RefCell<Cpus>>,
     ) -> Self {
@@ -78,7 +77,7 @@ impl<'a> Unit<'a> {
             Default::default();
         Self {
             options,
-            path,
+            own,
             toolchain,
             hints: HintBudget::new(&budget),
             budget,
@@ -96,6 +95,11 @@ impl<'a> Unit<'a> {
             records_lines: options.detail >= Detail::Lines,
             last_label,
         }
+    }
+
+    /// The constants that settings give it. Of two with one name, the later counts.
+    pub fn defines(&self) -> impl Iterator<Item = &'a (String, Define)> + use<'a> {
+        self.options.defines.iter().chain(self.own.into_iter().flat_map(|it| &it.defines))
     }
 
     // Messages
@@ -138,10 +142,10 @@ impl<'a> Unit<'a> {
 
     // Files
 
-    /// The text of a source, which is sought beside `named_in` and then in the `include` folders.
-    pub fn read_source(&mut self, name: &str, named_in: &Path) -> Result<Span, LoadError> {
+    /// The text of a source, which is sought in the `near` folders and then in the `include` ones.
+    pub fn read_source(&mut self, name: &str, near: &[&Path]) -> Result<Span, LoadError> {
         self.budget.charge(1_000);
-        let source = self.door.source(name, named_in)?;
+        let source = self.door.source(name, near)?;
         Ok(self.add_source(source))
     }
 
@@ -150,9 +154,14 @@ impl<'a> Unit<'a> {
         self.object.sources.whole(id)
     }
 
-    /// The bytes of a file, which is sought in the same way.
-    pub fn read_file(&mut self, name: &str, named_in: &Path) -> Result<Vec<u8>, LoadError> {
-        let (_, bytes) = self.door.with(|loader| loader.find(name, named_in))?;
+    /// The bytes of a file, which is sought in the `near` folders and then in these others.
+    pub fn read_file(
+        &mut self,
+        name: &str,
+        near: &[&Path],
+        others: &[PathBuf],
+    ) -> Result<Vec<u8>, LoadError> {
+        let (_, bytes) = self.door.with(|loader| loader.find_in(name, near, others))?;
         self.budget.charge(1_000 + bytes.len() / 8);
         Ok(bytes)
     }

@@ -164,14 +164,33 @@ impl<'a> Loader<'a> {
     /// files still look beside themselves first, so no other library can take a folder from them.
     /// The built-in files under `romsmith/` come last.
     pub fn find(&mut self, name: &str, named_in: &Path) -> Result<(PathBuf, Vec<u8>), LoadError> {
+        self.find_in(name, &[named_in.parent().unwrap_or(Path::new(""))], self.include)
+    }
+
+    /// As [`find_source`](Self::find_source), for a syntax that looks in several `near` folders.
+    pub(crate) fn find_source_in(
+        &mut self,
+        name: &str,
+        near: &[&Path],
+    ) -> Result<Source, LoadError> {
+        let (path, bytes) = self.find_in(name, near, self.include)?;
+        Ok(self.decode(path, bytes))
+    }
+
+    /// As [`find`](Self::find), in the `near` folders and then in some that settings name.
+    pub(crate) fn find_in(
+        &mut self,
+        name: &str,
+        near: &[&Path],
+        include: &[PathBuf],
+    ) -> Result<(PathBuf, Vec<u8>), LoadError> {
         let name = PathBuf::from(name.replace('\\', "/"));
-        let beside = named_in.parent().unwrap_or(Path::new(""));
         let folders: Vec<PathBuf> = if self.in_library(&name).is_some() {
-            let own = self.in_library(beside).map(|_| beside.into());
-            own.into_iter().chain([PathBuf::new()]).collect()
+            let own = near.iter().find(|it| self.in_library(it).is_some());
+            own.into_iter().map(PathBuf::from).chain([PathBuf::new()]).collect()
         } else {
-            let include = self.include.iter().map(|folder| self.outside_libraries(folder));
-            std::iter::once(beside.into()).chain(include).collect()
+            let include = include.iter().map(|folder| self.outside_libraries(folder));
+            near.iter().map(PathBuf::from).chain(include).collect()
         };
         for exact in [true, false] {
             for folder in &folders {

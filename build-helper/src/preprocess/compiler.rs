@@ -65,6 +65,7 @@ pub(super) fn expand(
         if name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
             command.arg(match value {
                 Define::Number(number) | Define::Written(number, _) => format!("-D{name}={number}"),
+                Define::Bare => format!("-D{name}"),
                 Define::Text(text) => format!("-D{name}={}", quoted(text)),
                 // C has no other kind of constant.
                 _ => continue,

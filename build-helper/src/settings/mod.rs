@@ -49,6 +49,8 @@ pub enum Kind {
     Table,
     /// A list of names, or names with folders; as text, `NAME` or `NAME=FOLDER`.
     Libraries,
+    /// Paths with settings; as text, `FILE:cpu=NAME` or `FILE:defines.NAME=VALUE`.
+    Units,
 }
 
 impl Setting {
@@ -61,14 +63,16 @@ impl Setting {
     pub(crate) fn read(&self, text: &OsStr) -> Given {
         match (self.kind, text.to_str()) {
             (Kind::Flag, Some(word @ ("true" | "false"))) => Value::Flag(word == "true").into(),
-            (Kind::Table, Some(entry)) => {
-                let (name, value) = entry.split_once('=').unwrap_or((entry, "1"));
-                Value::Table(vec![(Given::from_text(name.trim()), Given::from_text(value))]).into()
+            (Kind::Table, Some(entry)) => read_entry(entry),
+            (Kind::Units, Some(entry)) => {
+                match (entry.split_once(":defines."), entry.split_once(":cpu=")) {
+                    (Some((path, define)), _) => table(path, table("defines", read_entry(define))),
+                    (_, Some((path, cpu))) => table(path, table("cpu", Given::from_text(cpu))),
+                    _ => Given::from_text(entry),
+                }
             }
             (Kind::Libraries, Some(entry)) => match entry.split_once('=') {
-                Some((name, folder)) => {
-                    Value::Table(vec![(Given::from_text(name), Given::from_text(folder))]).into()
-                }
+                Some((name, folder)) => table(name, Given::from_text(folder)),
                 None => Given::from_text(entry),
             },
             _ => Given::from_text(text),
@@ -85,6 +89,18 @@ impl Setting {
             };
             place.error(format!("unknown key `{key}`")).help(help).into()
         })
+    }
+}
+
+fn table(key: &str, value: Given) -> Given {
+    Value::Table(vec![(Given::from_text(key), value)]).into()
+}
+
+/// `NAME` or `NAME=VALUE`.
+fn read_entry(entry: &str) -> Given {
+    match entry.split_once('=') {
+        Some((name, value)) => table(name.trim(), Given::from_text(value)),
+        None => table(entry.trim(), Value::Absent.into()),
     }
 }
 

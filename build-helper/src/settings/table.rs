@@ -7,6 +7,7 @@ use romsmith::{Define, Entry};
 
 use super::{Given, Kind, Library, Setting, Settings, Value};
 use crate::Error;
+use crate::inputs::plain;
 
 const ADDRESS: &str = "an address such as 0x1200, \"1200h\" or \"$1200\"";
 
@@ -62,7 +63,7 @@ pub static SETTINGS: &[Setting] = &[
     setting!("libraries", Libraries, "Crates or named folders, whose files are included as NAME/FILE",
         |s, v| libraries(s, v)?),
     setting!("defines", Table, "Constants that are defined before the first line",
-        |s, v| define(s, v)?),
+        |s, v| define(&mut s.options.defines, v)?),
     setting!("encoding", Text, "The encoding of the source files",
         |s, v| s.options.encoding = Some(v.parse()?)),
     setting!("charset", Text, "The encoding of strings in the image",
@@ -73,6 +74,16 @@ pub static SETTINGS: &[Setting] = &[
         |s, v| s.options.linking.prelude = paths(v)?),
     setting!("link-script", File, "The link script of rgblink, or the configuration of ld65",
         |s, v| s.options.linking.script = Some(v.path()?)),
+    setting!("link-defines", Table, "Numbers that the linker exports to all units",
+        |s, v| link_define(&mut s.options.linking.defines, v)?),
+    setting!("units", Units, "The CPU and the constants of single units, by their sources",
+        |s, v| units(s, v)?),
+    setting!("binary-include", Paths, "Folders to search for the binary files of ca65",
+        |s, v| s.options.linking.binary_include.splice(0..0, paths(v)?)),
+    setting!("target", Text, "The machine whose symbols and character set ca65 starts with",
+        |s, v| s.options.linking.target = Some(v.text()?)),
+    setting!("syntax-features", Names, "What ca65's --feature turns on",
+        |s, v| s.options.linking.features = names(v)?),
     setting!("deny", Names, "Warnings that are errors; `warnings` stands for all",
         |s, v| s.options.warnings.deny = names(v)?),
     setting!("allow", Names, "Warnings that are dropped; `warnings` stands for all",
@@ -143,21 +154,50 @@ fn libraries(settings: &mut Settings, list: &Given) -> Result<(), Error> {
     Ok(())
 }
 
-fn define(settings: &mut Settings, table: &Given) -> Result<(), Error> {
-    for (key, given) in table.entries("a table such as `{ SPEED = 9 }`")? {
-        let name = key.text()?;
-        let is_name = !name.starts_with(|first: char| first.is_ascii_digit())
-            && name.chars().all(|it| it.is_alphanumeric() || "_?.@".contains(it));
-        if name.is_empty() || !is_name {
-            return Err(key.expected("the name of a constant"));
+fn units(settings: &mut Settings, table: &Given) -> Result<(), Error> {
+    let example = "a table such as `{ \"a.s\" = { cpu = \"65816\" } }`, or `a.s:cpu=65816`";
+    for (path, own) in table.entries(example)? {
+        let unit = settings.options.linking.units.entry(plain(&path.path()?)).or_default();
+        for (key, given) in own.entries("a table with `cpu` or `defines`")? {
+            match key.text()?.as_str() {
+                "cpu" => unit.cpu = Some(cpu(given)?),
+                "defines" => define(&mut unit.defines, given)?,
+                _ => return Err(key.expected("`cpu` or `defines`")),
+            }
         }
+    }
+    Ok(())
+}
+
+fn link_define(defines: &mut Vec<(String, i64)>, table: &Given) -> Result<(), Error> {
+    for (key, given) in table.entries("a table such as `{ STACK = 0x800 }`")? {
+        let name = constant_name(key)?;
+        defines.retain(|(earlier, _)| *earlier != name);
+        defines.push((name, given.integer().ok_or_else(|| given.expected("an integer"))?));
+    }
+    Ok(())
+}
+
+fn constant_name(key: &Given) -> Result<String, Error> {
+    let name = key.text()?;
+    let is_name = !name.starts_with(|first: char| first.is_ascii_digit())
+        && name.chars().all(|it| it.is_alphanumeric() || "_?.@".contains(it));
+    if name.is_empty() || !is_name {
+        return Err(key.expected("the name of a constant"));
+    }
+    Ok(name)
+}
+
+fn define(defines: &mut Vec<(String, Define)>, table: &Given) -> Result<(), Error> {
+    for (key, given) in table.entries("a table such as `{ SPEED = 9 }`")? {
+        let name = constant_name(key)?;
         let value = match (&given.value, given.integer()) {
+            (Value::Absent, _) => Define::Bare,
             (Value::Flag(flag), _) => Define::Number((*flag).into()),
             (_, Some(number)) => Define::Written(number, given.text()?),
             (Value::Text(_), _) => Define::Text(text_constant(given)?),
             _ => return Err(given.expected("an integer, text, `true` or `false`")),
         };
-        let defines = &mut settings.options.defines;
         defines.retain(|(earlier, _)| *earlier != name);
         defines.push((name, value));
     }

@@ -33,6 +33,8 @@ impl Place {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
+    /// What a name without `=` has on a command line.
+    Absent,
     Flag(bool),
     Number(i64),
     /// A word from the manifest, from a command line or from Rust. It may spell a number.
@@ -61,6 +63,7 @@ impl Given {
 
     pub fn expected(&self, what: &str) -> Error {
         let found = match &self.value {
+            Value::Absent => "no value".into(),
             Value::Flag(flag) => format!("`{flag}`"),
             Value::Number(number) => number.to_string(),
             Value::Text(text) => format!("the text {text:?}"),

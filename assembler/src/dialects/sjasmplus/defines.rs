@@ -58,6 +58,7 @@ pub fn begin(host: &mut dyn Host) {
     for (name, value) in settings {
         let text = match value {
             Define::Number(number) | Define::Written(number, _) => number.to_string(),
+            Define::Bare => "1".into(),
             Define::Text(text) if text.is_empty() || text.starts_with('\'') => text,
             Define::Text(text) => format!("'{}'", text.replace('\'', "''")),
         };
