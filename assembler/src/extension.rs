@@ -16,7 +16,7 @@ pub(crate) use crate::expr::{
     Arithmetic, Binary, Direction, Expr, List, Name, NameKind, NameSpace, Op, Query, Reference,
     System, Unary, Usage, Width, entry,
 };
-pub(crate) use crate::format::{padded, records::intel_record, tap};
+pub(crate) use crate::format::{padded, put_words, records::intel_record, spectrum, tap};
 pub(crate) use crate::image::{RegionKind, SavedFile};
 pub(crate) use crate::layout::{Move, Origin, Overlap, Run, Space};
 pub(crate) use crate::parse::conventions::{BSZ, ENDM, EXITM, PUBLIC};

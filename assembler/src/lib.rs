@@ -16,8 +16,8 @@
 //! ```
 //!
 //! Each syntax but the native one is a Cargo feature: `pasmo`, `as`, `sjasmplus`, `asm80`, `intel`
-//! and `motorola`. So is each CPU that is written in Rust: `fsh`, `axx` and `im6100`. So is
-//! `zx0`, for compression. All of these are on by default. The syntaxes `rgbds` and `ca65` are
+//! and `motorola`. So is each CPU that is written in Rust: `fsh`, `axx` and `im6100`. So are
+//! `machines` and `zx0`. All of these are on by default. The syntaxes `rgbds` and `ca65` are
 //! off by default, and so is `dwarf`, which adds line tables to ELF files.
 
 #![warn(missing_debug_implementations)]
@@ -33,6 +33,7 @@
         feature = "fsh",
         feature = "axx",
         feature = "im6100",
+        feature = "machines",
         feature = "rgbds",
         feature = "ca65",
         any()
@@ -53,6 +54,8 @@ pub mod image;
 mod layout;
 #[cfg(feature = "units")]
 mod link;
+#[cfg(feature = "machines")]
+pub mod machine;
 mod options;
 pub mod output;
 mod parse;

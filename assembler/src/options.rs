@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use crate::cpu::{LoadedCpu, Plugin};
 use crate::diagnostic::{Diagnostic, WARNINGS, WarningPolicy, nearest};
+use crate::format::gameboy;
+use crate::image::Header;
 use crate::source::Encoding;
 use crate::syntax::Syntax;
 
@@ -23,6 +25,10 @@ use crate::syntax::Syntax;
 pub struct Options {
     /// The name of a plug-in or a built-in CPU, or the path of a `.cpu` or `.axx` file.
     pub cpu: Option<String>,
+    /// The name of a built-in machine, or the path of a `.machine` file.
+    pub machine: Option<String>,
+    /// Fields of the machine's header, each with its value as text.
+    pub header: Vec<(String, String)>,
     /// CPUs written in Rust, which `cpu` and the `CPU` directive can name.
     pub plugins: Vec<Plugin>,
     /// The source syntax; by default the CPU's own, or else native.
@@ -142,7 +148,11 @@ impl Options {
                     )),
                 }
             });
-        fill.into_iter().chain(unknown).collect()
+        // A machine checks its own fields. Without one, only `gb` has any.
+        let has_gb = cpus.iter().any(|it| it.description.runs("sm83"));
+        let field = Header::of(self).check_names(if has_gb { gameboy::FIELDS } else { &[] }).err();
+        let field = field.filter(|_| self.machine.is_none()).map(Diagnostic::error);
+        fill.into_iter().chain(field).chain(unknown).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Diagnostic, listed, nearest};
 use crate::format::{self, cassette, elf, paper_tape, records};
 pub use crate::format::{Part, Split};
 use crate::image::Assembly;
@@ -22,6 +22,22 @@ pub enum Output {
     Mzt,
     /// A tape image for the NEC PC-8801.
     T88,
+    /// The raw image, under the extension that emulators of the MSX expect.
+    Rom,
+    /// A tape for the ZX Spectrum, with a BASIC loader.
+    Tap,
+    /// A snapshot of a ZX Spectrum 48K.
+    Sna,
+    /// A cartridge for the Sega Master System.
+    Sms,
+    /// A cartridge for the Game Boy.
+    Gb,
+    /// A cartridge for the NES, as iNES or NES 2.0.
+    Nes,
+    /// A program for the Commodore 64.
+    Prg,
+    /// A cartridge for the Commodore 64.
+    Crt,
     /// An ELF executable.
     Elf,
     /// Intel HEX.
@@ -63,8 +79,9 @@ pub enum Output {
 impl Output {
     /// Every output.
     #[rustfmt::skip]
-    pub const ALL: [Self; 21] = [
-        Self::Bin, Self::Mzt, Self::T88, Self::Elf, Self::Hex, Self::Srec, Self::Rim, Self::BinTape,
+    pub const ALL: [Self; 29] = [
+        Self::Bin, Self::Mzt, Self::T88, Self::Rom, Self::Tap, Self::Sna, Self::Sms, Self::Gb,
+        Self::Nes, Self::Prg, Self::Crt, Self::Elf, Self::Hex, Self::Srec, Self::Rim, Self::BinTape,
         Self::Zx0, Self::Wav, Self::Lst, Self::Sym, Self::Vice, Self::BankSym, Self::Mlb, Self::Sld,
         Self::Equ, Self::Map, Self::Json, Self::Html, Self::Depfile,
     ];
@@ -72,9 +89,17 @@ impl Output {
     /// The name, then the other extensions that select it.
     fn spellings(self) -> &'static [&'static str] {
         match self {
-            Self::Bin => &["bin", "raw", "rom"],
+            Self::Bin => &["bin", "raw"],
             Self::Mzt => &["mzt", "mzf", "m12"],
             Self::T88 => &["t88"],
+            Self::Rom => &["rom"],
+            Self::Tap => &["tap"],
+            Self::Sna => &["sna"],
+            Self::Sms => &["sms"],
+            Self::Gb => &["gb", "gbc"],
+            Self::Nes => &["nes"],
+            Self::Prg => &["prg"],
+            Self::Crt => &["crt"],
             Self::Elf => &["elf"],
             Self::Hex => &["hex", "ihx", "ihex"],
             Self::Srec => &["srec", "s19", "s28", "s37", "mot"],
@@ -126,6 +151,17 @@ impl Output {
     /// Whether it holds the program's bytes, and so is loaded or burnt rather than read.
     pub fn is_image(self) -> bool {
         self <= Self::Wav
+    }
+
+    /// For a format that only some machines load, the CPUs of those.
+    pub(crate) fn family(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::Mzt | Self::T88 => Some(&[]),
+            Self::Tap | Self::Sna | Self::Sms => Some(&["z80", "8080"]),
+            Self::Gb => Some(&["sm83"]),
+            Self::Nes | Self::Prg | Self::Crt => Some(&["6502"]),
+            _ => None,
+        }
     }
 
     /// The crate that can make it.
@@ -257,17 +293,28 @@ pub fn render(
 ) -> Result<Rendered, Diagnostic> {
     let name = options.load_name.clone().unwrap_or_else(|| options.stem.to_ascii_uppercase());
     let mut warnings = Vec::new();
+    check_suits(output, assembly)?;
     let bytes = match output {
-        Output::Bin | Output::Elf if assembly.executable.is_some() => {
+        Output::Bin | Output::Rom | Output::Elf if assembly.executable.is_some() => {
             own_executable(assembly, options)?
         }
-        Output::Bin => assembly.raw(),
+        Output::Bin | Output::Rom => {
+            let missing =
+                assembly.length_for_machine() - (assembly.range().end - assembly.range().start);
+            let mut raw = assembly.raw();
+            raw.append(&mut assembly.fill_bytes().repeat(missing as usize));
+            raw
+        }
         _ if assembly.executable.is_some() && output.is_image() => {
             let message = format!("`{output}` cannot hold `{}` programs", assembly.cpu.name);
             return Err(Diagnostic::error(message).help("write it as `elf`"));
         }
         Output::Mzt => cassette::mzt(assembly, &name, &mut warnings)?,
         Output::T88 => cassette::t88(assembly, &name, &mut warnings)?,
+        Output::Gb => format::gameboy::file(assembly).map_err(Diagnostic::error)?,
+        Output::Tap | Output::Sna | Output::Sms | Output::Nes | Output::Prg | Output::Crt => {
+            for_machine(output, assembly, &name, &mut warnings)?
+        }
         Output::Elf => elf::executable(assembly, options.debug)?,
         Output::Hex => records::intel_hex(assembly)?,
         Output::Srec => records::s_records(assembly, &name)?,
@@ -289,10 +336,59 @@ pub fn render(
         Output::Depfile => return Err(made_by(output, "romsmith_build::Build")),
     };
     let parts = match options.split {
-        Some(split) if output == Output::Bin => format::cut(&bytes, split)?,
+        Some(split) if matches!(output, Output::Bin | Output::Rom) => format::cut(&bytes, split)?,
         _ => Vec::new(),
     };
     Ok(Rendered { bytes, parts, warnings })
+}
+
+/// Refuses the format of another machine.
+fn check_suits(output: Output, assembly: &Assembly) -> Result<(), Diagnostic> {
+    let (Some(family), cpu) = (output.family(), &assembly.cpu) else { return Ok(()) };
+    let is_other = !family.is_empty() && !family.iter().any(|it| cpu.runs(it));
+    match &assembly.machine {
+        Some(machine) if !machine.outputs.contains(&output) => {
+            let own: Vec<String> = machine.outputs.iter().map(|it| format!("`{it}`")).collect();
+            let message = format!("the machine `{}` cannot load `{output}`", machine.name);
+            Err(Diagnostic::error(message).help(format!("write {}", listed(&own, "or"))))
+        }
+        _ if cpu.unit_bits != 8 && !family.is_empty()
+            || is_other && crate::cpu::is_built_in(&cpu.name) =>
+        {
+            let message =
+                format!("`{output}` is for the {}, and not for the `{}`", family[0], cpu.name);
+            Err(Diagnostic::error(message))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cfg(feature = "machines")]
+fn for_machine(
+    output: Output,
+    assembly: &Assembly,
+    name: &str,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<u8>, Diagnostic> {
+    use format::{commodore, master_system, nes, spectrum};
+    match output {
+        Output::Tap => spectrum::tape(assembly, cassette::tape_name(name, "CODE", warnings)),
+        Output::Sna => spectrum::snapshot(assembly),
+        Output::Sms => master_system::file(assembly).map_err(Diagnostic::error),
+        Output::Nes => nes::file(assembly).map_err(Diagnostic::error),
+        Output::Prg => commodore::program(assembly),
+        _ => commodore::cartridge(assembly, name),
+    }
+}
+
+#[cfg(not(feature = "machines"))]
+fn for_machine(
+    output: Output,
+    _: &Assembly,
+    _: &str,
+    _: &mut Vec<Diagnostic>,
+) -> Result<Vec<u8>, Diagnostic> {
+    Err(Diagnostic::error(crate::diagnostic::left_out("format", output.name(), "machines")))
 }
 
 fn made_by(output: Output, maker: &str) -> Diagnostic {

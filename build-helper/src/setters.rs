@@ -8,6 +8,16 @@ use crate::Build;
 use crate::settings::{Given, Value};
 
 impl Build {
+    /// A built-in machine, or the path of a `.machine` file.
+    pub fn machine(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.set("machine", name.as_ref())
+    }
+
+    /// Sets a field of the machine's header.
+    pub fn header(&mut self, field: impl AsRef<str>, value: impl Display) -> &mut Self {
+        self.set("header", format!("{}={value}", field.as_ref()))
+    }
+
     /// A built-in CPU, a [`plugin`](Self::plugin), or the path of a `.cpu` or `.axx` file.
     pub fn cpu(&mut self, name: impl AsRef<str>) -> &mut Self {
         self.set("cpu", name.as_ref())

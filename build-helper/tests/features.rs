@@ -50,6 +50,18 @@ fn what_is_left_out_names_its_feature() {
     check!("im6100", "z80", None, " cpu \"hd6120\"\n nop");
 }
 
+#[test]
+fn a_machine_works_or_names_its_feature() {
+    let (folder, mut build) = (tempfile::tempdir().unwrap(), Build::new());
+    build.machine("c64").out_dir(&folder).image("rom").source_text("rom.asm", " rts");
+    let result = build.try_build();
+    if cfg!(feature = "machines") {
+        assert_eq!(result.unwrap()[0].outputs, [folder.path().join("rom.prg")]);
+    } else {
+        assert!(result.unwrap_err().to_string().contains("Cargo feature `machines`"));
+    }
+}
+
 /// With no `out_dir`, the `OUT_DIR` that `cargo test` sets makes this count as a build script.
 #[cfg(not(feature = "link"))]
 #[test]

@@ -59,7 +59,8 @@ fn option(setting: &'static Setting) -> Arg {
 pub fn apply(arguments: &ArgMatches, build: &mut Build, path: impl Fn(&OsString) -> OsString) {
     for setting in offered() {
         for value in arguments.get_many::<OsString>(setting.name).into_iter().flatten() {
-            let names_a_file = setting.name == "cpu" && value.as_encoded_bytes().contains(&b'.');
+            let names_a_file = matches!(setting.name, "cpu" | "machine")
+                && value.as_encoded_bytes().contains(&b'.');
             let value = match (setting.kind, value.to_str().and_then(|it| it.split_once('='))) {
                 (Kind::Libraries, Some((name, folder))) => {
                     [name.into(), path(&folder.into())].join(OsStr::new("="))

@@ -70,6 +70,7 @@ impl Case {
     /// Its settings.
     pub fn options(&self) -> (Options, OutputOptions) {
         let mut options = Options::for_cpu(&self.cpu);
+        options.cpu.take_if(|it| it.is_empty());
         let mut output = OutputOptions::for_stem("out");
         options.syntax = self.syntax.as_ref().map(|name| name.parse().unwrap());
         let number = |text: &str| parse_number(text).unwrap();
@@ -83,6 +84,11 @@ impl Case {
                 "--entry" => options.entry = Some(Entry::Address(number(value()) as u64)),
                 "--fill" => options.fill = Some(number(value()) as u32),
                 "--org" => (options.org, options.has_org) = (number(value()) as u64, true),
+                "--machine" => options.machine = Some(value().into()),
+                "--header" => {
+                    let (name, value) = value().split_once('=').unwrap();
+                    options.header.push((name.into(), value.into()));
+                }
                 "--deny" => options.warnings.deny.push(value().into()),
                 "--allow" => options.warnings.allow.push(value().into()),
                 "--load-name" => output.load_name = Some(value().into()),

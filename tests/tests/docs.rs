@@ -44,7 +44,8 @@ fn check(words: &[&str], source: &str, files: &BTreeMap<String, String>) -> Resu
     let setting = |key: &str| words.iter().find_map(|it| it.strip_prefix(key)).map(String::from);
     let flags = words.iter().skip_while(|it| !it.starts_with('-'));
     let case = Case {
-        cpu: setting("cpu=").unwrap_or("z80".into()),
+        cpu: setting("cpu=")
+            .unwrap_or(if words.contains(&"--machine") { "" } else { "z80" }.into()),
         syntax: setting("syntax="),
         args: flags.map(|it| it.to_string()).collect(),
         source: source.into(),

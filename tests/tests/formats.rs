@@ -332,8 +332,24 @@ fn no_damage_makes_a_reader_panic() {
     let mut random = Random(10);
     for output in Output::ALL.into_iter().filter(|it| it.is_image()) {
         let cpu = if matches!(output, Output::Rim | Output::BinTape) { "im6100" } else { "z80" };
-        let mut good = file(output, cpu, " org $200\ngo: dw 1,2,3\n org $220\n dw 4\n end go");
-        good.truncate(1000);
+        let machine = match output {
+            Output::Tap | Output::Sna => Some("zx48"),
+            Output::Sms | Output::Nes => Some(output.name()),
+            Output::Rom => Some("msx"),
+            Output::Gb => Some("gameboy"),
+            Output::Prg => Some("c64"),
+            Output::Crt => Some("c64-cartridge"),
+            _ => None,
+        };
+        let good = if let Some(machine) = machine {
+            let mut options = Options::default();
+            options.machine = Some(machine.into());
+            let assembly = assemble_text(" nop", &options).into_result().unwrap();
+            romsmith_toolbox::render(output, &assembly, &OutputOptions::default()).unwrap().bytes
+        } else {
+            let whole = file(output, cpu, " org $200\ngo: dw 1,2,3\n org $220\n dw 4\n end go");
+            whole.into_iter().take(1000).collect()
+        };
         for _ in 0..2000 {
             let mut damaged = good.clone();
             for _ in 0..random.within(1..=4) {

@@ -66,7 +66,9 @@ fn every_output_of_an_fsh_program_is_whole_or_refused() {
     let written = |output| render(output, &assembly, &OutputOptions::default()).map(|it| it.bytes);
     for output in Output::ALL {
         match (output, written(output)) {
-            (Output::Bin | Output::Elf, written) => assert_eq!(written, Ok(assembly.raw())),
+            (Output::Bin | Output::Rom | Output::Elf, written) => {
+                assert_eq!(written, Ok(assembly.raw()))
+            }
             (_, written) if output.is_image() => assert!(written.is_err(), "{output}"),
             _ => {}
         }

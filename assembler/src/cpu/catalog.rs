@@ -130,6 +130,10 @@ pub fn built_in() -> Vec<(&'static str, &'static str)> {
     available().map(|it| (it.names[0], it.summary)).collect()
 }
 
+pub(crate) fn is_built_in(name: &str) -> bool {
+    find(name).is_some()
+}
+
 /// The other names of a built-in CPU.
 pub fn aliases(name: &str) -> &'static [&'static str] {
     find(name).map_or(&[], |it| &it.names[1..])

@@ -19,6 +19,7 @@ mod loaded;
 mod shapes;
 pub mod table;
 
+pub(crate) use catalog::is_built_in;
 pub(crate) use catalog::own_syntax;
 pub use catalog::{Plugin, Request, aliases, built_in, load, sisters};
 pub use description::{ByteOrder, Description, Notation, Word, WordKind};

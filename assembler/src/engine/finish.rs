@@ -1,7 +1,9 @@
 //! Makes the [`Assembly`] from the last pass.
 
 use super::Product;
+use super::machine;
 use super::prelude::*;
+use crate::image::Header;
 use crate::parse::dialect::Finished;
 use crate::{Detail, Entry};
 
@@ -11,6 +13,7 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
     }
     engine.walk.tick = u64::MAX;
     let is_partial = engine.messages.has_unreadable_text();
+    let complete = machine::completion(&mut engine);
     let (layout, plan) = engine.walk.tape.watch_plan();
     let (segments, collisions) = segments(layout, false);
     let (reserved, overlaps) = reservations(layout, plan, &engine.reader.names);
@@ -71,9 +74,12 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
     let fill = tape.layout().out.unit_of(fill(options, &reader).into()) as u32;
     let (lines, expansions, emitted) =
         if wants(Detail::Lines) { tape.into_lines() } else { Default::default() };
-    let diagnostics = messages.into_diagnostics();
-    let assembly = Assembly {
+    let mut diagnostics = messages.into_diagnostics();
+    let mut assembly = Assembly {
         cpu: cpu.description.clone(),
+        machine: None,
+        header: Header::of(options),
+        is_linked: false,
         fill,
         segments,
         executable: cpu.core.executable(),
@@ -95,6 +101,9 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
             .unwrap_or_default(),
         sources: reader.sources,
     };
+    let error = complete(&mut assembly, !has_errors);
+    let has_errors = has_errors || error.is_some();
+    diagnostics.extend(error);
     let product = match (is_partial, has_errors) {
         (true, _) => Product::Partial,
         (false, true) => Product::Faulty,

@@ -15,6 +15,8 @@ mod functions;
 mod host;
 mod includes;
 mod instruction;
+#[cfg_attr(not(feature = "machines"), path = "no_machine.rs")]
+mod machine;
 mod names;
 mod operators;
 mod passes;
@@ -35,6 +37,7 @@ use crate::diagnostic::Diagnostic;
 use crate::image::Assembly;
 use crate::source::{Encoding, Files, Inputs, Loader, MemoryFiles};
 use includes::Includes;
+use machine::Machine;
 use state::Engine;
 
 /// What came of an attempt to assemble.
@@ -117,29 +120,57 @@ fn assemble_in(
     options: &Options,
     files: &mut dyn Files,
 ) -> Outcome {
-    #[cfg(feature = "units")]
-    if let Some(crate::syntax::Syntax(crate::syntax::Language::Units(toolchain))) = options.syntax {
-        let mut loader = loader(files, options);
-        let (assembly, diagnostics) =
-            crate::link::assemble(toolchain, sources, options, mode == Mode::Quick, &mut loader);
-        let product = match assembly {
-            Some(assembly) if diagnostics.iter().any(Diagnostic::is_error) => {
-                Product::Faulty(assembly)
-            }
-            Some(assembly) => Product::Complete(assembly),
-            None => Product::Nothing,
-        };
-        return Outcome { product, diagnostics, inputs: loader.into_inputs() };
-    }
     // Gives the outcome, and the means for another attempt if these were not enough.
     let mut attempt = |means: Means| {
         let mut loader = loader(files, options);
+        let open = |name: &String| Machine::open(name, options, means.has_long_line, &mut loader);
+        let mut machine = match options.machine.as_ref().map(open).transpose() {
+            Ok(machine) => machine,
+            Err(diagnostics) => {
+                let (product, inputs) = (Product::Nothing, loader.into_inputs());
+                return (Outcome { product, diagnostics, inputs }, means);
+            }
+        };
+        machine.iter_mut().filter(|_| means.has_own_regions).for_each(|it| it.regions.clear());
+        let with_defaults = machine.as_ref().map(|it| it.defaults(options));
+        let options = with_defaults.as_ref().unwrap_or(options);
+        #[cfg(feature = "units")]
+        if let Some(crate::syntax::Syntax(crate::syntax::Language::Units(toolchain))) =
+            options.syntax
+        {
+            let (assembly, mut diagnostics) = crate::link::assemble(
+                toolchain,
+                sources,
+                options,
+                mode == Mode::Quick,
+                &mut loader,
+            );
+            let product = assembly.map_or(Product::Nothing, |mut assembly| {
+                let is_good = |all: &[Diagnostic]| !all.iter().any(Diagnostic::is_error);
+                let was_good = is_good(&diagnostics);
+                diagnostics.extend(
+                    machine
+                        .and_then(|it| it.complete(&mut assembly, was_good, &Default::default())),
+                );
+                if is_good(&diagnostics) {
+                    Product::Complete(assembly)
+                } else {
+                    Product::Faulty(assembly)
+                }
+            });
+            return (Outcome { product, diagnostics, inputs: loader.into_inputs() }, means);
+        }
         let (mut needed, opened) = (means, settings::open(sources, options, &mut loader));
         let (product, diagnostics) = match opened {
             Ok((reader, roots)) => {
                 let includes = Includes::new(&mut loader, options, roots);
                 let mut engine = Engine::new(options, mode, reader, includes, means);
+                engine.machine =
+                    machine.as_ref().map(|it| (it, engine.reader.sources.add(it.source.clone())));
                 passes::settle(&mut engine);
+                let regions = engine.walk.tape.plan().regions.len();
+                needed.has_own_regions |=
+                    machine.as_ref().is_some_and(|it| (1..regions).contains(&it.regions.len()));
                 needed.deepest =
                     if engine.recursion.has_hit_limit() { DEEP } else { means.deepest };
                 needed.records_lines |= engine.passes.needs_lines() && engine.messages.is_aborted();
@@ -147,9 +178,16 @@ fn assemble_in(
             }
             Err(diagnostics) => (Product::Nothing, diagnostics),
         };
+        needed.has_long_line |= machine.is_some_and(|it| it.needs_long_line.get())
+            && needed.has_own_regions == means.has_own_regions;
         (Outcome { product, diagnostics, inputs: loader.into_inputs() }, needed)
     };
-    let mut means = Means { deepest: SHALLOW, records_lines: false };
+    let mut means = Means {
+        deepest: SHALLOW,
+        records_lines: false,
+        has_own_regions: false,
+        has_long_line: false,
+    };
     loop {
         // Few programs recurse far, so only they pay for a thread with a larger stack.
         let deep = std::thread::scope(|scope| {
@@ -161,7 +199,7 @@ fn assemble_in(
         match deep.unwrap_or_else(|| attempt(Means { deepest: SHALLOW, ..means })) {
             (_, needed)
                 if needed.deepest > means.deepest
-                    || needed.records_lines != means.records_lines =>
+                    || (Means { deepest: means.deepest, ..needed }) != means =>
             {
                 means = needed
             }
@@ -179,11 +217,15 @@ fn loader<'a>(files: &'a mut dyn Files, options: &'a Options) -> Loader<'a> {
 }
 
 /// What an attempt has at its disposal. Most sources need little, and the others start again.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Means {
     /// How deep function calls and macro arguments may nest.
     deepest: u32,
     records_lines: bool,
+    /// Whether the source declares regions, which replace the machine's.
+    has_own_regions: bool,
+    /// Whether the machine's `SYS` line has room for a fifth digit.
+    has_long_line: bool,
 }
 
 /// Assembles one text that includes no file. Messages call it `main.asm`.

@@ -32,6 +32,10 @@ pub(super) fn open(
     errors.extend(
         unwritable.map(|charset| format!("`charset` cannot be {charset}, which is only read")),
     );
+    let is_unreadable = options.encoding.is_some_and(|it| !it.keeps_ascii());
+    errors.extend(
+        is_unreadable.then(|| "`encoding` cannot be PETSCII, which is only written".into()),
+    );
     errors.extend(paths.is_empty().then(|| "there is no source file".into()));
     errors.extend(options.defines.iter().filter_map(|(name, _)| bad_define(name, &reader)));
     if errors.is_empty() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cache::Cache;
 use super::functions::Recursion;
 use super::includes::Includes;
+use super::machine::Machine;
 use super::passes::Passes;
 use super::prelude::*;
 use super::references::References;
@@ -15,6 +16,8 @@ use crate::{Detail, Options};
 pub(super) struct Engine<'a, 'f> {
     pub options: &'a Options,
     pub dialect: &'static Dialect,
+    /// The machine, and its file among the sources.
+    pub machine: Option<(&'a Machine, SourceId)>,
     pub mode: Mode,
     pub budget: Budget,
     pub includes: Includes<'a, 'f>,
@@ -142,11 +145,12 @@ impl<'a, 'f> Engine<'a, 'f> {
         mode: Mode,
         reader: Reader,
         includes: Includes<'a, 'f>,
-        Means { deepest, records_lines }: Means,
+        Means { deepest, records_lines, .. }: Means,
     ) -> Self {
         Self {
             options,
             dialect: reader.dialect,
+            machine: None,
             mode,
             budget: reader.budget.clone(),
             // A guess that is put right after the walk would record its uses under the wrong name.

@@ -8,6 +8,7 @@ use super::rewriting;
 impl Engine<'_, '_> {
     pub fn read_sources(&mut self) {
         self.define_settings();
+        super::machine::begin_walk(self);
         for index in 0..self.includes.roots().len() {
             let text = self.reader.sources.whole(self.includes.roots()[index]);
             if !self.walk.is_stopped && self.enter_file(text).is_ok() {

@@ -1,5 +1,6 @@
 //! Cassette images of one block: MZT for the Sharp MZ, and T88 for the NEC PC-8801.
 
+use super::{block, entry};
 use crate::diagnostic::Diagnostic;
 use crate::image::Assembly;
 
@@ -14,10 +15,7 @@ pub(crate) fn mzt(
     let size = u16::try_from(image.len()).map_err(|_| {
         Diagnostic::error(format!("the image has {} bytes, and `mzt` holds 65535", image.len()))
     })?;
-    let entry = assembly.entry_or_load();
-    let entry = u16::try_from(entry).map_err(|_| {
-        Diagnostic::error(format!("the entry address is ${entry:X}, and `mzt` ends at $FFFF"))
-    })?;
+    let entry = entry(assembly, "mzt")?;
     let name = format!("{}\r", tape_name(name, "OUTPUT", warnings));
     let mut file = vec![MACHINE_CODE];
     file.extend_from_slice(format!("{name:16.16}\r").as_bytes());
@@ -50,26 +48,11 @@ pub(crate) fn t88(
     Ok(tape.file)
 }
 
-/// The load address and the bytes of an image that a 16-bit monitor can load.
-fn block(assembly: &Assembly, format: &str) -> Result<(u16, Vec<u8>), Diagnostic> {
-    let (cpu, range) = (&assembly.cpu, assembly.range());
-    if cpu.unit_bits != 8 {
-        let (name, bits) = (&cpu.name, cpu.unit_bits);
-        let message = format!("`{format}` holds bytes, and `{name}` has {bits}-bit words");
-        return Err(Diagnostic::error(message).help("`bin`, `hex`, `srec` and `elf` hold any word"));
-    }
-    if range.is_empty() {
-        return Err(Diagnostic::error(format!("`{format}` cannot hold an empty image")));
-    }
-    if range.end > 0x1_0000 {
-        let last = range.end - 1;
-        let message = format!("the image runs to ${last:X}, and `{format}` ends at $FFFF");
-        return Err(Diagnostic::error(message));
-    }
-    Ok((range.start as u16, assembly.raw()))
-}
-
-fn tape_name<'a>(name: &'a str, otherwise: &'a str, warnings: &mut Vec<Diagnostic>) -> &'a str {
+pub(crate) fn tape_name<'a>(
+    name: &'a str,
+    otherwise: &'a str,
+    warnings: &mut Vec<Diagnostic>,
+) -> &'a str {
     if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return name;
     }

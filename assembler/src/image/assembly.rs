@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Definition, Expansion, Line, LineKind, RegionKind, Section, Usage};
+use super::{Definition, Expansion, Header, Line, LineKind, Machine, RegionKind, Section, Usage};
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
@@ -13,6 +13,11 @@ use crate::source::{Sources, Span};
 pub struct Assembly {
     /// The CPU that the source starts with. Any other that it uses has the same unit.
     pub cpu: Description,
+    /// The machine that it is for. Its vectors, header and checksums are among the segments.
+    pub machine: Option<Machine>,
+    pub(crate) header: Header,
+    /// Whether the linker of its syntax has laid it out, and so has written any file header.
+    pub(crate) is_linked: bool,
     /// The unit that fills gaps.
     pub fill: u32,
     /// The written bytes, in order of load address. None is empty and none overlaps another.
@@ -61,6 +66,9 @@ impl Assembly {
             Default::default();
         Self {
             cpu,
+            machine: None,
+            header: Header::default(),
+            is_linked: false,
             fill,
             segments,
             executable,
@@ -95,6 +103,12 @@ impl Assembly {
         let mut ends = self.usage.iter().filter_map(|it| Some(it.load? + it.size));
         let start = self.start?;
         Some(ends.find(|&end| end >= self.range().end)? - start)
+    }
+
+    /// The length of the raw image once it is filled up to one that the machine takes.
+    pub fn length_for_machine(&self) -> u64 {
+        let least = self.machine.as_ref().and_then(|it| it.length);
+        least.unwrap_or(0).max(self.range().end - self.range().start)
     }
 
     /// The entry address, which is the load address unless another was given.

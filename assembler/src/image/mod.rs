@@ -3,9 +3,12 @@
 mod assembly;
 mod definitions;
 mod lines;
+mod machine;
 mod usage;
 
 pub use assembly::{Assembly, Reservation, SavedFile, Segment, SegmentKind, Symbol, SymbolKind};
 pub use definitions::{Definition, DefinitionKind};
 pub use lines::{Expansion, ExpansionKind, Line, LineKind};
+pub(crate) use machine::Header;
+pub use machine::Machine;
 pub use usage::{RegionKind, Section, Usage};

@@ -17,7 +17,7 @@ pub(crate) use counter::{Layout, Piece, Run, Space, Start};
 pub(crate) use misfits::placement_faults;
 pub(crate) use moves::{Move, Origin};
 pub(crate) use placement::{ASIDE, Base, Placement};
-pub(crate) use plan::{Order, Plan, Region, Section};
+pub(crate) use plan::{Order, Plan, Region, Reserved, Section};
 pub(crate) use segments::{Overlap, reservations, segments};
 pub(crate) use usage::{sections, usage};
 

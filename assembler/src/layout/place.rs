@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::holes::{Holes, Need};
-use super::{Order, Region};
+use super::{Order, Plan, Region};
 use crate::diagnostic::Budget;
 use crate::image::RegionKind;
 
@@ -54,22 +54,17 @@ pub(super) const MOST_FAILURES: usize = 20;
 
 /// Places the items, which are in source order. If no order finds room for all, the failures are
 /// those of that order.
-pub(super) fn place(
-    items: &[Item],
-    regions: &[Region],
-    order: Order,
-    budget: &Budget,
-) -> Vec<Placed> {
-    if order == Order::Constrained {
-        return Attempt::run(items, regions, Turns::Constrained, budget);
+pub(super) fn place(items: &[Item], plan: &Plan, budget: &Budget) -> Vec<Placed> {
+    if plan.order == Order::Constrained {
+        return Attempt::run(items, plan, Turns::Constrained, budget);
     }
     let is_whole = |placed: &Vec<Placed>| placed.iter().all(Result::is_ok);
-    let first = Attempt::run(items, regions, Turns::Source, budget);
+    let first = Attempt::run(items, plan, Turns::Source, budget);
     if is_whole(&first) {
         return first;
     }
     let others = [Turns::LargestFirst, Turns::Together].into_iter();
-    others.map(|order| Attempt::run(items, regions, order, budget)).find(is_whole).unwrap_or(first)
+    others.map(|order| Attempt::run(items, plan, order, budget)).find(is_whole).unwrap_or(first)
 }
 
 struct Attempt<'a> {
@@ -84,12 +79,8 @@ struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    fn run(
-        items: &'a [Item],
-        regions: &'a [Region],
-        order: Turns,
-        budget: &'a Budget,
-    ) -> Vec<Placed> {
+    fn run(items: &'a [Item], plan: &'a Plan, order: Turns, budget: &'a Budget) -> Vec<Placed> {
+        let (regions, mut reserved) = (&plan.regions[..], plan.reserved_ranges());
         let holes = regions.iter().map(|it| Holes::new(it, budget)).collect();
         let (placed, floors) = (vec![None; items.len()], vec![0; regions.len()]);
         let mut attempt = Self { items, regions, budget, holes, placed, floors, failures: 0 };
@@ -116,6 +107,12 @@ impl<'a> Attempt<'a> {
         }
         let mut has_waited = vec![false; items.len()];
         for index in turns {
+            while items[index].at.is_none()
+                && let Some((region, bank, addresses)) = reserved.pop()
+            {
+                let slot = (bank - regions[region].numbers().start()) as usize;
+                attempt.holes[region].banks[slot].take(addresses, budget);
+            }
             let (leader, followers) =
                 (leaders[index], followers.get(leaders[index]).map_or(&[][..], Vec::as_slice));
             match attempt.placed[leader] {

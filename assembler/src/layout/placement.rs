@@ -98,7 +98,7 @@ impl Placement {
             }
             item.with = item.with.and_then(|it| *item_of_section.get(it)?);
         }
-        let placed = place(&items, &plan.regions, plan.order, budget);
+        let placed = place(&items, plan, budget);
         placement.claims = owners
             .into_iter()
             .zip(items)

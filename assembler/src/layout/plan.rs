@@ -1,6 +1,6 @@
 //! The regions and sections that a source declares.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use crate::expr::Name;
 use crate::image::RegionKind;
@@ -10,6 +10,7 @@ use crate::source::Span;
 pub(crate) struct Plan {
     pub regions: Vec<Region>,
     pub sections: Vec<Section>,
+    pub reserved: Vec<Reserved>,
     pub order: Order,
 }
 
@@ -23,6 +24,27 @@ pub(crate) enum Order {
     Constrained,
     /// ld65's: each lies where its script says, and regions have nothing to do with each other.
     Given,
+}
+
+/// Stored addresses that a machine keeps for itself. Only what asks for them by address gets them.
+#[derive(Clone, Copy)]
+pub(crate) struct Reserved {
+    /// Nothing for the start of the first stored region.
+    pub at: Option<i64>,
+    pub size: i64,
+    /// Otherwise they are kept in the first bank alone.
+    pub is_in_every_bank: bool,
+}
+
+impl Reserved {
+    /// The index of the region that holds them, and their address. One without banks is preferred.
+    pub fn find(self, regions: &[Region]) -> Option<(usize, i64)> {
+        let is_stored = |it: &Region| it.kind == RegionKind::Stored;
+        let at = self.at.or_else(|| Some(regions[regions.iter().position(is_stored)?].start))?;
+        let holds = |it: &Region| is_stored(it) && it.start <= at && at + self.size <= it.end();
+        let unbanked = regions.iter().position(|it| holds(it) && it.banks.is_none());
+        Some((unbanked.or_else(|| regions.iter().position(holds))?, at))
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -81,6 +103,19 @@ impl Section {
 const RAM_LOADS: i64 = 1 << 58;
 
 impl Plan {
+    /// The region's index, the bank and the addresses of all that is reserved.
+    pub fn reserved_ranges(&self) -> Vec<(usize, u32, Range<i64>)> {
+        let mut ranges = Vec::new();
+        for reserved in &self.reserved {
+            let Some((index, at)) = reserved.find(&self.regions) else { continue };
+            let count = if reserved.is_in_every_bank { usize::MAX } else { 1 };
+            for bank in self.regions[index].numbers().take(count) {
+                ranges.push((index, bank, at..at + reserved.size));
+            }
+        }
+        ranges
+    }
+
     /// Adds a region after the last of its sort, and gives its index.
     pub fn add_region(&mut self, region: Region) -> usize {
         let before = self.regions.iter().rfind(|it| it.is_ram() == region.is_ram());

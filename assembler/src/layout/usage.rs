@@ -16,7 +16,7 @@ pub(crate) fn usage(
     size: Option<u64>,
     names: SectionNames,
 ) -> Vec<Usage> {
-    let used = used_loads(layout);
+    let used = used_loads(layout, plan);
     let account = |region: Option<String>, kind, bank, start: i64, loads: Range<i64>| {
         let within = &used[used.partition_point(|it| it.end <= loads.start)
             ..used.partition_point(|it| it.start < loads.end)];
@@ -101,7 +101,7 @@ fn hand_made_banks(
 }
 
 /// The load addresses that hold or reserve something other than padding, in order and apart.
-fn used_loads(layout: &Layout) -> Vec<Range<i64>> {
+fn used_loads(layout: &Layout, plan: &Plan) -> Vec<Range<i64>> {
     let (mut used, regions) = (Vec::new(), &layout.placement.regions);
     let is_stored = |run: &&Run| run.space == Space::Image && run.size > 0 && !run.is_dropped;
     let padding = merged(
@@ -125,6 +125,10 @@ fn used_loads(layout: &Layout) -> Vec<Range<i64>> {
                 .map(|it| regions[item.region].load_of(it.bank, it.address))
                 .map(|load| load..load + item.size),
         );
+    }
+    for (region, bank, addresses) in plan.reserved_ranges() {
+        let load = |address| plan.regions[region].load_of(bank, address);
+        used.push(load(addresses.start)..load(addresses.end));
     }
     merged(used)
 }

@@ -10,8 +10,8 @@ use crate::diagnostic::{Diagnostic, Fault, quoted};
 use crate::expand::Caller;
 use crate::expr::Name;
 use crate::image::{
-    Assembly, Definition, DefinitionKind, Expansion, ExpansionKind, Line, Reservation, SavedFile,
-    Segment, SegmentKind, Symbol, SymbolKind,
+    Assembly, Definition, DefinitionKind, Expansion, ExpansionKind, Header, Line, Reservation,
+    SavedFile, Segment, SegmentKind, Symbol, SymbolKind,
 };
 use crate::layout::{sections, usage};
 use crate::symbols::export::{Label, measure};
@@ -29,7 +29,7 @@ pub(super) fn finish(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>
     fill_gaps(&mut program);
     let base = program.arrangement.base();
     let mut assembly = Assembly::new(cpu, options.fill.unwrap_or(0), segments(&program, 0, base));
-    assembly.start = Some(base);
+    (assembly.start, assembly.header, assembly.is_linked) = (Some(base), Header::of(options), true);
     for (index, file) in program.arrangement.files.iter().enumerate().skip(1) {
         let mut whole = Assembly::new(assembly.cpu.clone(), 0, segments(&program, index, 0));
         whole.start = Some(0);

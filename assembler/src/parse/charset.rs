@@ -18,9 +18,15 @@ impl Reader {
         Ok(bytes)
     }
 
+    /// Whether the charset gives ASCII characters their usual codes.
+    #[inline(always)]
+    pub(super) fn keeps_ascii(&self) -> bool {
+        !matches!(self.charset, Some(charset) if !charset.keeps_ascii())
+    }
+
     /// The same before any translation.
     pub fn in_charset(&self, text: &str, span: Span) -> Result<Vec<u8>> {
-        if text.is_ascii() {
+        if text.is_ascii() && self.keeps_ascii() {
             return self.budget.spend(text.len() / 4, span).map(|()| text.into());
         }
         self.budget.spend(text.len() * 8, span)?;

@@ -109,6 +109,13 @@ impl Parser<'_> {
                     1
                 }
             };
+            // An escape that gives a number means that byte, whatever the charset makes of its letter.
+            if !self.reader.keeps_ascii()
+                && after.starts_with(|it: char| it.is_ascii_digit() || matches!(it, 'x' | 'X'))
+                && let Some(last) = out.pop()
+            {
+                out.push(if last.is_ascii() { crate::source::stand_in(last as u8) } else { last });
+            }
             rest = after.get(taken..).unwrap_or_default();
         }
         out.push_str(rest);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::symbols::{labels, respell};
 use crate::diagnostic::Diagnostic;
 use crate::image::{Assembly, RegionKind, Symbol, SymbolKind};
+use crate::output::Output;
 
 /// Mesen's name for a memory, and an offset in it.
 type Place = (&'static str, u64);
@@ -40,6 +41,26 @@ enum Console {
 
 impl Console {
     fn of(assembly: &Assembly) -> Result<Self, Diagnostic> {
+        let outputs = assembly.machine.as_ref().map(|it| &it.outputs[..]);
+        match (&assembly.machine, outputs.unwrap_or_default()) {
+            (_, outputs)
+                if outputs.contains(&Output::Nes) && nes_program(&assembly.raw()).is_none() =>
+            {
+                let program = assembly.usage.iter().filter(|it| it.kind == RegionKind::Stored);
+                let start = assembly.range().start;
+                let loads = program.filter_map(|it| it.load.map(|load| (load - start, it.size)));
+                let offsets =
+                    loads.map(|(at, size)| at..at + size).reduce(|all, it| all.start..it.end);
+                return Ok(Self::Nes(offsets.unwrap_or_default()));
+            }
+            (Some(machine), [first, ..])
+                if !matches!(first, Output::Nes | Output::Gb | Output::Sms | Output::Bin) =>
+            {
+                let message = format!("`mlb` has no console for the machine `{}`", machine.name);
+                return Err(Diagnostic::error(message));
+            }
+            _ => {}
+        }
         match &assembly.cpu {
             cpu if cpu.runs("65816") => Ok(Self::Snes),
             cpu if cpu.runs("sm83") => Ok(Self::GameBoy),

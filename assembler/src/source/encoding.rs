@@ -14,7 +14,7 @@ pub(crate) fn raw_byte(byte: u8) -> char {
     if byte.is_ascii() { byte.into() } else { stand_in(byte) }
 }
 
-fn stand_in(byte: u8) -> char {
+pub(crate) fn stand_in(byte: u8) -> char {
     char::from_u32(RAW_BYTES + u32::from(byte)).unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
@@ -24,6 +24,8 @@ pub struct Encoding {
     table: &'static encoding_rs::Encoding,
     /// Characters above this have no code, whatever the table says.
     last: char,
+    /// Whether it is Commodore's code, which no table has.
+    is_petscii: bool,
 }
 
 impl Encoding {
@@ -32,13 +34,16 @@ impl Encoding {
     /// Shift JIS, the default for strings in the native syntax.
     pub const SHIFT_JIS: Self = Self::of(&encoding_rs::SHIFT_JIS_INIT);
     /// Each character is the byte of its own number. The label `latin1` means Windows-1252.
-    pub(crate) const ISO_8859_1: Self = Self { table: &encoding_rs::WINDOWS_1252_INIT, last: 'ÿ' };
+    pub(crate) const ISO_8859_1: Self =
+        Self { last: 'ÿ', ..Self::of(&encoding_rs::WINDOWS_1252_INIT) };
+    /// Commodore's code. It can only be written.
+    pub const PETSCII: Self = Self { is_petscii: true, ..Self::ISO_8859_1 };
 
     /// The label `ascii` also means Windows-1252 on the web, but not here.
     const ASCII: Self = Self { last: '\x7F', ..Self::ISO_8859_1 };
 
     const fn of(table: &'static encoding_rs::Encoding) -> Self {
-        Self { table, last: char::MAX }
+        Self { table, last: char::MAX, is_petscii: false }
     }
 
     /// Decodes a file, and says which encoding was used: a byte order mark beats `self`.
@@ -95,6 +100,9 @@ impl Encoding {
         /// JIS X 0208's own reading of some cells, each with the reading of Windows and the web.
         const TWINS: [(char, char); 6] =
             [('〜', '～'), ('‖', '∥'), ('—', '―'), ('¢', '￠'), ('£', '￡'), ('¬', '￢')];
+        if self.is_petscii {
+            return text.chars().try_for_each(|c| petscii(c).map(|byte| out.push(byte)).ok_or(c));
+        }
         let is_japanese = [encoding_rs::SHIFT_JIS, encoding_rs::EUC_JP].contains(&self.table);
         let twin = |c| TWINS.iter().find(|it| is_japanese && it.0 == c).map_or(c, |it| it.1);
         let text: &String = &text.chars().map(twin).collect();
@@ -110,10 +118,33 @@ impl Encoding {
         Ok(())
     }
 
+    /// Whether ASCII characters have their usual codes.
+    #[inline]
+    pub(crate) fn keeps_ascii(self) -> bool {
+        !self.is_petscii
+    }
+
     /// Whether text can be encoded to it. UTF-16 can only be read.
     pub fn can_encode(self) -> bool {
         self.table.output_encoding() == self.table
     }
+}
+
+/// Small letters are the unshifted ones, which a C64 shows as capitals until its font is switched.
+fn petscii(character: char) -> Option<u8> {
+    Some(match character {
+        'a'..='z' => character as u8 - 0x20,
+        'A'..='Z' => character as u8 + 0x80,
+        '\n' => 0x0D,
+        '£' => 0x5C,
+        '↑' => 0x5E,
+        '←' => 0x5F,
+        '_' => 0xA4,
+        '|' => 0xDD,
+        'π' => 0xDE,
+        '\0'..='[' | ']' | '^' => character as u8,
+        _ => return None,
+    })
 }
 
 impl FromStr for Encoding {
@@ -122,6 +153,8 @@ impl FromStr for Encoding {
     fn from_str(label: &str) -> Result<Self, ParseError> {
         if ["ascii", "us-ascii"].iter().any(|it| it.eq_ignore_ascii_case(label.trim())) {
             return Ok(Self::ASCII);
+        } else if label.trim().eq_ignore_ascii_case("petscii") {
+            return Ok(Self::PETSCII);
         }
         let table = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
         let known = "`utf-8`, `shift_jis`, `euc-jp` or `latin1`";
@@ -135,6 +168,7 @@ impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match *self {
             it if it == Self::ISO_8859_1 => "ISO-8859-1",
+            it if it.is_petscii => "PETSCII",
             it if it == Self::ASCII => "ASCII",
             _ => self.table.name(),
         })

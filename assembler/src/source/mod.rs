@@ -8,7 +8,7 @@ mod scan;
 mod text;
 
 pub use encoding::Encoding;
-pub(crate) use encoding::raw_byte;
+pub(crate) use encoding::{raw_byte, stand_in};
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use loader::{Inputs, LoadError, Loader};
 pub use preprocessed::Origin;

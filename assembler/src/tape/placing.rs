@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::cells::{Cell, Formula};
 use super::{Number, StepKind, Tape};
 use crate::diagnostic::Fault;
-use crate::layout::{Base, Placement, Plan, Region, Run, Section, Space};
+use crate::layout::{Base, Placement, Plan, Region, Reserved, Run, Section, Space};
 use crate::source::Span;
 
 /// Whose use of a number it is.
@@ -78,6 +78,10 @@ impl Tape {
     pub fn add_region(&mut self, region: Region) -> usize {
         self.budget.charge(256 + self.placing.plan.regions.len());
         self.placing.plan.add_region(region)
+    }
+
+    pub fn reserve(&mut self, reserved: &[Reserved]) {
+        self.placing.plan.reserved.extend_from_slice(reserved);
     }
 
     pub fn add_section(&mut self, section: Section) -> usize {

@@ -198,6 +198,25 @@ impl Tape {
         Some(Run { run: self.slot(cell).value, ..run })
     }
 
+    /// The load addresses whose bytes the source asks about.
+    pub fn summed(&mut self) -> Vec<Range<i64>> {
+        let mut ranges = Vec::new();
+        for index in 0..self.queries.asked.len() {
+            let Asked { query, arguments, .. } = self.queries.asked[index];
+            ranges.extend(match query {
+                Query::Peek => self
+                    .load_range([arguments[0]; 2])
+                    .ok()
+                    .map(|it| it.start..it.start.saturating_add(1)),
+                Query::Sum | Query::Crc16 | Query::Crc32 | Query::Xor => {
+                    self.load_range(arguments).ok()
+                }
+                _ => None,
+            });
+        }
+        ranges
+    }
+
     /// Labels stand for where they are stored, and plain numbers are load addresses.
     fn load_range(&mut self, arguments: [Cell; 2]) -> Result<Range<i64>, String> {
         let runs = arguments.map(|cell| self.run_of(cell));

@@ -35,9 +35,11 @@ pub(crate) struct Made {
 pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &Context) -> Made {
     let mut project = context.project.fork();
     let mut options = job.settings.options.clone();
-    let outputs = render::wanted(job, context);
+    let outputs = render::wanted(job, None, context);
     let details = outputs.iter().map(|(output, _)| output.detail(&job.settings.output_options));
-    let needs_symbols = is_used || job.settings.link || context.keeps_symbols;
+    // Only the assembly tells a machine's default output, which may be `elf`.
+    let has_machine = options.machine.is_some();
+    let needs_symbols = is_used || has_machine || job.settings.link || context.keeps_symbols;
     options.detail =
         details.fold(if needs_symbols { Detail::Symbols } else { Detail::Image }, Ord::max);
     for (job, used) in used {
@@ -52,7 +54,7 @@ pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &C
     if made.messages.keep(preprocessed).is_some()
         && let Some(assembly) = assemble(job, options, &mut project, &mut made.messages)
     {
-        render::render(job, &assembly, outputs, context, &mut made);
+        render::render(job, &assembly, context, &mut made);
         if made.messages.has_errors() {
             made.files.retain(|file| file.role == Role::Report);
         } else {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use romsmith::diagnostic::Diagnostic;
-use romsmith::image::Assembly;
-use romsmith::output::{self, Output, OutputOptions, Rendered, Renderer};
+use romsmith::image::{Assembly, Machine};
+use romsmith::output::{self, Output, OutputOptions, Rendered, Renderer, WavMachine};
 
 use super::{Made, size};
 use crate::disk::{File, Origin, Role, Target, below};
@@ -13,11 +13,15 @@ use crate::run::Context;
 use crate::{Error, generate};
 
 /// The outputs that settings ask for.
-pub(super) fn wanted(job: &Job, context: &Context) -> Vec<(Output, Target)> {
+pub(super) fn wanted(
+    job: &Job,
+    machine: Option<&Machine>,
+    context: &Context,
+) -> Vec<(Output, Target)> {
     let named = &context.build.files_named;
     let mut wanted = named.clone();
     if named.is_empty() || job.settings.outputs.is_some() {
-        let in_folder = job.outputs().into_iter();
+        let in_folder = job.outputs(machine).into_iter();
         wanted.extend(in_folder.map(|output| (output, in_folder_as(job, output.extension()))));
     }
     wanted
@@ -28,17 +32,11 @@ fn in_folder_as(job: &Job, extension: &str) -> Target {
 }
 
 /// Adds every file that the assembly is fit for. One with errors or no bytes has only a listing.
-pub(super) fn render(
-    job: &Job,
-    assembly: &Assembly,
-    outputs: Vec<(Output, Target)>,
-    context: &Context,
-    made: &mut Made,
-) {
+pub(super) fn render(job: &Job, assembly: &Assembly, context: &Context, made: &mut Made) {
     let is_good = !made.messages.has_errors();
     let padded =
         if is_good { size::padded(job, assembly) } else { std::borrow::Cow::Borrowed(assembly) };
-    for (output, target) in outputs {
+    for (output, target) in wanted(job, assembly.machine.as_ref(), context) {
         if output == Output::Depfile {
             made.depfiles.push(File::new(target, Vec::new(), Role::Product));
         } else if output == Output::Lst || is_good && !assembly.segments.is_empty() {
@@ -96,6 +94,10 @@ fn add_output(
     let stem = target.path().and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into());
     let mut options = job.settings.output_options.clone();
     options.stem = stem.unwrap_or_else(|| job.name.clone());
+    let has_t88 = assembly.machine.as_ref().is_some_and(|it| it.outputs.contains(&Output::T88));
+    if has_t88 && job.settings.given("wav-machine").is_none() {
+        options.wav_machine = WavMachine::Pc8801;
+    }
     let mut entries = job.settings.outputs.iter().flatten();
     let asked_at = entries.find(|entry| entry.0 == output).and_then(|entry| entry.1.location());
     let rendered = render_one(output, assembly, &options).map_err(|mut error| {

@@ -42,8 +42,8 @@ pub(super) fn check(
             format!("the padded image would pass the limit of {limit} bytes (`max-size`)");
         return Err(place.error(message).into());
     }
-    let length = range.end - range.start;
-    if length <= size {
+    let length = assembly.length_for_machine();
+    if length <= size || job.settings.size.is_none() {
         return Ok(());
     }
     let message = format!(
@@ -100,7 +100,7 @@ fn largest_parts(assembly: &Assembly) -> String {
 pub(super) fn padded<'a>(job: &Job, assembly: &'a Assembly) -> Cow<'a, Assembly> {
     let range = assembly.range();
     let size = room(job, assembly).filter(|_| job.settings.pad && !range.is_empty()).unwrap_or(0);
-    let size = size.saturating_sub(range.end - range.start);
+    let size = size.max(assembly.length_for_machine()).saturating_sub(range.end - range.start);
     let mut padded = Cow::Borrowed(assembly);
     if size > 0 {
         padded.to_mut().pad(size);

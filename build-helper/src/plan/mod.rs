@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use romsmith::diagnostic::Diagnostic;
+use romsmith::image::Machine;
 use romsmith::output::Output;
 
 use crate::cargo::{self, Cargo};
@@ -35,12 +36,17 @@ pub(crate) struct Job {
 
 impl Job {
     /// The formats that go to the output folder, each once.
-    pub fn outputs(&self) -> Vec<Output> {
-        let Some(given) = &self.settings.outputs else { return vec![Output::Bin] };
+    pub fn outputs(&self, machine: Option<&Machine>) -> Vec<Output> {
+        let Some(given) = &self.settings.outputs else {
+            return vec![machine.map_or(Output::Bin, |it| it.outputs[0])];
+        };
         let mut outputs = Vec::new();
-        for (output, _) in given {
-            if !outputs.contains(output) {
-                outputs.push(*output);
+        for &(output, _) in given {
+            // Without a machine, `rom` is another name for `bin`.
+            let output =
+                if output == Output::Rom && machine.is_none() { Output::Bin } else { output };
+            if !outputs.contains(&output) {
+                outputs.push(output);
             }
         }
         outputs

@@ -28,8 +28,12 @@ macro_rules! setting {
 /// Every setting, in the order of the manual.
 #[rustfmt::skip]
 pub static SETTINGS: &[Setting] = &[
+    setting!("machine", Text, "A built-in machine, or the path of a .machine file",
+        |s, v| s.options.machine = Some(name_or_path(v)?)),
+    setting!("header", Table, "Fields of the machine's header",
+        |s, v| header(s, v)?),
     setting!("cpu", Text, "A built-in CPU, or the path of a .cpu or .axx file",
-        |s, v| s.options.cpu = Some(cpu(v)?)),
+        |s, v| s.options.cpu = Some(name_or_path(v)?)),
     setting!("syntax", Text, "The syntax of the sources",
         |s, v| s.options.syntax = Some(v.parse()?)),
     setting!("sources", Paths, "Files, folders or globs, assembled as one in this order",
@@ -100,9 +104,17 @@ pub static SETTINGS: &[Setting] = &[
         |s, v| s.options.limits.size = v.size()?),
 ];
 
-fn cpu(given: &Given) -> Result<String, Error> {
+fn name_or_path(given: &Given) -> Result<String, Error> {
     let name = given.text()?;
     Ok(if name.contains('.') { given.path()?.to_string_lossy().into() } else { name.trim().into() })
+}
+
+fn header(settings: &mut Settings, table: &Given) -> Result<(), Error> {
+    for (key, given) in table.entries("a table such as `{ title = \"DEMO\" }`")? {
+        let value = given.flag().map(|it| it.to_string()).or_else(|_| given.text())?;
+        settings.options.header.push((key.text()?, value));
+    }
+    Ok(())
 }
 
 fn entry(given: &Given) -> Result<Entry, Error> {
@@ -160,7 +172,7 @@ fn units(settings: &mut Settings, table: &Given) -> Result<(), Error> {
         let unit = settings.options.linking.units.entry(plain(&path.path()?)).or_default();
         for (key, given) in own.entries("a table with `cpu` or `defines`")? {
             match key.text()?.as_str() {
-                "cpu" => unit.cpu = Some(cpu(given)?),
+                "cpu" => unit.cpu = Some(name_or_path(given)?),
                 "defines" => define(&mut unit.defines, given)?,
                 _ => return Err(key.expected("`cpu` or `defines`")),
             }

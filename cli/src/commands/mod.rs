@@ -7,6 +7,7 @@ mod cpus;
 mod dis;
 mod init;
 mod inspect;
+mod machines;
 mod run;
 
 use std::process::ExitCode;
@@ -30,6 +31,7 @@ const ALL: &[Subcommand] = &[
     init::COMMAND,
     inspect::COMMAND,
     cpus::COMMAND,
+    machines::COMMAND,
     dis::COMMAND,
     completions::COMMAND,
 ];

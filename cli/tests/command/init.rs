@@ -29,3 +29,17 @@ fn nothing_is_overwritten() {
     folder.succeeds("init --cpu z80");
     assert_eq!(folder.text("build.rs") + &folder.text(".gitignore"), "minemine");
 }
+
+#[test]
+fn a_new_project_gives_each_machine_a_file_that_verifies() {
+    let folder = Folder::with(&[]);
+    let outputs = ["mzt", "t88", "tap", "rom", "sms", "gb", "nes", "prg", "crt"];
+    assert_eq!(romsmith::machine::built_in().len(), outputs.len());
+    for ((machine, _), output) in romsmith::machine::built_in().iter().zip(outputs) {
+        assert!(folder.succeeds("machines").contains(machine));
+        folder.succeeds(&format!("init {machine} --machine {machine}"));
+        folder.succeeds(&format!("build {machine} --deny warnings"));
+        folder.succeeds(&format!("inspect {machine}/target/asm/firmware.{output}"));
+    }
+    folder.ends("init --machine gamegirl", 2, &["gameboy"]);
+}

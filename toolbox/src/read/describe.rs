@@ -34,7 +34,14 @@ impl fmt::Display for Contents {
 
 fn title(format: Output) -> &'static str {
     match format {
-        Output::Bin => "raw image",
+        Output::Bin | Output::Rom => "raw image",
+        Output::Tap => "ZX Spectrum tape",
+        Output::Sna => "ZX Spectrum snapshot",
+        Output::Sms => "Master System cartridge",
+        Output::Gb => "Game Boy cartridge",
+        Output::Nes => "NES cartridge",
+        Output::Prg => "Commodore program",
+        Output::Crt => "Commodore 64 cartridge",
         Output::Mzt => "MZT tape image",
         Output::T88 => "T88 tape image",
         Output::Elf => "ELF",

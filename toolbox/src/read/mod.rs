@@ -9,12 +9,15 @@
 //! # Ok::<(), romsmith::diagnostic::Diagnostic>(())
 //! ```
 
+mod cartridges;
+mod commodore;
 mod describe;
 mod elf;
 mod input;
 pub(crate) mod mzt;
 mod paper_tape;
 mod records;
+mod spectrum;
 pub(crate) mod t88;
 mod zx0;
 
@@ -49,7 +52,7 @@ pub struct Contents {
 pub struct Block {
     /// The address that they are loaded at.
     pub load: u64,
-    /// The address that they run at. Only in an ELF file can it differ from `load`.
+    /// The address that they run at. It differs from `load` only in an ELF file or a banked cartridge.
     pub run: u64,
     /// The bytes.
     pub bytes: Vec<u8>,
@@ -100,6 +103,14 @@ pub fn read(bytes: &[u8], format: Output) -> Result<Contents, Diagnostic> {
         }
         Output::Mzt => mzt::read(bytes, &mut contents),
         Output::T88 => t88::read(bytes, &mut contents),
+        Output::Rom => cartridges::msx(bytes, &mut contents),
+        Output::Sms => cartridges::master_system(bytes, &mut contents),
+        Output::Gb => cartridges::game_boy(bytes, &mut contents),
+        Output::Nes => cartridges::nes(bytes, &mut contents),
+        Output::Tap => spectrum::tape(bytes, &mut contents),
+        Output::Sna => spectrum::snapshot(bytes, &mut contents),
+        Output::Prg => commodore::program(bytes, &mut contents),
+        Output::Crt => commodore::cartridge(bytes, &mut contents),
         Output::Elf => elf::read(bytes, &mut contents),
         Output::Hex => records::intel_hex(bytes, &mut contents),
         Output::Srec => records::s_records(bytes, &mut contents),
@@ -116,6 +127,11 @@ impl Contents {
     /// The address after a block's last, as loaded.
     fn end_of(&self, block: &Block) -> u64 {
         block.load.saturating_add((block.bytes.len() / self.unit_bytes) as u64)
+    }
+
+    /// Adds a block that follows no other.
+    fn add_block(&mut self, load: u64, run: u64, bytes: &[u8], name: Option<String>) {
+        self.blocks.push(Block { load, run, bytes: bytes.into(), name });
     }
 
     /// Adds bytes to the last block if they follow it, and as a new block if not.

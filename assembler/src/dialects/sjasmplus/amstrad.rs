@@ -1,7 +1,7 @@
 //! The Amstrad CPC's files: AMSDOS binaries, cartridges and tapes.
 
 use super::machine::{Machine, Outcome, Request, deferred};
-use super::saves::{self, put_words};
+use super::saves;
 use super::{custom, unsupported};
 use crate::extension::*;
 

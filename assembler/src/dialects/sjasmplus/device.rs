@@ -293,7 +293,8 @@ pub fn origin_and_page(host: &mut dyn Host, Given { exprs, text, .. }: Given) ->
 }
 
 fn origin(host: &mut dyn Host, address: Expr, span: Span) -> Result<()> {
-    let has_bytes = host.tape().has_bytes();
+    // With a machine's regions, every byte lies at its address.
+    let has_bytes = host.tape().plan().regions.is_empty() && host.tape().has_bytes();
     let memory = &mut state(host).memory;
     memory.last_slot = None;
     let is_displaced = memory.displacement.is_some();

@@ -193,13 +193,6 @@ pub fn pages(machine: &mut Machine, request: &Request) -> Outcome {
     machine.save(request, bytes)
 }
 
-/// Stores little-endian words at their offsets.
-pub fn put_words(bytes: &mut [u8], words: &[(usize, u16)]) {
-    for &(at, word) in words {
-        bytes[at..at + 2].copy_from_slice(&word.to_le_bytes());
-    }
-}
-
 /// `SAVE3DOS file, address, length, type, second word, third word`.
 pub fn plus3dos(machine: &mut Machine, request: &Request) -> Outcome {
     let (address, data) = machine.exact_range(request, 1)?;

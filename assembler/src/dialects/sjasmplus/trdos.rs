@@ -2,7 +2,7 @@
 
 use super::data;
 use super::machine::{Machine, Outcome, Request};
-use super::saves::{self, put_words};
+use super::saves;
 use crate::extension::*;
 
 const SECTOR: usize = 256;

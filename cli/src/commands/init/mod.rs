@@ -13,7 +13,7 @@ use romsmith::diagnostic::Diagnostic;
 use romsmith::source::{DiskFiles, Encoding, Loader};
 use romsmith::{Limits, Options};
 
-use super::Subcommand;
+use super::{Subcommand, machines};
 use crate::console;
 
 pub(super) const COMMAND: Subcommand =
@@ -21,12 +21,17 @@ pub(super) const COMMAND: Subcommand =
 
 fn arguments(command: Command) -> Command {
     let folder = Arg::new("folder").value_name("DIR").value_parser(value_parser!(PathBuf));
-    let cpu = Arg::new("cpu").long("cpu").value_name("NAME").required_unless_present("library");
+    let cpu = Arg::new("cpu")
+        .long("cpu")
+        .value_name("NAME")
+        .required_unless_present_any(["library", "machine"]);
+    let machine = machines::name_argument().long("machine").conflicts_with_all(["cpu", "library"]);
     let cargo = Arg::new("cargo").long("cargo").action(ArgAction::SetTrue);
     let library = Arg::new("library").long("library").action(ArgAction::SetTrue);
     let library = library.requires("cargo").conflicts_with("cpu");
     command
         .arg(folder.default_value(".").help("The folder of the project; it is made if need be"))
+        .arg(machine.help("A built-in machine, for which the program shows a greeting"))
         .arg(cpu.help("A built-in CPU, or the path of a .cpu or .axx file"))
         .arg(cargo.help("Make it a Cargo package, with a build script and an xtask"))
         .arg(library.help("Make it a library instead: a crate whose asm/ folder others include"))
@@ -35,7 +40,9 @@ fn arguments(command: Command) -> Command {
 
 fn run(arguments: &ArgMatches) -> ExitCode {
     let folder = arguments.get_one::<PathBuf>("folder").cloned().unwrap_or_default();
-    match init(&folder, arguments.get_one("cpu"), arguments.get_flag("cargo")) {
+    let [cpu, machine] = ["cpu", "machine"].map(|it| arguments.get_one::<String>(it));
+    let machine = machine.map(|it| it.to_lowercase());
+    match init(&folder, cpu, machine.as_deref(), arguments.get_flag("cargo")) {
         Ok(advice) => {
             _ = writeln!(io::stdout(), "{advice}");
             ExitCode::SUCCESS
@@ -44,22 +51,30 @@ fn run(arguments: &ArgMatches) -> ExitCode {
     }
 }
 
-/// Makes a project or, with no CPU, a library, and says what to do next.
-fn init(folder: &Path, cpu: Option<&String>, with_cargo: bool) -> Result<String, Vec<Diagnostic>> {
+/// Makes a project or, with no CPU or machine, a library, and says what to do next.
+fn init(
+    folder: &Path,
+    cpu: Option<&String>,
+    machine: Option<&str>,
+    with_cargo: bool,
+) -> Result<String, Vec<Diagnostic>> {
     let whole = path::absolute(folder).map_err(|why| failed(folder, why))?;
     let name = templates::package_name(&whole.file_name().unwrap_or_default().to_string_lossy());
     let shown = folder.display();
-    let Some(cpu) = cpu else {
-        write(folder, templates::library(&name).into())?;
-        return Ok(format!(
-            "Made a library in `{shown}`; to use it, `cargo add` it and put \
-             `libraries = [\"{name}\"]` in asm.toml."
-        ));
+    let (manifest, program) = match (cpu, machine) {
+        (_, Some(machine)) => templates::for_machine(machine),
+        (Some(cpu), _) => {
+            (templates::manifest("cpu", &cpu_setting(cpu, &whole), "bin"), first_program(cpu)?)
+        }
+        (None, None) => {
+            write(folder, templates::library(&name).into())?;
+            return Ok(format!(
+                "Made a library in `{shown}`; to use it, `cargo add` it and put \
+                 `libraries = [\"{name}\"]` in asm.toml."
+            ));
+        }
     };
-    let mut files = vec![
-        ("asm.toml", templates::manifest(&cpu_setting(cpu, &whole))),
-        ("asm/main.asm", first_program(cpu)?),
-    ];
+    let mut files = vec![("asm.toml", manifest), ("asm/main.asm", program)];
     if with_cargo {
         files.extend(templates::cargo_package(&name));
     }

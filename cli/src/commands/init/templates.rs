@@ -11,16 +11,33 @@ pub(super) fn programs() -> impl Iterator<Item = String> {
     [hello].into_iter().chain(loops.into_iter().chain(others).map(body))
 }
 
-pub(super) fn manifest(cpu: &str) -> String {
+/// The manifest and the program for a built-in machine.
+pub(super) fn for_machine(machine: &str) -> (String, String) {
+    macro_rules! starters {
+        ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../starters/", $name, ".asm")))),*] };
+    }
+    let starters =
+        starters!("mz700" "pc8801" "zx48" "msx" "sms" "gameboy" "nes" "c64" "c64-cartridge");
+    let text_in = |files: &[(&str, &'static str)]| {
+        files.iter().find(|it| it.0 == machine).map_or("", |it| it.1)
+    };
+    let mut outputs =
+        text_in(romsmith::machine::built_in()).lines().filter_map(|it| it.strip_prefix("outputs "));
+    let output = outputs.next().and_then(|it| it.split(' ').next()).unwrap_or("bin");
+    (manifest("machine", machine, output), text_in(&starters).into())
+}
+
+/// `key` is `cpu` or `machine`.
+pub(super) fn manifest(key: &str, name: &str, output: &str) -> String {
     format!(
         "# Keys up here are defaults for every image.
-cpu = {}
+{key} = {}
 
 [image.firmware]
 sources = [\"asm/main.asm\"]
-outputs = [\"bin\", \"lst\", \"sym\"]
+outputs = [\"{output}\", \"lst\", \"sym\"]
 ",
-        toml_string(&cpu.replace('\\', "/"))
+        toml_string(&name.replace('\\', "/"))
     )
 }
 
@@ -145,7 +162,8 @@ fn main() {
 const MAIN: &str = r#"include!(concat!(env!("OUT_DIR"), "/firmware.rs"));
 
 fn main() {
-    println!("{:02x?} loads at {:#06x}", firmware::IMAGE, firmware::LOAD);
+    let start = &firmware::IMAGE[..firmware::IMAGE.len().min(16)];
+    println!("{start:02x?} loads at {:#06x}", firmware::LOAD);
 }
 "#;
 
