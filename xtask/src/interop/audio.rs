@@ -26,7 +26,7 @@ pub fn check(scratch: &Scratch) -> Result<()> {
 }
 
 /// `L` or `S` for each pulse, as the MZ-700 tells them: by the level 368 µs after it rises.
-fn pulses(scratch: &Scratch, name: &str) -> Result<String> {
+pub(super) fn pulses(scratch: &Scratch, name: &str) -> Result<String> {
     let mut wav = hound::WavReader::open(scratch.path(name))?;
     let delay = (f64::from(wav.spec().sample_rate) * 368e-6) as usize;
     let high = wav.samples::<i32>().map(|sample| Ok(sample? > 0));

@@ -9,6 +9,7 @@ mod depfile;
 mod elf;
 mod install;
 mod libraries;
+mod machines;
 mod page;
 mod pasmo;
 mod pdp8;
@@ -30,6 +31,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("elf", elf::check),
     ("install", install::check),
     ("libraries", libraries::check),
+    ("machines", machines::check),
     ("page", page::check),
     ("pasmo", pasmo::check),
     ("pdp8", pdp8::check),
