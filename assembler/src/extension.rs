@@ -16,6 +16,8 @@ pub(crate) use crate::expr::{
     Arithmetic, Binary, Direction, Expr, List, Name, NameKind, NameSpace, Op, Query, Reference,
     System, Unary, Usage, Width, entry,
 };
+#[cfg(feature = "sjasmplus")]
+pub(crate) use crate::format::{amstrad, trdos};
 pub(crate) use crate::format::{padded, put_words, records::intel_record, spectrum, tap};
 pub(crate) use crate::image::{RegionKind, SavedFile};
 pub(crate) use crate::layout::{Move, Origin, Overlap, Run, Space};

@@ -19,12 +19,16 @@ pub(crate) const FIELDS: &[&str] = &[
 ];
 
 pub(crate) const BANK: usize = 0x4000;
+const ENTRY: usize = 0x100;
 pub(crate) const LOGO_AT: usize = 0x104;
 pub(crate) const TITLE: usize = 0x134;
 pub(crate) const TYPE: usize = 0x147;
 pub(crate) const ROM_SIZE: usize = 0x148;
 pub(crate) const RAM_SIZE: usize = 0x149;
 pub(crate) const END: usize = 0x150;
+
+/// The banks of RAM that each size code stands for.
+pub(crate) const RAM_BANKS: [usize; 6] = [0, 0, 1, 4, 16, 8];
 
 /// The boot ROM starts no cartridge without these bytes.
 const LOGO: [u8; 48] = [
@@ -52,14 +56,60 @@ pub(crate) const TYPES: &[(u8, &str)] = &[
 /// The `gb` output.
 pub(crate) fn file(assembly: &Assembly) -> Result<Vec<u8>, String> {
     let (mut rom, fill) = (super::from_address_0(assembly)?, assembly.fill as u8);
-    // No emulator takes a part of a bank.
-    let is_ragged = !rom.len().is_multiple_of(BANK) && assembly.header.get("pad").is_none();
-    if is_ragged || assembly.machine.is_some() && !rom.len().is_power_of_two() {
+    if assembly.machine.is_some() {
         pad(&mut rom, fill)?;
-    } else if assembly.machine.is_some() {
-        rom[ROM_SIZE] = size_code(rom.len())?;
+    } else if !assembly.is_linked {
+        fill_in(&mut rom, assembly)?;
     }
     fix(&mut rom, &assembly.header).map(|()| rom)
+}
+
+/// Gives what the source has left out of the header its default, as the machine would.
+fn fill_in(rom: &mut Vec<u8>, assembly: &Assembly) -> Result<(), String> {
+    let (banks, fill) = (rom.len().div_ceil(BANK), assembly.header.number("pad", 0, 255)?);
+    rom.resize(rom.len().max(END), assembly.fill as u8);
+    let is_written = |at: usize| {
+        assembly.segments.iter().any(|it| (it.load..it.load + it.size).contains(&(at as u64)))
+    };
+    if !(ENTRY..LOGO_AT).any(is_written) {
+        let [low, high, ..] = assembly.entry_or_load().to_le_bytes();
+        rom[ENTRY..LOGO_AT].copy_from_slice(&[0, 0xC3, low, high]);
+    }
+    let is_own = !is_blank(&rom[TITLE..END]);
+    for at in (TITLE..END).filter(|&at| !is_own || !is_written(at)) {
+        rom[at] = default(at, banks, 0);
+    }
+    pad_as_declared(rom, fill.unwrap_or(assembly.fill) as u8, is_own && is_written(ROM_SIZE))
+}
+
+/// The byte of the header at `at`, for a program that uses so many banks of ROM and of RAM.
+pub(crate) fn default(at: usize, banks: usize, ram_banks: usize) -> u8 {
+    match at {
+        0x144 | 0x145 => b'0',
+        TYPE if ram_banks > 0 => 0x1B,
+        TYPE if banks > 2 => 0x19,
+        RAM_SIZE => {
+            [0, 2, 3, 5].into_iter().find(|&it| RAM_BANKS[it as usize] >= ram_banks).unwrap_or(4)
+        }
+        0x14A => 1,
+        0x14B => 0x33,
+        _ => 0,
+    }
+}
+
+/// Fills a ROM up to the size in its header if that `is_declared`, and else to the next there is.
+pub(crate) fn pad_as_declared(
+    rom: &mut Vec<u8>,
+    fill: u8,
+    is_declared: bool,
+) -> Result<(), String> {
+    let (code, banks) = (rom[ROM_SIZE], rom.len().div_ceil(BANK));
+    if is_declared && (code > 8 || 2 << code < banks) {
+        return Err(format!("the size code {code} at $0148 does not hold {banks} banks"));
+    } else if is_declared {
+        rom.resize((2 * BANK) << code, fill);
+    }
+    pad(rom, fill)
 }
 
 /// Does rgbfix's work on a ROM: it changes only the fields that `header` has, and then the logo and
@@ -118,7 +168,7 @@ pub(crate) fn is_blank(bytes: &[u8]) -> bool {
 }
 
 /// Fills a ROM up to the next size that cartridges have, and puts that size in its header.
-pub(crate) fn pad(rom: &mut Vec<u8>, fill: u8) -> Result<(), String> {
+fn pad(rom: &mut Vec<u8>, fill: u8) -> Result<(), String> {
     let code = size_code(rom.len())?;
     rom.resize((2 * BANK) << code, fill);
     rom[ROM_SIZE] = code;

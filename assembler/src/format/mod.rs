@@ -5,6 +5,8 @@
 //!
 //! [`Description::unit_bytes`]: crate::cpu::Description::unit_bytes
 
+#[cfg(feature = "sjasmplus")]
+pub(crate) mod amstrad;
 pub(crate) mod cassette;
 #[cfg(feature = "machines")]
 pub(crate) mod commodore;
@@ -19,6 +21,8 @@ pub(crate) mod records;
 pub(crate) mod spectrum;
 mod split;
 pub(crate) mod tap;
+#[cfg(feature = "sjasmplus")]
+pub(crate) mod trdos;
 #[cfg(feature = "zx0")]
 mod zx0;
 

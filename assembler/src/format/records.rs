@@ -1,7 +1,8 @@
 //! Intel HEX and Motorola S-records: the segments at their load addresses, without the gaps.
 
 use crate::diagnostic::Diagnostic;
-use crate::image::{Assembly, Segment};
+use crate::image::{Assembly, Machine, Segment};
+use crate::output::Output;
 
 /// The data bytes in a full record. Every loader and programmer takes this many.
 const RECORD_BYTES: usize = 16;
@@ -98,9 +99,16 @@ fn record_address(assembly: &Assembly, segment: &Segment) -> u64 {
 
 /// Gives the byte address and the data of each record. None crosses a 64 KiB boundary.
 fn each_record(assembly: &Assembly, record: &mut dyn FnMut(u32, &[u8])) {
-    for segment in &assembly.segments {
-        let mut address = record_address(assembly, segment) * assembly.cpu.unit_bytes() as u64;
-        let mut rest = &segment.bytes[..];
+    // A cartridge's checksum counts the fill of its gaps, which a blank chip may not have.
+    let is_summed =
+        |it: &Machine| it.outputs.iter().any(|it| matches!(it, Output::Gb | Output::Sms));
+    let whole = assembly.machine.as_ref().is_some_and(is_summed).then(|| assembly.raw());
+    let blocks = assembly.segments.iter().map(|it| (record_address(assembly, it), &it.bytes[..]));
+    let blocks = blocks
+        .filter(|_| whole.is_none())
+        .chain(whole.as_deref().map(|it| (assembly.range().start, it)));
+    for (start, mut rest) in blocks {
+        let mut address = start * assembly.cpu.unit_bytes() as u64;
         while !rest.is_empty() {
             let room = 0x1_0000 - (address & 0xFFFF) as usize;
             let data;

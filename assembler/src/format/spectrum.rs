@@ -119,3 +119,14 @@ pub(crate) fn snapshot(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
     file.extend_from_slice(&memory[RAM..]);
     Ok(file)
 }
+
+/// A file with the header of the +3's disk system.
+pub(crate) fn plus3dos(kind: u8, [second, third]: [u16; 2], data: &[u8]) -> Vec<u8> {
+    let mut header = [0; 128];
+    header[..10].copy_from_slice(b"PLUS3DOS\x1A\x01");
+    header[11..15].copy_from_slice(&(128 + data.len() as u32).to_le_bytes());
+    header[15] = kind;
+    put_words(&mut header, &[(16, data.len() as u16), (18, second), (20, third)]);
+    header[127] = header.iter().fold(0, |sum: u8, &it| sum.wrapping_add(it));
+    [&header, data].concat()
+}

@@ -125,12 +125,9 @@ impl Machine {
     /// Puts in the bytes of every line, and settles the entry.
     fn place_all(&self, rom: &mut Rom) -> Result<(), Diagnostic> {
         let (mut own_entry, mut is_entry_used) = (None, false);
-        for line in &self.lines {
-            let has_entry = line.items.iter().any(|it| matches!(it, Item::Entry | Item::Sys));
-            match self.place(line, rom)? {
-                Some(entry) if has_entry => own_entry = own_entry.or(Some(entry)),
-                _ => is_entry_used |= has_entry,
-            }
+        for line in self.lines.iter().filter(|it| it.has_entry()) {
+            let own = self.place(line, rom)?;
+            (own_entry, is_entry_used) = (own_entry.or(own), is_entry_used || own.is_none());
         }
         rom.assembly.entry = Some(match (own_entry, rom.assembly.entry) {
             (Some(own), Some(set)) if own != set && rom.facts.is_entry_set && !is_entry_used => {
@@ -141,6 +138,10 @@ impl Machine {
             (Some(own), _) if !is_entry_used => own,
             _ => rom.entry()?,
         });
+        // A vector without a label gets the entry, which may be that of the source's own vector.
+        for line in self.lines.iter().filter(|it| !it.has_entry()) {
+            self.place(line, rom)?;
+        }
         Ok(())
     }
 
@@ -151,7 +152,9 @@ impl Machine {
         let Some((index, address)) = line.place.find(&facts.regions) else {
             let message =
                 "no stored region has the addresses of these bytes, which the machine needs";
-            return Err(Diagnostic::error(message).at(here));
+            let help =
+                "give a region those addresses, or leave `machine` out for an image without them";
+            return Err(Diagnostic::error(message).at(here).help(help));
         };
         let (region, size, mut own_entry) = (&facts.regions[index], line.place.size as u64, None);
         let extent = format!("${address:04X}-${:04X}", address + line.place.size - 1);
@@ -258,6 +261,10 @@ impl Machine {
 }
 
 impl Bytes {
+    fn has_entry(&self) -> bool {
+        self.items.iter().any(|it| matches!(it, Item::Entry | Item::Sys))
+    }
+
     /// If the source's bytes at `load` can stand for these at `address`: where they start the machine.
     fn lead(&self, address: u64, load: u64, rom: &Rom) -> Option<u64> {
         let read = |at: u64, size: usize| {
@@ -284,11 +291,8 @@ impl Bytes {
             }
         }
         // A table of zeros that happens to lie there starts nothing.
-        let (own, has_entry) = (
-            read(load, self.place.size as usize),
-            self.items.iter().any(|it| matches!(it, Item::Entry)),
-        );
-        let is_table = has_entry
+        let own = read(load, self.place.size as usize);
+        let is_table = self.has_entry()
             && own.len() > 1
             && matches!(own[0], 0 | 0xFF)
             && format::gameboy::is_blank(&own);
@@ -310,7 +314,7 @@ fn basic_entry(bytes: &[u8], address: u64) -> Option<u64> {
 impl Rom<'_> {
     fn entry(&self) -> Result<u64, Diagnostic> {
         self.assembly.entry.or(self.facts.first_loose.map(|it| it.0)).ok_or_else(|| {
-            Diagnostic::error("the program has no entry, since all of its bytes are in sections")
+            Diagnostic::error("the program has no entry, since it has no code outside sections")
                 .help("say where it starts, with `ENTRY label`")
         })
     }
@@ -331,9 +335,10 @@ impl Rom<'_> {
         Some(segment.bytes[load.checked_sub(segment.load)? as usize])
     }
 
-    /// The byte at a load address, unless it is padding.
+    /// The byte at a load address, unless it is padding that holds no value of its own.
     pub fn own(&self, load: u64) -> Option<u8> {
-        self.stored(load).filter(|_| !covers(&self.facts.padding, load))
+        let is_blank = |byte: u8| matches!(byte, 0 | 0xFF) || u32::from(byte) == self.assembly.fill;
+        self.stored(load).filter(|&it| !(is_blank(it) && covers(&self.facts.padding, load)))
     }
 
     /// Whether the source has something other than a blank there.

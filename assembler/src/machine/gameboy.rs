@@ -3,11 +3,10 @@
 use super::boot::Rom;
 use crate::diagnostic::Diagnostic;
 use crate::format::from_address_0;
-use crate::format::gameboy::{self, BANK, END, LOGO_AT, RAM_SIZE, ROM_SIZE, TITLE, TYPE, TYPES};
+use crate::format::gameboy::{
+    self, BANK, END, LOGO_AT, RAM_BANKS, RAM_SIZE, ROM_SIZE, TITLE, TYPE, TYPES,
+};
 use crate::image::{Assembly, RegionKind};
-
-/// The banks of RAM that each code stands for.
-const RAM_BANKS: [usize; 6] = [0, 0, 1, 4, 16, 8];
 
 /// Writes the header, and gives the length of the ROM and the cartridge type.
 pub(super) fn complete(rom: &mut Rom) -> Result<(u64, u8), Diagnostic> {
@@ -24,30 +23,13 @@ pub(super) fn complete(rom: &mut Rom) -> Result<(u64, u8), Diagnostic> {
     // A header that is all blank only keeps the place free.
     let is_own = rom.has_own(LOGO_AT..END);
     let own = |at: usize| rom.own(at as u64).filter(|_| is_own);
-    let ram_size = [0, 2, 3, 5, 4].into_iter().find(|&it| RAM_BANKS[it as usize] >= ram_banks);
     for (at, byte) in bytes.iter_mut().enumerate().take(END).skip(TITLE) {
-        *byte = own(at).unwrap_or(match at {
-            0x144 | 0x145 => b'0',
-            TYPE if ram_banks > 0 => 0x1B,
-            TYPE if banks > 2 => 0x19,
-            RAM_SIZE => ram_size.unwrap_or(4),
-            0x14A => 1,
-            0x14B => 0x33,
-            _ => 0,
-        });
+        *byte = own(at).unwrap_or(gameboy::default(at, banks, ram_banks));
     }
     if header.get("title").is_some() {
         bytes[TITLE..0x143].fill(0);
     }
-    if let Some(code) = own(ROM_SIZE) {
-        if code > 8 || 2 << code < banks {
-            return Err(error(format!(
-                "the size code {code} at $0148 does not hold {banks} banks"
-            )));
-        }
-        bytes.resize((2 * BANK) << code, fill);
-    }
-    gameboy::pad(&mut bytes, fill).map_err(error)?;
+    gameboy::pad_as_declared(&mut bytes, fill, own(ROM_SIZE).is_some()).map_err(error)?;
     gameboy::fix(&mut bytes, header).map_err(error)?;
     let name = TYPES.iter().find(|it| it.0 == bytes[TYPE]).map_or("", |it| it.1);
     // MBC2 has RAM within it, which the header does not count.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::image::{Assembly, SegmentKind};
+use crate::image::{Assembly, SegmentKind, Usage};
 
 pub(crate) fn render(assembly: &Assembly) -> Vec<u8> {
     let mut text = b"offset   load   type  range        size\n".to_vec();
@@ -38,18 +38,23 @@ fn usage(assembly: &Assembly, text: &mut Vec<u8>) {
     text.extend_from_slice(
         b"\nbank  range          used    free  region\n----  -----------  ------  ------  ------\n",
     );
-    for it in assembly.usage.iter().filter(|it| it.size > 0) {
-        let (range, name) = (
-            format!("{:04x} - {:04x}", it.start, it.start + it.size - 1),
-            it.region.as_deref().unwrap_or("(image)"),
-        );
-        _ = writeln!(
-            text,
-            "{:>4}  {range}  {:6}  {:6}  {name}",
-            bank(it.bank),
-            it.used,
-            it.size - it.used
-        );
+    // A mapper may have hundreds of banks, and a long run of empty ones takes one row.
+    const MOST_EMPTY: usize = 16;
+    let are_alike =
+        |one: &Usage, other: &Usage| one.region == other.region && one.used + other.used == 0;
+    let runs = assembly.usage.chunk_by(are_alike);
+    for banks in runs.flat_map(|it| it.chunks(if it.len() > MOST_EMPTY { it.len() } else { 1 })) {
+        let (it, last) = (&banks[0], &banks[banks.len() - 1]);
+        if it.size == 0 {
+            continue;
+        }
+        let range = format!("{:04x} - {:04x}", it.start, it.start + it.size - 1);
+        let (name, free) = (it.region.as_deref().unwrap_or("(image)"), it.size - it.used);
+        _ = write!(text, "{:>4}  {range}  {:6}  {free:6}  {name}", bank(it.bank), it.used);
+        if banks.len() > 1 {
+            _ = write!(text, ", and so on to bank {}", bank(last.bank));
+        }
+        text.push(b'\n');
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::symbols::{labels, respell};
 use crate::diagnostic::Diagnostic;
-use crate::image::{Assembly, RegionKind, Symbol, SymbolKind};
+use crate::image::{Assembly, RegionKind, Symbol, SymbolKind, Usage};
 use crate::output::Output;
 
 /// Mesen's name for a memory, and an offset in it.
@@ -32,8 +32,8 @@ pub(crate) fn render(assembly: &Assembly) -> Result<Vec<u8>, Diagnostic> {
 }
 
 enum Console {
-    /// With the offsets of the program ROM in the image.
-    Nes(Range<u64>),
+    /// With the offsets of the program ROM in the file, if the source has the header.
+    Nes(Option<Range<u64>>),
     Snes,
     GameBoy,
     MasterSystem,
@@ -41,32 +41,20 @@ enum Console {
 
 impl Console {
     fn of(assembly: &Assembly) -> Result<Self, Diagnostic> {
-        let outputs = assembly.machine.as_ref().map(|it| &it.outputs[..]);
-        match (&assembly.machine, outputs.unwrap_or_default()) {
-            (_, outputs)
-                if outputs.contains(&Output::Nes) && nes_program(&assembly.raw()).is_none() =>
-            {
-                let program = assembly.usage.iter().filter(|it| it.kind == RegionKind::Stored);
-                let start = assembly.range().start;
-                let loads = program.filter_map(|it| it.load.map(|load| (load - start, it.size)));
-                let offsets =
-                    loads.map(|(at, size)| at..at + size).reduce(|all, it| all.start..it.end);
-                return Ok(Self::Nes(offsets.unwrap_or_default()));
-            }
-            (Some(machine), [first, ..])
-                if !matches!(first, Output::Nes | Output::Gb | Output::Sms | Output::Bin) =>
-            {
-                let message = format!("`mlb` has no console for the machine `{}`", machine.name);
-                return Err(Diagnostic::error(message));
-            }
-            _ => {}
+        let has = |output| assembly.machine.as_ref().is_some_and(|it| it.outputs.contains(&output));
+        let is_console = [Output::Nes, Output::Gb, Output::Sms, Output::Bin].into_iter().any(has);
+        if let Some(machine) = assembly.machine.as_ref().filter(|_| !is_console) {
+            let message = format!("`mlb` has no console for the machine `{}`", machine.name);
+            return Err(Diagnostic::error(message));
+        } else if has(Output::Nes) && nes_program(&assembly.raw()).is_none() {
+            return Ok(Self::Nes(None));
         }
         match &assembly.cpu {
             cpu if cpu.runs("65816") => Ok(Self::Snes),
             cpu if cpu.runs("sm83") => Ok(Self::GameBoy),
             cpu if cpu.runs("z80") => Ok(Self::MasterSystem),
             cpu if cpu.runs("6502") => {
-                nes_program(&assembly.raw()).map(Self::Nes).ok_or_else(|| {
+                nes_program(&assembly.raw()).map(|it| Self::Nes(Some(it))).ok_or_else(|| {
                     Diagnostic::error("`mlb` cannot find the program ROM in this image").help(
                         "start the image with an iNES header that counts it in units of 16 KiB",
                     )
@@ -82,7 +70,7 @@ impl Console {
         let address = label.value as u64;
         let (load, is_rom_address) = (assembly.load_of(label), self.is_rom_address(address));
         if let Some(load) = load {
-            let Some(place) = self.rom(load - assembly.range().start) else { return Ok(None) };
+            let Some(place) = self.rom(assembly, load) else { return Ok(None) };
             let (memory, offset) = place;
             if memory == NES_TILES && label.kind == SymbolKind::Code {
                 let why = "it is code, but lies past the program ROM that the header counts";
@@ -129,11 +117,27 @@ impl Console {
         }
     }
 
-    /// The place of the byte at an offset in the image.
-    fn rom(&self, offset: u64) -> Option<Place> {
+    /// The place of the byte at a load address.
+    fn rom(&self, assembly: &Assembly, load: u64) -> Option<Place> {
+        let offset = load - assembly.range().start;
+        // An `nes` file holds the banks without the gaps between them.
+        let home = assembly.region_storing(load).filter(|_| !assembly.is_linked);
+        let packed = |counts: &dyn Fn(&Usage) -> bool| {
+            let below = |it: &Usage| Some(load.saturating_sub(it.load?).min(it.size));
+            home.map_or(offset, |_| {
+                assembly.usage.iter().filter(|it| counts(it)).filter_map(below).sum()
+            })
+        };
         Some(match self {
-            Self::Nes(program) if offset >= program.end => (NES_TILES, offset - program.end),
-            Self::Nes(program) => ("NesPrgRom", offset.checked_sub(program.start)?),
+            Self::Nes(None) => {
+                let is_tile = assembly.is_unmapped(load);
+                let offset = packed(&|it| (it.kind == RegionKind::Unmapped) == is_tile);
+                (if is_tile { NES_TILES } else { "NesPrgRom" }, offset)
+            }
+            Self::Nes(Some(program)) => match packed(&|_| true) {
+                offset if offset >= program.end => (NES_TILES, offset - program.end),
+                offset => ("NesPrgRom", offset.checked_sub(program.start)?),
+            },
             Self::Snes => ("SnesPrgRom", offset),
             Self::GameBoy => ("GbPrgRom", offset),
             Self::MasterSystem => ("SmsPrgRom", offset),

@@ -111,7 +111,11 @@ fn name_or_path(given: &Given) -> Result<String, Error> {
 
 fn header(settings: &mut Settings, table: &Given) -> Result<(), Error> {
     for (key, given) in table.entries("a table such as `{ title = \"DEMO\" }`")? {
-        let value = given.flag().map(|it| it.to_string()).or_else(|_| given.text())?;
+        let value = match given.value {
+            Value::Absent => true.to_string(),
+            Value::Flag(flag) => flag.to_string(),
+            _ => given.text()?,
+        };
         settings.options.header.push((key.text()?, value));
     }
     Ok(())

@@ -200,13 +200,7 @@ pub fn plus3dos(machine: &mut Machine, request: &Request) -> Outcome {
     let usual = [0x8000, 0xFFFF, 0xFFFF, address][kind as usize];
     let second = request.word(4, "the second word")?.unwrap_or(usual);
     let third = request.word(5, "the third word")?.unwrap_or(data.len() as u16);
-    let mut header = [0; 128];
-    header[..10].copy_from_slice(b"PLUS3DOS\x1A\x01");
-    header[11..15].copy_from_slice(&(128 + data.len() as u32).to_le_bytes());
-    header[15] = kind as u8;
-    put_words(&mut header, &[(16, data.len() as u16), (18, second), (20, third)]);
-    header[127] = header.iter().fold(0, |sum: u8, &it| sum.wrapping_add(it));
-    machine.save(request, [&header, &data[..]].concat())
+    machine.save(request, spectrum::plus3dos(kind as u8, [second, third], &data))
 }
 
 /// The start address of a HEX file, where -1 is none.

@@ -95,6 +95,14 @@ fn master_system(scratch: &Scratch) -> Result<()> {
     };
     run(&starter(scratch, "sms", "sms")?)?;
     emulate(scratch, "picture screen.txt", HELLO)?;
+    // makebin writes a header of its own over ours. It refuses the record of the entry.
+    scratch.line("romsmith asm sms/asm/main.asm --machine sms -o ours.sms -o ours.hex")?;
+    let hex = tools::text(&scratch.read("ours.hex")?);
+    let records = hex.split_inclusive('\n').filter(|it| !it.starts_with(":04000003"));
+    scratch.write("ours.hex", records.collect::<String>())?;
+    scratch.line("makebin -S -s 32768 ours.hex theirs.sms")?;
+    let [ours, theirs] = [scratch.read("ours.sms")?, scratch.read("theirs.sms")?];
+    ensure!(ours[0x7FFA..] == theirs[0x7FFA..], "makebin has another checksum or size");
     let source = " ld sp,$dff0\n ld a,$bank(far)\n ld ($ffff),a\n call far\n ld ($c000),a\n jr $
  section last in banked, bank 63\nfar: ld a,77\n ret\n endsection";
     assemble(scratch, source, "--machine sms -o banked.sms")?;
@@ -167,27 +175,24 @@ fn mz700(scratch: &Scratch) -> Result<()> {
     let pulses = audio::pulses(scratch, "mz.wav")?;
     let block = |mark: usize, length: usize| {
         let lead = ["S".repeat(1000), "L".repeat(mark), "S".repeat(mark), "L".into()].concat();
-        let bits = &pulses.as_bytes()[pulses.find(&lead).context("a block is missing")? + lead.len()..];
-        let byte = |it: &[u8]| it[1..].iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit == b'L'));
+        let bits =
+            &pulses.as_bytes()[pulses.find(&lead).context("a block is missing")? + lead.len()..];
+        let byte =
+            |it: &[u8]| it[1..].iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit == b'L'));
         anyhow::Ok(bits.chunks(9).take(length).map(byte).collect::<Vec<u8>>())
     };
     let header = block(40, 128)?;
-    let [size, load, entry] = [18, 20, 22].map(|at| u16::from_le_bytes([header[at], header[at + 1]]));
+    let [size, load, entry] =
+        [18, 20, 22].map(|at| u16::from_le_bytes([header[at], header[at + 1]]));
     scratch.write("mz.bin", block(20, size.into())?)?;
     emulate(scratch, &format!("z80 mz.bin {load} {entry} 53248"), "[8, 5, 12, 12, 15, 0]")
 }
 
-/// No outside program here reads T88's tags, but cmtconv reads the monitor's records within them.
+/// No outside program here reads T88's tags, but cmtconv hears the monitor's records within them.
 fn pc8801(scratch: &Scratch) -> Result<()> {
-    let tape = scratch.read(&starter(scratch, "pc8801", "t88")?)?;
-    let (mut rest, mut records) = (&tape[24..], &[][..]);
-    while let [id, id_high, low, high, after @ ..] = rest {
-        let body;
-        (body, rest) = after.split_at(u16::from_le_bytes([*low, *high]).into());
-        records = if [*id, *id_high] == [1, 1] { &body[12..] } else { records };
-    }
-    scratch.write("nec.cas", records)?;
-    scratch.line("cmtconv -p pc8001 -i cas -o bin nec.cas nec.bin")?;
-    let load = u16::from_be_bytes([records[1], records[2]]);
-    emulate(scratch, &format!("z80 nec.bin {load} 36864 62408"), "[72, 69, 76, 76, 79, 0]")
+    starter(scratch, "pc8801", "t88")?;
+    // It knows only the PC-8001's speed, and fails on a tape of a few dozen bytes too.
+    scratch.line("romsmith build pc8801 --outputs wav --wav-machine pc8001 --size 256 --pad")?;
+    scratch.line("cmtconv -p pc8001 -i wav -o bin pc8801/target/asm/firmware.wav nec.bin")?;
+    emulate(scratch, "z80 nec.bin 36864 36864 62408", "[72, 69, 76, 76, 79, 0]")
 }
