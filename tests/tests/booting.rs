@@ -325,6 +325,7 @@ fn what_cannot_boot_is_refused() {
         (Output::Nes, "nes mapper=2", "|rts|section b in banked, bank 7|nop|endsection", "bank 7"),
         (Output::Nes, "nes", "|rts|section v in zp\nnmi: ds 1|endsection", "no code for its vector"),
         (Output::Nes, "nes", "|region banked,$8000,$4000,banks 0,2|region code,$c000,$4000|rts", "mapper 0 takes"),
+        (Output::Nes, "nes", "|region code,$8000,$8000,banks 0,65535|rts", "past 1024 banks"),
         (Output::Nes, "nes", wrong_order, "must end at $FFFF"),
         (Output::Nes, "nes", short, "counts 32784 bytes"),
         (Output::Nes, "nes", "|db \"NES\",$1a|ds 12,0|rts", "lies in the program ROM"),

@@ -37,6 +37,9 @@ pub(crate) struct Reserved {
 }
 
 impl Reserved {
+    /// A machine puts its bytes in no more banks of a region than this.
+    pub const MOST_BANKS: usize = 1024;
+
     /// The index of the region that holds them, and their address. One without banks is preferred.
     pub fn find(self, regions: &[Region]) -> Option<(usize, i64)> {
         let is_stored = |it: &Region| it.kind == RegionKind::Stored;
@@ -108,7 +111,7 @@ impl Plan {
         let mut ranges = Vec::new();
         for reserved in &self.reserved {
             let Some((index, at)) = reserved.find(&self.regions) else { continue };
-            let count = if reserved.is_in_every_bank { usize::MAX } else { 1 };
+            let count = if reserved.is_in_every_bank { Reserved::MOST_BANKS } else { 1 };
             for bank in self.regions[index].numbers().take(count) {
                 ranges.push((index, bank, at..at + reserved.size));
             }

@@ -7,7 +7,7 @@ use crate::cpu::{self, ByteOrder};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::format::{self, master_system, nes};
 use crate::image::{Assembly, RegionKind, Segment, SegmentKind};
-use crate::layout::Region;
+use crate::layout::{Region, Reserved};
 use crate::output::Output;
 use crate::source::{SourceId, Span};
 
@@ -158,6 +158,17 @@ impl Machine {
         };
         let (region, size, mut own_entry) = (&facts.regions[index], line.place.size as u64, None);
         let extent = format!("${address:04X}-${:04X}", address + line.place.size - 1);
+        let end = region.load_of(*region.numbers().end(), address) as u64 + size;
+        if region.bank_count() > Reserved::MOST_BANKS
+            || end - rom.assembly.range().start > self.size_limit
+        {
+            return Err(Diagnostic::error(format!(
+                "these bytes would take the image past {} banks or {} bytes (`max-size`)",
+                Reserved::MOST_BANKS,
+                self.size_limit
+            ))
+            .at(here));
+        }
         for bank in region.numbers() {
             let load = region.load_of(bank, address) as u64;
             let Some(own) = (load..load + size).find(|&it| rom.own(it).is_some()) else {

@@ -42,6 +42,7 @@ pub(crate) struct Machine {
     sizes: Vec<u64>,
     /// How much of the image the CPU sees at first, if not all.
     visible: Option<u64>,
+    size_limit: u64,
     pub regions: Vec<Region>,
     pub reserved: Vec<Reserved>,
     lines: Vec<Bytes>,

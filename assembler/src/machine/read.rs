@@ -36,6 +36,7 @@ pub(super) fn read(
         fill: None,
         sizes: Vec::new(),
         visible: None,
+        size_limit: options.limits.size,
         regions: Vec::new(),
         reserved: Vec::new(),
         lines: Vec::new(),
