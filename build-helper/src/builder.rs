@@ -51,6 +51,8 @@ pub struct Build {
     pub(crate) plugins: Vec<Plugin>,
     pub(crate) features: Vec<String>,
     pub(crate) mistakes: Vec<Diagnostic>,
+    pub(crate) is_for_tests: bool,
+    pub(crate) script: Option<String>,
 }
 
 impl Build {
@@ -199,6 +201,13 @@ impl Build {
     /// itself. Its assemblies record only what the outputs need.
     pub fn run(&self) -> Report {
         run(self, None, false)
+    }
+
+    /// As [`run`](Self::run), for `romsmith-test`: it records every line, and writes no output.
+    /// `script` is the variable `ROMSMITH_BUILD` that a build script has set for its package, whose
+    /// features and libraries then count.
+    pub fn run_for_tests(&self, script: Option<&str>) -> Report {
+        Self { is_for_tests: true, script: script.map(Into::into), ..self.clone() }.run()
     }
 
     fn announce(&self, cargo: Option<&Cargo>) -> Result<Vec<Image>, Error> {

@@ -1,5 +1,6 @@
 //! A finished image, and the line that sums it up.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -17,6 +18,8 @@ pub struct Image {
     pub size: Option<u64>,
     /// The files that hold it, whether they had to be rewritten or not.
     pub outputs: Vec<PathBuf>,
+    /// The folder of each library that it can include from, starting at [`Report::root`](crate::Report::root).
+    pub libraries: BTreeMap<String, PathBuf>,
 }
 
 /// A number of what the CPU's addresses count, such as `2 bytes`.

@@ -143,6 +143,10 @@ pub(crate) struct Project {
     pub root: PathBuf,
     pub out_dir: PathBuf,
     pub inputs: Inputs,
+    /// The manifest's `test` table.
+    pub tests: Option<crate::Given>,
+    /// The record of the build script whose work a test repeats.
+    pub script: Option<String>,
     memory: MemoryFiles,
     supplied: BTreeSet<PathBuf>,
     preprocessed: Vec<Source>,

@@ -36,7 +36,7 @@ pub use image::Image;
 pub use inputs::Inputs;
 pub use romsmith::{self, Error};
 pub use run::Report;
-pub use settings::{Kind, SETTINGS, Setting};
+pub use settings::{Given, Kind, Place, SETTINGS, Setting, Value};
 
 /// Builds a manifest. On an error it reports and ends the process; see [`Build::build`].
 pub fn build(manifest: impl AsRef<Path>) -> Vec<Image> {

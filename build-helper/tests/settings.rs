@@ -40,6 +40,25 @@ fn property(setting: &Setting) -> Value {
     property
 }
 
+/// The keys of a test, from the table in its manual.
+fn test_table() -> Value {
+    let manual = include_str!("../../docs/testing.md").lines();
+    let rows = manual.skip_while(|line| *line != "| Key | Value | Meaning |").skip(2);
+    let keys = rows.take_while(|row| row.starts_with('|')).map(|row| {
+        let cells: Vec<_> = row.split('|').map(str::trim).collect();
+        let types = match cells[2] {
+            "name" => json!(["string", "integer"]),
+            "names" => json!(["array", "string"]),
+            "number" => json!(["integer", "string"]),
+            "table" => json!("object"),
+            other => panic!("the schema has no type for {other}"),
+        };
+        (cells[1].trim_matches('`').into(), json!({ "type": types, "description": cells[3] }))
+    });
+    let keys: Map<_, _> = keys.collect();
+    json!({ "type": "object", "additionalProperties": false, "required": ["call"], "properties": keys })
+}
+
 #[test]
 fn the_schema_is_in_step() {
     let keys: Map<_, _> = SETTINGS.iter().map(|it| (it.name.into(), property(it))).collect();
@@ -48,6 +67,7 @@ fn the_schema_is_in_step() {
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "romsmith manifest".into();
     schema["properties"]["image"] = json!({ "description": "The images, by name", "type": "object", "additionalProperties": table });
+    schema["properties"]["test"] = json!({ "description": "The tests, by name", "type": "object", "additionalProperties": test_table() });
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/asm.schema.json");
     if env::var_os("UPDATE_SCHEMA").is_some() {
         fs::write(path, format!("{schema:#}\n")).unwrap();

@@ -12,9 +12,21 @@ pub fn check() -> Result<()> {
     }
     for feature in features.iter().map(String::as_str).chain(["", "toolbox", "rgbds", "ca65"]) {
         eprintln!("romsmith-build with the features [{feature}]");
-        without_defaults("clippy", &["--features", feature, "--", "-D", "warnings"])?;
+        without_defaults(
+            "clippy",
+            "romsmith-build",
+            &["--features", feature, "--", "-D", "warnings"],
+        )?;
     }
-    without_defaults("test", &["--test", "features"])
+    for feature in default_features("test-bench")?.iter().map(String::as_str).chain([""]) {
+        eprintln!("romsmith-test with the features [{feature}]");
+        without_defaults(
+            "clippy",
+            "romsmith-test",
+            &["--features", feature, "--", "-D", "warnings"],
+        )?;
+    }
+    without_defaults("test", "romsmith-build", &["--test", "features"])
 }
 
 fn default_features(folder: &str) -> Result<Vec<String>> {
@@ -24,9 +36,9 @@ fn default_features(folder: &str) -> Result<Vec<String>> {
     Ok(list.context("the crate has no default features")?.clone().try_into()?)
 }
 
-fn without_defaults(task: &str, arguments: &[&str]) -> Result<()> {
+fn without_defaults(task: &str, package: &str, arguments: &[&str]) -> Result<()> {
     let mut cargo = tools::cargo();
-    cargo.args([task, "--quiet", "--locked", "-p", "romsmith-build", "--no-default-features"]);
+    cargo.args([task, "--quiet", "--locked", "-p", package, "--no-default-features"]);
     ensure!(cargo.args(arguments).status()?.success(), "{cargo:?} failed");
     Ok(())
 }

@@ -81,6 +81,8 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         header: Header::of(options),
         is_linked: false,
         fill,
+        charset: (options.charset.or(reader.dialect.charset).or(options.encoding))
+            .unwrap_or(crate::source::Encoding::UTF_8),
         segments,
         executable: cpu.core.executable(),
         is_in_source_order: finished.is_in_source_order,

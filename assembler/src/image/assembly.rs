@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Definition, Expansion, Header, Line, LineKind, Machine, RegionKind, Section, Usage};
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::Diagnostic;
-use crate::source::{Sources, Span};
+use crate::source::{Encoding, Sources, Span};
 
 /// Everything that came of a source.
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Assembly {
     pub(crate) is_linked: bool,
     /// The unit that fills gaps.
     pub fill: u32,
+    /// The encoding of its strings, before any `CHARMAP`.
+    pub charset: Encoding,
     /// The written bytes, in order of load address. None is empty and none overlaps another.
     pub segments: Vec<Segment>,
     /// The CPU's own [ELF file](crate::cpu::Cpu::executable), if segments cannot hold the program.
@@ -28,7 +30,7 @@ pub struct Assembly {
     /// A format that gives each record an address then gives it the run address.
     pub is_in_source_order: bool,
     /// Whether the syntax has switched pages by its own means, which banks do not show.
-    pub(crate) has_own_pages: bool,
+    pub has_own_pages: bool,
     /// Space that has addresses but adds nothing to the image, in order of address.
     pub reserved: Vec<Reservation>,
     /// The load address at which the raw image starts even if nothing is there, as regions give it.
@@ -69,6 +71,7 @@ impl Assembly {
             machine: None,
             header: Header::default(),
             is_linked: false,
+            charset: Encoding::UTF_8,
             fill,
             segments,
             executable,

@@ -1,7 +1,5 @@
 //! The constants that Cargo features define.
 
-use std::env;
-
 use super::Cargo;
 use super::package::Package;
 use crate::Error;
@@ -15,9 +13,9 @@ pub(crate) fn features(
     project: &mut Project,
 ) -> Result<Layer, Error> {
     let mut names = with_implied(asked, project)?;
-    if cargo.is_some() {
+    if cargo.is_some() || project.script.is_some() {
         // Other features get another `OUT_DIR`, so these variables need no watching.
-        let variables = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let variables = super::variables(project.script.as_deref()).into_iter().map(|it| it.0);
         names.extend(variables.filter_map(|it| Some(it.strip_prefix("CARGO_FEATURE_")?.into())));
     }
     let spelt = |name: &String| name.to_uppercase().replace(|it: char| !it.is_alphanumeric(), "_");

@@ -6,7 +6,6 @@
 //! from here, could not know. Elsewhere we have Cargo run those scripts, and read its messages.
 //! `cargo metadata` would not do, as it downloads every dev-dependency.
 
-use std::env;
 use std::path::PathBuf;
 
 use romsmith::diagnostic::{Diagnostic, nearest};
@@ -28,8 +27,9 @@ const HOW_TO_MAKE: &str = "`romsmith init --cargo --library` shows the `links` k
 /// The families of the `wanted` crates, of which there is at least one, and perhaps others.
 pub(crate) fn libraries(wanted: &[&Library], project: &mut Project) -> Result<Vec<Family>, Error> {
     // Whoever asks within a build script must not wait for the lock that its Cargo holds.
-    let is_script = Cargo::detect(true).is_some();
-    let announced = if is_script { from_variables() } else { from_command(wanted, project)? };
+    let is_script = project.script.is_some() || Cargo::detect(true).is_some();
+    let announced =
+        if is_script { from_variables(project) } else { from_command(wanted, project)? };
     let families: Vec<Family> = announced.iter().filter_map(|text| family(text)).collect();
     let names = || families.iter().map(|family| family[0].0.as_str());
     let mut messages = Messages::default();
@@ -51,12 +51,9 @@ fn family(announced: &str) -> Option<Family> {
 }
 
 /// Cargo runs the script again when one of these changes.
-fn from_variables() -> Vec<String> {
-    let announced = env::vars_os().filter_map(|(name, value)| {
-        name.to_str()?.strip_prefix("DEP_")?.strip_suffix("_ROMSMITH_LIBRARY")?;
-        value.into_string().ok()
-    });
-    announced.collect()
+fn from_variables(project: &Project) -> Vec<String> {
+    let variables = super::variables(project.script.as_deref()).into_iter();
+    variables.filter(|it| it.0.starts_with("DEP_")).map(|it| it.1).collect()
 }
 
 fn from_command(wanted: &[&Library], project: &mut Project) -> Result<Vec<String>, Error> {

@@ -66,6 +66,11 @@ impl Cargo {
             _ = writeln!(text, "cargo::rerun-if-env-changed={name}");
         }
         let out_dir = real(out_dir.unwrap_or(&self.out_dir));
+        let mut record = out_dir.display().to_string();
+        for (name, value) in variables(None) {
+            _ = write!(record, "{SEPARATOR}{name}={value}");
+        }
+        _ = writeln!(text, "cargo::rustc-env=ROMSMITH_BUILD={}", record.replace(['\n', '\r'], ""));
         for library in &report.libraries {
             let Some(folder) = spelling(&out_dir) else {
                 report.diagnostics.push(unspeakable(&out_dir));
@@ -109,6 +114,29 @@ impl Cargo {
         }
         paths
     }
+}
+
+/// Between the parts of a script's record: the output folder, and then each variable as `NAME=VALUE`.
+const SEPARATOR: char = '\x1f';
+
+/// The variables that give a build script its features and libraries, from its record or else now.
+fn variables(record: Option<&str>) -> Vec<(String, String)> {
+    let mut all = Vec::new();
+    if let Some(record) = record {
+        for (name, value) in record.split(SEPARATOR).skip(1).filter_map(|it| it.split_once('=')) {
+            all.push((name.into(), value.into()));
+        }
+        return all;
+    }
+    for (name, value) in env::vars_os() {
+        if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string())
+            && (name.starts_with("CARGO_FEATURE_")
+                || name.starts_with("DEP_") && name.ends_with("_ROMSMITH_LIBRARY"))
+        {
+            all.push((name, value));
+        }
+    }
+    all
 }
 
 /// Directives that show diagnostics at a `level`, `warning` or `error`.

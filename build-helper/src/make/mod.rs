@@ -42,6 +42,9 @@ pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &C
     let needs_symbols = is_used || has_machine || job.settings.link || context.keeps_symbols;
     options.detail =
         details.fold(if needs_symbols { Detail::Symbols } else { Detail::Image }, Ord::max);
+    if context.build.is_for_tests {
+        options.detail = Detail::References;
+    }
     for (job, used) in used {
         import(job, used, &mut options, &mut project);
     }

@@ -33,7 +33,10 @@ pub(super) fn read(
 
     let mut layers = Layers::default();
     for (key, given) in root.entries("a table")? {
-        if key.text()? != "image" {
+        if key.text()? == "test" {
+            layers.tests = Some(given.clone());
+            continue;
+        } else if key.text()? != "image" {
             messages.keep(add(&mut layers.top, key, given));
             continue;
         }

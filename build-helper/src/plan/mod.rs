@@ -64,6 +64,7 @@ pub(crate) fn jobs(
         Some(name) => manifest::read(name.as_ref(), project, &mut messages)?,
         None => Layers::default(),
     };
+    project.tests = written.tests.clone();
     let mut defaults = Settings::default();
     defaults.options.plugins = build.plugins.clone();
     defaults.options.timestamp = timestamp(project)?;

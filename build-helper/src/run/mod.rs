@@ -12,7 +12,7 @@ use romsmith::diagnostic::Diagnostic;
 use crate::cargo::Cargo;
 use crate::inputs::{Project, SUPPLIED, plain};
 use crate::messages::Messages;
-use crate::{Build, Error, Image, Inputs, plan};
+use crate::{Build, Error, Given, Image, Inputs, plan};
 
 /// Everything that came of a build.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,10 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// What the result depends on, whether it is good or bad.
     pub inputs: Inputs,
+    /// The manifest's folder, at which the paths of sources start.
+    pub root: PathBuf,
+    /// The manifest's `[test.NAME]` tables, which only `romsmith-test` reads and checks.
+    pub tests: Option<Given>,
     /// The static libraries to link.
     pub(crate) libraries: Vec<String>,
 }
@@ -55,11 +59,13 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     let root = plain(build.manifest.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
     let out_dir = out_dir(build, cargo, &root);
     let mut project = Project::new(root, out_dir);
+    project.script = build.script.clone();
     project.inputs.merge(&build.read);
     build.supplied.iter().for_each(|(name, bytes)| project.supply(name, bytes));
 
     let (mut report, mut messages) = (Report::default(), Messages::default());
     let jobs = messages.keep(plan::jobs(build, cargo, &mut project)).unwrap_or_default();
+    (report.root, report.tests) = (project.root.clone(), project.tests.take());
     let context = Context { build, cargo, project, keeps_symbols };
     let mut made = schedule::make_all(&jobs, &context);
     report.inputs = context.project.inputs.clone();
@@ -70,7 +76,9 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     if !messages.has_errors() {
         messages.keep(warnings::check_names(&jobs, &made));
     }
-    if messages.has_errors() {
+    if build.is_for_tests {
+        // The files on disk stay those of the last build.
+    } else if messages.has_errors() {
         messages.keep(deliver::after_failure(&jobs, &made, &context, &report.inputs));
     } else {
         messages.keep(deliver::all(&jobs, &mut made, &context, &report.inputs));
@@ -89,6 +97,7 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
                 assembly,
                 size,
                 outputs,
+                libraries: job.settings.options.libraries,
             }));
         }
     }

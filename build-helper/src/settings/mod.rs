@@ -10,7 +10,7 @@ use romsmith::Options;
 use romsmith::diagnostic::{Diagnostic, nearest};
 use romsmith::output::{Output, OutputOptions};
 pub use table::SETTINGS;
-pub(crate) use value::{Given, Place, Value};
+pub use value::{Given, Place, Value};
 
 use crate::Error;
 use crate::messages::Messages;
@@ -82,7 +82,7 @@ impl Setting {
     pub(crate) fn find(key: &str, place: &Place) -> Result<&'static Setting, Error> {
         SETTINGS.iter().find(|setting| setting.name == key).ok_or_else(|| {
             let mut names: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
-            names.push("image");
+            names.extend(["image", "test"]);
             let help = match nearest(key, names.iter().copied()) {
                 Some(name) => format!("did you mean `{name}`?"),
                 None => format!("the keys are {}", names.join(", ")),
@@ -128,6 +128,7 @@ impl Layer {
 pub(crate) struct Layers {
     pub top: Layer,
     pub images: Vec<(String, Place, Layer)>,
+    pub tests: Option<Given>,
 }
 
 /// An entry of `libraries`.

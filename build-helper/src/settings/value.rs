@@ -16,37 +16,48 @@ use crate::Error;
 
 /// Where something stands in the manifest, if it does.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Place {
-    pub manifest: Option<Arc<Source>>,
-    pub span: Range<usize>,
+pub struct Place {
+    pub(crate) manifest: Option<Arc<Source>>,
+    pub(crate) span: Range<usize>,
 }
 
 impl Place {
+    /// Its file, line and column.
     pub fn location(&self) -> Option<Location> {
         self.manifest.as_ref().map(|manifest| manifest.locate(self.span.clone()))
     }
 
+    /// An error here.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.location())
     }
 }
 
+/// A value of TOML, of the kinds that a manifest takes.
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+#[non_exhaustive]
+pub enum Value {
     /// What a name without `=` has on a command line.
     Absent,
+    /// `true` or `false`.
     Flag(bool),
+    /// An integer.
     Number(i64),
     /// A word from the manifest, from a command line or from Rust. It may spell a number.
     Text(OsString),
+    /// An array.
     List(Vec<Given>),
+    /// Keys and values, in the order of the file.
     Table(Vec<(Given, Given)>),
 }
 
 /// A value and its place.
 #[derive(Clone, Debug)]
-pub(crate) struct Given {
+#[non_exhaustive]
+pub struct Given {
+    /// The value.
     pub value: Value,
+    /// Where it was written.
     pub place: Place,
 }
 
@@ -57,10 +68,11 @@ impl From<Value> for Given {
 }
 
 impl Given {
-    pub fn from_text(text: impl Into<OsString>) -> Self {
+    pub(crate) fn from_text(text: impl Into<OsString>) -> Self {
         Value::Text(text.into()).into()
     }
 
+    /// The error for a value that is not `what` it should be.
     pub fn expected(&self, what: &str) -> Error {
         let found = match &self.value {
             Value::Absent => "no value".into(),
@@ -73,6 +85,7 @@ impl Given {
         self.place.error(format!("expected {what}, found {found}")).into()
     }
 
+    /// The truth value that it is.
     pub fn flag(&self) -> Result<bool, Error> {
         match self.value {
             Value::Flag(flag) => Ok(flag),
@@ -91,7 +104,7 @@ impl Given {
         }
     }
 
-    pub fn parse<T: FromStr<Err = ParseError>>(&self) -> Result<T, Error> {
+    pub(crate) fn parse<T: FromStr<Err = ParseError>>(&self) -> Result<T, Error> {
         self.text()?.trim().parse::<T>().map_err(|why| self.place.error(why.to_string()).into())
     }
 
@@ -100,18 +113,18 @@ impl Given {
         parse_number(self.text().ok()?.trim())
     }
 
-    pub fn unsigned<T: TryFrom<i64>>(&self, what: &str) -> Result<T, Error> {
+    pub(crate) fn unsigned<T: TryFrom<i64>>(&self, what: &str) -> Result<T, Error> {
         self.integer().and_then(|number| number.try_into().ok()).ok_or_else(|| self.expected(what))
     }
 
-    pub fn size(&self) -> Result<u64, Error> {
+    pub(crate) fn size(&self) -> Result<u64, Error> {
         let size = self.text().ok().and_then(|text| parse_size(&text));
         let expected = || self.expected("a size above 0, such as 0x2000 or \"8K\"");
         size.map(|size| size.get() as u64).ok_or_else(expected)
     }
 
     /// A manifest is shared between systems, so in it `\` separates folders everywhere.
-    pub fn path(&self) -> Result<PathBuf, Error> {
+    pub(crate) fn path(&self) -> Result<PathBuf, Error> {
         let Value::Text(text) = &self.value else { return Err(self.expected("a path in quotes")) };
         if self.place.manifest.is_none() {
             return Ok(text.into());
@@ -134,6 +147,7 @@ impl Given {
         }
     }
 
+    /// The keys and values of a table. An error says `what` was expected.
     pub fn entries(&self, what: &str) -> Result<&[(Given, Given)], Error> {
         match &self.value {
             Value::Table(entries) => Ok(entries),
@@ -142,7 +156,10 @@ impl Given {
     }
 
     /// Every item as `read` takes it, with its place.
-    pub fn each<T>(&self, read: fn(&Given) -> Result<T, Error>) -> Result<Vec<(T, Place)>, Error> {
+    pub(crate) fn each<T>(
+        &self,
+        read: fn(&Given) -> Result<T, Error>,
+    ) -> Result<Vec<(T, Place)>, Error> {
         let mut items = Vec::new();
         for item in self.items() {
             items.push((read(item)?, item.place.clone()));

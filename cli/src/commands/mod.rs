@@ -9,6 +9,7 @@ mod init;
 mod inspect;
 mod machines;
 mod run;
+mod test;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,7 @@ struct Subcommand {
 const ALL: &[Subcommand] = &[
     asm::COMMAND,
     build::COMMAND,
+    test::COMMAND,
     run::COMMAND,
     init::COMMAND,
     inspect::COMMAND,

@@ -13,6 +13,20 @@ fn a_new_project_builds_for_every_cpu() {
 }
 
 #[test]
+fn a_new_package_has_a_first_test_where_there_is_an_emulator() {
+    let folder = Folder::with(&[]);
+    let cpus = romsmith_test::cpu::BUILT_IN.into_iter().chain(["2A03"]).map(|it| ("cpu", it));
+    for (key, name) in cpus.chain(romsmith::machine::built_in().iter().map(|it| ("machine", it.0)))
+    {
+        folder.succeeds(&format!("init {name} --{key} {name} --cargo"));
+        assert!(folder.succeeds(&format!("test {name}")).starts_with("test doubles ... ok"));
+        assert_eq!(folder.list(&format!("{name}/tests")), ["firmware.rs"]);
+    }
+    folder.succeeds("init other --cpu 8048 --cargo");
+    assert!(!folder.text("other/Cargo.toml").contains("[[test]]"));
+}
+
+#[test]
 fn a_cpu_file_is_named_from_the_project() {
     let folder = Folder::with(&[("new/my.cpu", "extends z80\n")]);
     folder.succeeds("init new --cpu new/my.cpu");

@@ -12,5 +12,6 @@ mod manifest;
 mod manual;
 mod preprocess;
 mod stale;
+mod test;
 mod watch;
 mod writing;

@@ -15,8 +15,11 @@ fn check(page: &str) -> usize {
         }
         for run in text.split("$ romsmith ").skip(1) {
             let (arguments, expected) = run.split_once('\n').unwrap();
-            let output = folder.command(arguments).output().unwrap();
-            let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+            // One file takes both streams, in the order in which a terminal shows them.
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let stream = || file.as_file().try_clone().unwrap();
+            folder.command(arguments).stdout(stream()).stderr(stream()).status().unwrap();
+            let printed = std::fs::read_to_string(&file).unwrap();
             assert_eq!(printed.replace('\\', "/").trim_end(), expected.trim_end());
             runs += 1;
         }
@@ -28,6 +31,8 @@ fn check(page: &str) -> usize {
 fn the_examples_print_what_they_say() {
     assert_eq!(check(include_str!("../../../docs/toolbox.md")), 2);
     assert_eq!(check(include_str!("../../../docs/libraries.md")), 4);
+    assert_eq!(check(include_str!("../../../docs/testing.md")), 2);
+    assert_eq!(check(include_str!("../../../docs/guide.md")), 3);
     assert_eq!(check(include_str!("../../../docs/manifest.md")), 3);
     assert_eq!(check(include_str!("../../../docs/command.md")), 4);
 }

@@ -9,6 +9,7 @@ mod programs;
 mod shapes;
 mod styles;
 mod table;
+mod testing;
 
 use anyhow::Result;
 
@@ -23,6 +24,7 @@ const TOPICS: &[(&str, Topic)] = &[
     ("outputs", outputs::measure),
     ("shapes", shapes::measure),
     ("library", library::measure),
+    ("testing", testing::measure),
     ("build-script", build_script::measure),
 ];
 

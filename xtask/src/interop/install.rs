@@ -9,8 +9,14 @@ use super::Scratch;
 use crate::tools;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const PUBLISHED: [&str; 5] =
-    ["romsmith", "romsmith-build", "romsmith-cli", "romsmith-toolbox", "romsmith-vm"];
+const PUBLISHED: [&str; 6] = [
+    "romsmith",
+    "romsmith-build",
+    "romsmith-cli",
+    "romsmith-test",
+    "romsmith-toolbox",
+    "romsmith-vm",
+];
 
 pub fn check(scratch: &Scratch) -> Result<()> {
     commit_working_tree(scratch)?;
@@ -49,8 +55,8 @@ fn from_git(scratch: &Scratch) -> Result<()> {
 
     let manifest = tools::text(&scratch.read("git/demo/Cargo.toml")?);
     let (head, _) = manifest.rsplit_once("romsmith-build =").context("no dependency")?;
-    scratch
-        .write("git/demo/Cargo.toml", format!("{head}romsmith-build = {{ git = {url:?} }}\n"))?;
+    let crates = ["build", "test"].map(|name| format!("romsmith-{name} = {{ git = {url:?} }}\n"));
+    scratch.write("git/demo/Cargo.toml", format!("{head}{}", crates.concat()))?;
     builds(scratch, "git/demo")
 }
 
@@ -85,14 +91,14 @@ fn start_project(scratch: &Scratch, root: &str) -> Result<()> {
 
 fn builds(scratch: &Scratch, project: &str) -> Result<()> {
     let printed = cargo(scratch, project, &["run"])?;
-    ensure!(printed == "[c3, 00, 00] loads at 0x0000\n", "the program printed {printed:?}");
+    ensure!(printed == "[c3, 00, 00, 87, c9] loads at 0x0000\n", "the program printed {printed:?}");
     cargo(scratch, project, &["xtask", "asm"])?;
     has_image(scratch, project)
 }
 
-/// Checks for `jp 0`, and removes the image so that the next check needs a new one.
+/// Checks for `jp 0` and the first routine, and removes the image so that the next check needs a new one.
 fn has_image(scratch: &Scratch, project: &str) -> Result<()> {
     let image = format!("{project}/target/asm/firmware.bin");
-    ensure!(scratch.read(&image)? == [0xC3, 0, 0], "{image} is wrong");
+    ensure!(scratch.read(&image)? == [0xC3, 0, 0, 0x87, 0xC9], "{image} is wrong");
     Ok(fs::remove_file(scratch.path(&image))?)
 }

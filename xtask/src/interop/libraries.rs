@@ -17,7 +17,10 @@ pub fn check(scratch: &Scratch) -> Result<()> {
     scratch.line("romsmith init rom --cargo --cpu z80")?;
     let append =
         |name, text: &str| scratch.write(name, [scratch.read(name)?, text.into()].concat());
-    append("rom/asm.toml", "libraries = ['z80math']\n")?;
+    scratch.write(
+        "rom/asm.toml",
+        [b"libraries = ['z80math']\n".into(), scratch.read("rom/asm.toml")?].concat(),
+    )?;
     append("rom/Cargo.toml", "[features]\npal = []\n")?;
     let main = " include \"z80math/value.inc\"\n ifdef FEATURE_PAL\n db 50\n endif";
     scratch.write("rom/asm/main.asm", main)?;

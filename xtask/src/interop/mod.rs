@@ -14,6 +14,7 @@ mod page;
 mod pasmo;
 mod pdp8;
 mod records;
+mod testing;
 
 use anyhow::{Result, ensure};
 
@@ -36,6 +37,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("pasmo", pasmo::check),
     ("pdp8", pdp8::check),
     ("records", records::check),
+    ("testing", testing::check),
 ];
 
 /// Runs the named topics, or all.

@@ -61,7 +61,7 @@ fn init(
     let whole = path::absolute(folder).map_err(|why| failed(folder, why))?;
     let name = templates::package_name(&whole.file_name().unwrap_or_default().to_string_lossy());
     let shown = folder.display();
-    let (manifest, program) = match (cpu, machine) {
+    let (mut manifest, mut program) = match (cpu, machine) {
         (_, Some(machine)) => templates::for_machine(machine),
         (Some(cpu), _) => {
             (templates::manifest("cpu", &cpu_setting(cpu, &whole), "bin"), first_program(cpu)?)
@@ -74,13 +74,26 @@ fn init(
             ));
         }
     };
-    let mut files = vec![("asm.toml", manifest), ("asm/main.asm", program)];
+    let mut files = Vec::new();
     if with_cargo {
-        files.extend(templates::cargo_package(&name));
+        let routine = cpu_of(&program, cpu, machine).and_then(|it| templates::first_routine(&it));
+        files = templates::cargo_package(&name, routine.is_some());
+        if let Some(routine) = routine {
+            (manifest, program) = (manifest + templates::FIRST_TEST, program + &routine);
+        }
     }
+    files.splice(..0, [("asm.toml", manifest), ("asm/main.asm", program)]);
     write(folder, files)?;
     let next = if with_cargo { "`cargo run` or `cargo xtask asm`" } else { "`romsmith build`" };
     Ok(format!("Made a project in `{shown}`; run {next} there."))
+}
+
+/// The own name of the CPU that a machine has, or that has another name.
+fn cpu_of(program: &str, cpu: Option<&String>, machine: Option<&str>) -> Option<String> {
+    let mut build = romsmith_build::Build::new();
+    let (key, value) = machine.map(|it| ("machine", it)).or(cpu.map(|it| ("cpu", it.as_str())))?;
+    let mut report = build.set(key, value).source_text("main.asm", program).run_for_tests(None);
+    Some(report.images.pop()?.assembly.cpu.name)
 }
 
 fn failed(path: &Path, why: io::Error) -> Vec<Diagnostic> {

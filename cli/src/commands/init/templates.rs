@@ -41,9 +41,44 @@ outputs = [\"{output}\", \"lst\", \"sym\"]
     )
 }
 
+/// The routine that [`FIRST_TEST`] calls, if tests can run on the CPU.
+pub(super) fn first_routine(cpu: &str) -> Option<String> {
+    let (double, leave) = match cpu {
+        "z80" | "sm83" => ("add a,a", "ret"),
+        "8080" => ("add a", "ret"),
+        "6502" | "65c02" => ("asl a", "rts"),
+        "6809" => ("asla", "rts"),
+        _ => return None,
+    };
+    Some(format!(
+        "\n; A = 2 * A. asm.toml has its test.\ndouble:\n        {double}\n        {leave}\n"
+    ))
+}
+
+pub(super) const FIRST_TEST: &str = r#"
+# `cargo test` calls the routine on an emulated CPU.
+[test.doubles]
+call = "double"
+given = { a = 21 }
+expect = { a = 42 }
+"#;
+
+const TEST_TARGET: &str = r#"[dev-dependencies]
+romsmith-test.workspace = true
+
+[[test]]
+name = "firmware"
+harness = false
+
+"#;
+
 /// The files that make a project a Cargo package.
-pub(super) fn cargo_package(name: &str) -> [(&'static str, String); 6] {
-    let dependency = dependency();
+pub(super) fn cargo_package(name: &str, has_tests: bool) -> Vec<(&'static str, String)> {
+    let (mut dependencies, mut tests) = (dependency("romsmith-build", "build-helper"), "");
+    if has_tests {
+        dependencies += &dependency("romsmith-test", "test-bench");
+        tests = TEST_TARGET;
+    }
     let package = format!(
         "[package]
 name = \"{name}\"
@@ -53,21 +88,24 @@ edition = \"2024\"
 [build-dependencies]
 romsmith-build.workspace = true
 
-[workspace]
+{tests}[workspace]
 members = [\"xtask\"]
 
 [workspace.dependencies]
-romsmith-build = {dependency}
-"
+{dependencies}"
     );
-    [
+    let mut files = vec![
         ("Cargo.toml", package),
         ("build.rs", BUILD_SCRIPT.into()),
         ("src/main.rs", MAIN.into()),
         (".cargo/config.toml", "[alias]\nxtask = \"run --quiet --package xtask --\"\n".into()),
         ("xtask/Cargo.toml", XTASK_PACKAGE.into()),
         ("xtask/src/main.rs", XTASK.into()),
-    ]
+    ];
+    files.extend(
+        has_tests.then(|| ("tests/firmware.rs", "romsmith_test::main!(\"asm.toml\");\n".into())),
+    );
+    files
 }
 
 /// The files of a crate that is an assembly library.
@@ -102,20 +140,29 @@ text    macro words
     ]
 }
 
-/// A command that was built from a checkout goes with the helper of that checkout.
-fn dependency() -> String {
+/// A command that was built from a checkout goes with the crates of that checkout.
+fn dependency(name: &str, folder: &str) -> String {
     let version = toml_string(env!("CARGO_PKG_VERSION"));
-    let helper = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("build-helper");
+    let helper = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(folder);
     match helper.to_str().filter(|_| helper.join("Cargo.toml").is_file()) {
-        Some(path) => format!("{{ version = {version}, path = {} }}", toml_string(path)),
-        None => version,
+        Some(path) => format!("{name} = {{ version = {version}, path = {} }}\n", toml_string(path)),
+        None => format!("{name} = {version}\n"),
     }
 }
 
 /// Cargo refuses some names, and a package cannot share its name with a dependency.
 pub(super) fn package_name(folder_name: &str) -> String {
-    const TAKEN: [&str; 8] =
-        ["build", "deps", "examples", "incremental", "test", "xtask", "romsmith", "romsmith-build"];
+    const TAKEN: [&str; 9] = [
+        "build",
+        "deps",
+        "examples",
+        "incremental",
+        "test",
+        "xtask",
+        "romsmith",
+        "romsmith-build",
+        "romsmith-test",
+    ];
     let name = folder_name
         .to_lowercase()
         .replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-");

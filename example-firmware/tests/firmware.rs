@@ -1,0 +1,3 @@
+//! Runs the tests in `asm.toml`.
+
+romsmith_test::main!("asm.toml");
