@@ -1,7 +1,8 @@
 //! An image on an emulated CPU, as a test in Rust sees it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use romsmith::diagnostic::Diagnostic;
@@ -12,9 +13,10 @@ use crate::layout::Spot;
 use crate::memory::{ADDRESSES, Memory};
 use crate::names::Target;
 use crate::program::Program;
-use crate::run::{Goal, Runner, State};
+use crate::run::{Goal, Runner};
+use crate::state::State;
 use crate::trace::Counts;
-use crate::{Error, Io, Recording, Trace, Trap, mappers};
+use crate::{Error, Trace, Trap, mappers};
 
 /// The cycles that one call or run may take, unless the test sets another limit.
 pub(crate) const DEFAULT_LIMIT: u64 = 10_000_000;
@@ -72,7 +74,7 @@ pub struct Bench {
     pub(crate) is_running: bool,
 }
 
-pub(crate) type StandIn = std::rc::Rc<std::cell::RefCell<dyn FnMut(&mut Bench)>>;
+pub(crate) type StandIn = Rc<RefCell<dyn FnMut(&mut Bench)>>;
 
 #[track_caller]
 pub(crate) fn or_panic<T>(result: Result<T, Diagnostic>) -> T {
@@ -87,22 +89,23 @@ impl Bench {
     pub(crate) fn new(program: Arc<Program>, mut core: Box<dyn Runner>) -> Self {
         let (model, mut registers) = (core.model(), Registers::default());
         core.store(&mut registers);
-        // No byte is 0 or $FF, and no two are alike, so that a wrong one is not right by chance.
-        for (slot, &mask) in model.arbitrary.iter().enumerate() {
-            let byte = |index: usize| (0x5B + 0x1D * (2 * slot + index)) as u8;
-            registers[slot] = registers[slot] & !mask | u16::from_le_bytes([0, 1].map(byte)) & mask;
-        }
+        model.scramble(&mut registers, false);
         let mut bus = Bus::new(program.layout.memory.clone());
         mappers::attach(&program, &mut bus);
-        let (state, limit) = (State::new(registers), DEFAULT_LIMIT);
-        let (timer, stand_ins, free_stack, counts, is_running) = Default::default();
-        let snapshot = state.clone();
-        #[rustfmt::skip]
-        let bench = Self {
-            program, core, model, bus, state, snapshot, limit, timer, stand_ins, free_stack, counts,
-            is_running,
-        };
-        bench
+        Self {
+            program,
+            core,
+            model,
+            bus,
+            state: State::new(registers),
+            snapshot: State::new(registers),
+            limit: DEFAULT_LIMIT,
+            timer: None,
+            stand_ins: Vec::new(),
+            free_stack: OnceCell::new(),
+            counts: None,
+            is_running: false,
+        }
     }
 
     /// Sets a register, a flag, or a byte of memory. A negative value is in two's complement.
@@ -307,84 +310,6 @@ impl Bench {
     pub fn end_trace(&mut self, trace: &mut Trace) -> &mut Self {
         self.counts.take().into_iter().for_each(|counts| trace.add(&self.program, &counts));
         self
-    }
-}
-
-/// Devices.
-impl Bench {
-    /// Answers reads of a port or of addresses. The closure gets the whole port or address.
-    #[track_caller]
-    pub fn on_read(
-        &mut self,
-        io: impl Into<Io>,
-        read: impl FnMut(u16) -> u8 + 'static,
-    ) -> &mut Self {
-        let io = or_panic(self.checked(io.into()));
-        self.bus.add_reader(io, Box::new(read));
-        self
-    }
-
-    /// Watches writes to a port or to addresses. The closure gets the banks, the whole port or
-    /// address, and the byte. RAM there is still written, and ROM does not trap.
-    #[track_caller]
-    pub fn on_write(
-        &mut self,
-        io: impl Into<Io>,
-        write: impl FnMut(&mut Memory, u16, u8) + 'static,
-    ) -> &mut Self {
-        let io = or_panic(self.checked(io.into()));
-        self.bus.add_writer(io, Box::new(write));
-        self
-    }
-
-    /// Answers reads with these bytes in turn. The last one repeats.
-    #[track_caller]
-    pub fn input(&mut self, io: impl Into<Io>, bytes: impl AsRef<[u8]>) -> &mut Self {
-        let last = *bytes.as_ref().last().expect("an input needs at least one byte");
-        let mut rest = Vec::from(bytes.as_ref()).into_iter();
-        self.on_read(io, move |_| rest.next().unwrap_or(last))
-    }
-
-    /// Records what is written to a port or to addresses.
-    #[track_caller]
-    pub fn record(&mut self, io: impl Into<Io>) -> Recording {
-        let recording = Recording::default();
-        let bytes = recording.0.clone();
-        self.on_write(io, move |_, _, byte| bytes.borrow_mut().push(byte));
-        recording
-    }
-
-    /// Stands in for the routine at a label or an address, such as one of a monitor that is not in
-    /// the image. After the closure the routine returns, which is all that takes cycles.
-    #[track_caller]
-    pub fn on_call<'a>(
-        &mut self,
-        label: impl Into<At<'a>>,
-        routine: impl FnMut(&mut Bench) + 'static,
-    ) -> &mut Self {
-        let spot = or_panic(self.stretch(label.into(), 1));
-        self.bus.watched[usize::from(spot.address)] |= ARRIVAL;
-        self.stand_ins.retain(|it| it.0 != spot);
-        self.stand_ins.push((spot, std::rc::Rc::new(std::cell::RefCell::new(routine))));
-        self
-    }
-
-    /// Raises an interrupt every so many cycles. Each stays raised until the CPU takes it.
-    #[track_caller]
-    pub fn interrupt_every(&mut self, cycles: u64, kind: Interrupt) -> &mut Self {
-        assert!(cycles > 0, "there must be at least one cycle between two interrupts");
-        (self.timer, self.state.last_tick) = (Some((kind, cycles)), self.state.now);
-        self
-    }
-
-    pub(crate) fn checked(&self, io: Io) -> Result<Io, Diagnostic> {
-        match io {
-            Io::Port(port) if self.model.last_port.is_none_or(|last| port > last) => {
-                let cpu = self.program.cpu();
-                Err(Diagnostic::error(format!("the {cpu} has no port ${port:02X}")))
-            }
-            _ => Ok(io),
-        }
     }
 }
 

@@ -5,7 +5,7 @@ use romsmith::image::Line;
 
 use crate::Bench;
 use crate::names::Target;
-use crate::run::Site;
+use crate::state::{Frame, Site};
 
 /// A mistake that fails a test unless the test allows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,9 +139,8 @@ impl Bench {
             error.location = Some(self.program.locate(line.span));
             error.backtrace.extend(self.macro_calls(line));
         }
-        let same_call = |one: &crate::run::Frame, other: &crate::run::Frame| {
-            (one.caller, one.routine) == (other.caller, other.routine)
-        };
+        let same_call =
+            |one: &Frame, other: &Frame| (one.caller, one.routine) == (other.caller, other.routine);
         for frames in self.state.frames.chunk_by(same_call).rev().take(MOST_CALLS) {
             let (frame, times) = (frames[0], frames.len());
             let Some(line) = frame.caller.and_then(|it| self.program.line_at(it.cell)) else {

@@ -32,9 +32,9 @@ impl Spot {
 }
 
 /// Where the CPU finds a segment.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Home {
-    /// The window in which it runs. Nothing if it runs in plain RAM.
+    /// The window in which it runs. Nothing if it runs in plain RAM, or nowhere.
     window: Option<usize>,
     /// Whether the program must first copy it there.
     is_copied: bool,
@@ -114,10 +114,10 @@ impl Layout {
             let run = segment.run as usize;
             homes.push(match stored.iter().rposition(|it| it.cell(run) == Some(first_cell)) {
                 Some(window) => Home { window: Some(ram_windows + window), is_copied: false },
-                None => Home {
-                    window: in_bank(ram, segment.bank, run),
-                    is_copied: stored.iter().any(|it| holds(it, first_cell)),
-                },
+                None if stored.iter().any(|it| holds(it, first_cell)) => {
+                    Home { window: in_bank(ram, segment.bank, run), is_copied: true }
+                }
+                None => Home { window: None, is_copied: false },
             });
         }
 
@@ -194,6 +194,11 @@ impl Layout {
             _ => None,
         };
         Some(Spot { address, window })
+    }
+
+    /// Whether the CPU can see a segment at all.
+    pub fn is_seen(&self, segment: usize) -> bool {
+        self.homes[segment].is_copied || self.homes[segment].window.is_some()
     }
 
     /// Whether the program must copy a segment to where it runs.

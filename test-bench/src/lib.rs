@@ -29,6 +29,7 @@
 mod bench;
 mod bus;
 pub mod cpu;
+mod devices;
 mod failure;
 #[cfg(feature = "harness")]
 mod harness;
@@ -40,6 +41,8 @@ mod names;
 mod program;
 mod project;
 mod run;
+mod start;
+mod state;
 mod trace;
 
 pub use bench::{At, Bench};

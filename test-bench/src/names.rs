@@ -42,8 +42,9 @@ impl Names {
     pub fn new(assembly: &Assembly, layout: &Layout) -> Self {
         let (symbols, mut by_cell) = (&assembly.symbols, BTreeMap::new());
         for (index, label) in symbols.iter().enumerate() {
-            if let Some(spot) = layout.spot_of(label).filter(|_| label.kind != SymbolKind::Constant)
-            {
+            let is_label = label.kind != SymbolKind::Constant;
+            let is_seen = label.segment.is_none_or(|it| layout.is_seen(it));
+            if let Some(spot) = layout.spot_of(label).filter(|_| is_label && is_seen) {
                 let best = by_cell.entry(spot.cell(&layout.memory, 0)).or_insert(index);
                 *best = if label.size > symbols[*best].size { index } else { *best };
             }
@@ -82,6 +83,10 @@ impl Program {
         let address = value.try_into().map_err(|_| {
             Diagnostic::error(format!("`{text}` is {value}, which is not an address"))
         })?;
+        if symbol.and_then(|it| it.segment).is_some_and(|it| !self.layout.is_seen(it)) {
+            let message = format!("`{text}` is in a region that the CPU does not see");
+            return Err(Diagnostic::error(message));
+        }
         let window = symbol.and_then(|it| self.layout.spot_of(it)?.window);
         Ok(Spot { address, window })
     }

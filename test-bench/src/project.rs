@@ -130,8 +130,11 @@ impl Project {
 
 /// Compares an image with the bytes in the Rust module that the build script has written for it.
 fn check_is_built(image: &Image, folder: &Path) -> Result<(), Diagnostic> {
-    let module = fs::read_to_string(folder.join(format!("{}.rs", image.name))).ok();
-    let bytes = module.as_ref().and_then(|it| it.split_once("= b\"")?.1.split_once('"'));
+    let Ok(module) = fs::read_to_string(folder.join(format!("{}.rs", image.name))) else {
+        // The image is made only for tests.
+        return Ok(());
+    };
+    let bytes = module.split_once("= b\"").and_then(|it| it.1.split_once('"'));
     let bytes: Option<Vec<u8>> = bytes.and_then(|(escaped, _)| {
         escaped.split("\\x").skip(1).map(|it| u8::from_str_radix(it.get(..2)?, 16).ok()).collect()
     });

@@ -1,70 +1,19 @@
 //! The loop that runs instructions, follows calls and returns, and springs the traps.
 
 use romsmith::diagnostic::Diagnostic;
-use romsmith::image::RegionKind;
 
+use crate::Bench;
 use crate::bus::Bus;
-use crate::cpu::{Core, Flow, Interrupt, PC, Register, Registers, SP, Step};
+use crate::cpu::{Core, Flow, PC, SP, Step};
 use crate::failure::Cause;
 use crate::layout::Spot;
-use crate::memory::{ADDRESSES, CODE, Memory, UNWRITTEN, Window};
-use crate::names::Target;
-use crate::{At, Bench};
+use crate::memory::{CODE, UNWRITTEN};
+use crate::state::{Frame, Site, State};
 
 /// Where a routine that the test has called returns to. No routine starts on the last address.
-const TEST: u16 = 0xFFFF;
+pub(crate) const TEST: u16 = 0xFFFF;
 /// More calls than this are open only if the program has abandoned them.
 const MOST_FRAMES: usize = 0x8000;
-/// The room that is sought for the stack.
-const STACK_SIZE: usize = 256;
-
-/// An address, and the cell that was there at the time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Site {
-    pub address: u16,
-    pub cell: usize,
-}
-
-impl Site {
-    #[inline(always)]
-    fn at(address: u16, memory: &Memory) -> Self {
-        Self { address, cell: memory.index(address) }
-    }
-}
-
-/// A routine or a handler that has not returned yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Frame {
-    pub routine: Site,
-    /// The call, or the instruction that was interrupted. Nothing if the test made the call.
-    pub caller: Option<Site>,
-    pub is_interrupt: bool,
-    /// The stack pointer before the call.
-    sp: u16,
-}
-
-/// All that a snapshot holds, beside memory.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct State {
-    /// While the core runs, only `PC` and `SP` are kept up to date.
-    pub registers: Registers,
-    has_stack: bool,
-    pub frames: Vec<Frame>,
-    /// The instruction that is running, or ran last.
-    pub last: Option<Site>,
-    /// The kind of that instruction, if it is waiting for an interrupt.
-    waits: Option<Flow>,
-    /// The cycles so far, and what they were when the last run started and the timer last fired.
-    pub now: u64,
-    pub started: u64,
-    pub last_tick: u64,
-}
-
-impl State {
-    pub fn new(registers: Registers) -> Self {
-        Self { registers, ..Self::default() }
-    }
-}
 
 /// What ends a run.
 pub(crate) enum Goal<'a> {
@@ -100,166 +49,8 @@ pub(crate) trait Runner: Core {
 
 impl<T: Core> Runner for T {}
 
-/// Registers and memory, once a name is understood.
 impl Bench {
-    pub(crate) fn register(&self, register: Register) -> u16 {
-        if register.1 == SP && !self.state.has_stack {
-            return self.free_stack();
-        }
-        register.get(&self.state.registers)
-    }
-
-    /// The value of a register, or of the byte so far on in memory if it has one.
-    pub(crate) fn found(&self, target: Target, offset: usize) -> Option<u16> {
-        let memory = &self.bus.memory;
-        match target {
-            Target::Register(register) => Some(self.register(register)),
-            Target::Memory(spot) => memory.get(spot.cell(memory, offset)).map(Into::into),
-        }
-    }
-
-    pub(crate) fn put(&mut self, target: Target, value: u16) {
-        match target {
-            Target::Register(register) => {
-                register.set(&mut self.state.registers, value);
-                self.state.has_stack |= register.1 == SP;
-                self.state.waits = self.state.waits.filter(|_| register.1 != PC);
-            }
-            Target::Memory(spot) => self.put_bytes(spot, &[value as u8]),
-        }
-    }
-
-    pub(crate) fn put_bytes(&mut self, spot: Spot, bytes: &[u8]) {
-        for (offset, &byte) in bytes.iter().enumerate() {
-            self.bus.memory.put(
-                spot.cell(&self.bus.memory, offset),
-                spot.address + offset as u16,
-                byte,
-            );
-        }
-    }
-
-    /// The stack pointer at the top of what nothing uses: in a RAM region, if one has room.
-    fn free_stack(&self) -> u16 {
-        *self.free_stack.get_or_init(|| {
-            let (stack, free) = (&self.model.stack, |it| self.bus.free_stretch(it, STACK_SIZE));
-            let usage = self.program.assembly.usage.iter();
-            let regions = usage.filter(|it| it.kind == RegionKind::Ram && it.bank.is_none());
-            let rooms = regions.map(|it| free(crate::layout::clipped(it.start, it.size)));
-            let end = match stack.page.map(|page| usize::from(page) << 8) {
-                Some(page) => free(page..page + 0x100).end - page,
-                None => (rooms.filter(|it| it.len() >= STACK_SIZE).map(|it| it.end).max())
-                    .unwrap_or_else(|| free(0..ADDRESSES).end),
-            };
-            (end as u16).wrapping_sub(stack.is_on_free_byte.into())
-        })
-    }
-}
-
-/// The ways to start.
-impl Bench {
-    pub(crate) fn run_call(&mut self, label: At) -> Result<(), Diagnostic> {
-        let spot = self.stretch(label, 1)?;
-        let (cell, memory) = (spot.cell(&self.bus.memory, 0), &mut self.bus.memory);
-        if let Some(window) = spot.window.filter(|_| cell != memory.index(spot.address)) {
-            let Window { region, bank, .. } = memory.windows[window].clone();
-            memory.map_bank(&region, bank);
-        }
-        if let (At::Name(name), None) = (label, memory.get(cell)) {
-            self.copy_to_ram(name, spot);
-        }
-        let waited = self.state.waits.take();
-        let result = self.run_from_test(false, |bench| {
-            bench.model.call(&mut bench.state.registers, &mut bench.bus, spot.address);
-            Ok(0)
-        });
-        self.state.waits = waited;
-        result
-    }
-
-    /// Does the start-up code's work for a label in a section that runs from RAM.
-    fn copy_to_ram(&mut self, label: &str, spot: Spot) {
-        let program = self.program.clone();
-        let segment = program.symbol(label).and_then(|it| it.segment);
-        if let Some(segment) = segment.filter(|&it| program.layout.is_copied(it)) {
-            let segment = &program.assembly.segments[segment];
-            self.put_bytes(Spot { address: segment.run as u16, ..spot }, &segment.bytes);
-        }
-    }
-
-    pub(crate) fn run_handler(&mut self, kind: Interrupt) -> Result<(), Diagnostic> {
-        self.run_from_test(true, |bench| {
-            let State { registers, waits, .. } = &mut bench.state;
-            bench.core.load(registers);
-            let cycles =
-                bench.core.interrupt(kind, registers, &mut bench.bus).ok_or_else(|| {
-                    Diagnostic::error(format!("the CPU does not take the interrupt `{kind:?}`"))
-                        .note("it is masked, or the CPU has none of this kind")
-                })?;
-            *waits = None;
-            Ok(cycles)
-        })
-    }
-
-    /// Runs what `enter` leads to until it returns, and puts the program counter back.
-    fn run_from_test(
-        &mut self,
-        is_interrupt: bool,
-        enter: impl FnOnce(&mut Self) -> Result<u16, Diagnostic>,
-    ) -> Result<(), Diagnostic> {
-        self.prepare()?;
-        let State { registers, frames, .. } = &mut self.state;
-        let (pc, sp, depth) =
-            (std::mem::replace(&mut registers[PC], TEST), registers[SP], frames.len());
-        self.state.last = None;
-        let result = enter(self).and_then(|cycles| {
-            self.open_frame(None, sp, is_interrupt);
-            self.spend(cycles.into());
-            self.run_prepared(Goal::Returns(depth))
-        });
-        while self.state.frames.len() > depth {
-            self.close_frame();
-        }
-        self.state.registers[PC] = pc;
-        result
-    }
-
-    pub(crate) fn go_to_start(&mut self) {
-        let (memory, assembly) = (&self.bus.memory, &self.program.assembly);
-        let is_code = |&address: &u16| memory.view[usize::from(address)].marks & CODE != 0;
-        let after_reset = self.model.reset_vector.map_or(0, |at| {
-            let bytes = [at, at.wrapping_add(1)].map(|it| self.bus.peek(it));
-            self.model.ordered(u16::from_le_bytes(bytes))
-        });
-        let start = assembly.entry.map(|it| it as u16).or(Some(after_reset).filter(is_code));
-        let first = assembly.segments.first().map_or(0, |it| it.run as u16);
-        self.state.registers[PC] = start.unwrap_or(first);
-        (self.state.waits, self.state.last) = (None, None);
-        while !self.state.frames.is_empty() {
-            self.close_frame();
-        }
-    }
-
-    pub(crate) fn run(&mut self, goal: Goal) -> Result<(), Diagnostic> {
-        self.prepare()?;
-        self.run_prepared(goal)
-    }
-
-    fn prepare(&mut self) -> Result<(), Diagnostic> {
-        if self.is_running {
-            return Err(Diagnostic::error("a closure that stands in for a routine cannot run one"));
-        }
-        if !self.state.has_stack {
-            (self.state.registers[SP], self.state.has_stack) = (self.free_stack(), true);
-        }
-        self.state.started = self.state.now;
-        Ok(())
-    }
-}
-
-/// The loop.
-impl Bench {
-    fn run_prepared(&mut self, mut goal: Goal) -> Result<(), Diagnostic> {
+    pub(crate) fn run_prepared(&mut self, mut goal: Goal) -> Result<(), Diagnostic> {
         self.core.load(&self.state.registers);
         self.is_running = true;
         let result = self.run_to_goal(&mut goal);
@@ -319,10 +110,12 @@ impl Bench {
         if let Some(counts) = &mut self.counts {
             counts.hit(site.cell);
         }
-        self.follow(step, site, old_sp);
+        if self.bus.sprung.is_none() {
+            self.follow(step, site, old_sp);
+        }
     }
 
-    fn spend(&mut self, cycles: u64) {
+    pub(crate) fn spend(&mut self, cycles: u64) {
         self.state.now += cycles;
         if let Some(counts) = &mut self.counts {
             counts.spend(cycles);
@@ -420,7 +213,7 @@ impl Bench {
         }
     }
 
-    fn open_frame(&mut self, caller: Option<Site>, sp: u16, is_interrupt: bool) {
+    pub(crate) fn open_frame(&mut self, caller: Option<Site>, sp: u16, is_interrupt: bool) {
         if self.state.frames.len() >= MOST_FRAMES && caller.is_some() {
             self.close_frame();
         }
@@ -432,7 +225,7 @@ impl Bench {
         }
     }
 
-    fn close_frame(&mut self) {
+    pub(crate) fn close_frame(&mut self) {
         self.state.frames.pop();
         if let Some(counts) = &mut self.counts {
             counts.leave();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::{self, PathBuf};
 
 use crate::program::Program;
-use crate::run::Site;
+use crate::state::Site;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Cycles {

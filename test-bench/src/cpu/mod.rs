@@ -176,6 +176,16 @@ impl Model {
         None
     }
 
+    /// Gives the arbitrary bits their values. No byte is 0 or $FF, and no two are alike, so that a
+    /// wrong one is seldom right by chance.
+    pub(crate) fn scramble(&self, registers: &mut Registers, is_inverted: bool) {
+        for (slot, &mask) in self.arbitrary.iter().enumerate() {
+            let bits = u16::from_le_bytes([0, 1].map(|it| (0x5B + 0x1D * (2 * slot + it)) as u8));
+            registers[slot] =
+                registers[slot] & !mask | if is_inverted { !bits } else { bits } & mask;
+        }
+    }
+
     /// The bytes of a word in the order of their addresses. The same function turns them back.
     pub(crate) fn ordered(&self, word: u16) -> u16 {
         if self.order == ByteOrder::Big { word.swap_bytes() } else { word }

@@ -46,13 +46,11 @@ impl Test<'_> {
     fn run_twice(&self, trace: Option<&mut Trace>) -> Result<Outcome, Error> {
         let (mut first, mut second) = (read::bench(self)?, read::bench(self)?);
         let plan = Plan::read(self, &first)?;
-        let outcome = plan.run(&mut first, trace);
+        let outcome = plan.run(&mut first, false, trace);
         if !outcome.errors.is_empty() {
             return Ok(outcome);
         }
-        let registers = second.state.registers.iter_mut();
-        registers.zip(second.model.arbitrary).for_each(|(slot, mask)| *slot ^= mask);
-        let mut again = plan.run(&mut second, None);
+        let mut again = plan.run(&mut second, true, None);
         let note = "this depends on a register or a flag that `given` leaves out";
         again.errors.iter_mut().for_each(|error| error.notes.push(note.into()));
         Ok(if again.errors.is_empty() { outcome } else { again })
@@ -78,7 +76,7 @@ impl fmt::Display for Outcome {
 }
 
 impl Plan<'_> {
-    fn run(&self, bench: &mut Bench, trace: Option<&mut Trace>) -> Outcome {
+    fn run(&self, bench: &mut Bench, is_inverted: bool, trace: Option<&mut Trace>) -> Outcome {
         self.allowed.iter().for_each(|&trap| _ = bench.allow(trap));
         // Running on past `max-cycles` shows by how much it is missed.
         let limits = [self.cycles, self.max_cycles].into_iter().flatten();
@@ -90,7 +88,7 @@ impl Plan<'_> {
             bench.start_trace();
         }
         let mut cycles = None;
-        let errors = self.prepare(bench).and_then(|()| {
+        let errors = self.prepare(bench, is_inverted).and_then(|()| {
             recordings.iter().for_each(|recording| _ = recording.take());
             let before: Vec<_> = self.preserved.iter().map(|it| it.found(bench)).collect();
             let called = self.call(bench, self.call);
@@ -139,11 +137,15 @@ impl Plan<'_> {
     }
 
     /// Gives the values, and gives them again after any routine of `setup`.
-    fn prepare(&self, bench: &mut Bench) -> Result<(), Diagnostic> {
-        self.given.iter().for_each(|it| it.put(bench));
+    fn prepare(&self, bench: &mut Bench, is_inverted: bool) -> Result<(), Diagnostic> {
+        let give = |bench: &mut Bench| {
+            bench.model.scramble(&mut bench.state.registers, is_inverted);
+            self.given.iter().for_each(|it| it.put(bench));
+        };
+        give(bench);
         for routine in &self.setup {
             self.call(bench, routine)?;
-            self.given.iter().for_each(|it| it.put(bench));
+            give(bench);
         }
         Ok(())
     }

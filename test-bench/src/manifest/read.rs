@@ -11,7 +11,7 @@ use crate::{At, Bench, Error, Io, Trap};
 
 #[rustfmt::skip]
 const KEYS: [&str; 11] = [
-    "image", "call", "setup", "given", "expect", "preserves", "cycles", "max-cycles", "input",
+    "call", "image", "given", "setup", "expect", "preserves", "cycles", "max-cycles", "input",
     "output", "allow",
 ];
 

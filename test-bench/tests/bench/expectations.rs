@@ -260,6 +260,12 @@ test.it = { setup = 'clear', call = 'mul8', given = { a = 9, h = 0 }, expect = {
 }
 
 #[test]
+fn what_setup_leaves_in_a_register_proves_nothing() {
+    let manifest = "cpu = 'z80'\ntest.it = { setup = 'clear', call = 'clear', preserves = 'a' }";
+    assert!(run(manifest, SOURCE).contains("expected `a` to be preserved"));
+}
+
+#[test]
 fn text_is_in_the_charset_and_devices_are_addresses_without_ports() {
     let manifest = "machine = 'c64'
 [test.it]\ncall = 'main'\ngiven = { '$2000' = 'aA' }\ninput = { keys = [1, 2] }

@@ -53,6 +53,22 @@ fn a_symbol_of_a_dropped_section() {
 }
 
 #[test]
+fn a_label_that_the_cpu_does_not_see() {
+    let source = " region code,0,16\n region chr,0,16,unmapped\n ret\n section s in chr\ntile: db 5\n endsection";
+    let printed = run("cpu = 'z80'\ntest.it.call = 'tile'", source);
+    assert!(printed.contains("`tile` is in a region that the CPU does not see"), "{printed}");
+}
+
+#[test]
+fn the_manual_has_the_keys_from_which_the_schema_is_made() {
+    let manual = include_str!("../../../docs/testing.md").lines();
+    let rows = manual.skip_while(|line| *line != "| Key | Value | Meaning |").skip(2);
+    let keys: Vec<_> = rows.map_while(|row| row.split('`').nth(1)).collect();
+    let printed = run("cpu = 'z80'\ntest.it.something-else = 1", SOURCE);
+    assert!(printed.ends_with(&format!("are {}\n", keys.join(", "))), "{printed}");
+}
+
+#[test]
 fn every_other_mistake() {
     let manifest = "cpu = 'z80'
 [test]

@@ -298,7 +298,7 @@ slides: nop";
            = help: if it is meant, `allow` "unbalanced-stack"
         deep: FAILED (400384 cycles)
         error[rom-write]: a write to $0FFF, which is ROM
-        note: in `deep` ($000D), called from here 23552 times
+        note: in `deep` ($000D), called from here 23551 times
         note: in `deep`, called by the test
            = help: if it is meant, `allow` "rom-write"
         slides: FAILED (4 cycles)
