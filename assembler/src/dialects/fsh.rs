@@ -38,5 +38,5 @@ fn line(parser: &mut Parser) -> Result<Action> {
         parser.advance(word.len());
         parser.advance(1);
     }
-    parser.raw_instruction(parser.at)
+    parser.raw_instruction(Name::EMPTY, parser.at)
 }

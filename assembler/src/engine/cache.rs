@@ -164,6 +164,10 @@ impl Cache {
         Self { keeps_statements, keeps_bytes, index, statements, texts, defaults, held, parsed: 0 }
     }
 
+    pub fn keeps_bytes(&self) -> bool {
+        self.keeps_bytes
+    }
+
     /// Says that all the code which has been parsed so far is still needed.
     pub fn hold(&mut self, code: &Code) {
         self.held = code.mark();

@@ -79,12 +79,13 @@ impl Engine<'_, '_> {
 
     #[inline(never)]
     fn execute_directive(&mut self, statement: &Statement) -> Result<()> {
+        self.walk.disturb();
         let (label, body) = (statement.label.unwrap_or_default(), statement.body);
         match statement.action {
             Action::Invalid { fault, names_a_value } => {
                 self.recover(statement, fault, names_a_value)
             }
-            Action::RawText(text) => raw_text::instruction(self, text),
+            Action::RawText { mnemonic, text } => raw_text::instruction(self, mnemonic, text),
             Action::Space { bits, count, value } => self.space(bits, count, value),
             Action::Align { to, value } => self.align(to, value),
             Action::Origin { address, kind, bank } => {

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::references::Target;
+use super::rounds;
 
 impl Engine<'_, '_> {
     /// A frame that the current statement starts.
@@ -31,6 +32,11 @@ impl Engine<'_, '_> {
     /// Starts the top frame, or its next round.
     #[inline(always)]
     fn begin_text(&mut self) {
+        match self.walk.frames.top().kind {
+            FrameKind::Macro(_) => {}
+            FrameKind::Repeat(Repeat { rounds: Rounds::Count(_), .. }) => rounds::watch(self),
+            _ => self.walk.disturb(),
+        }
         self.budget.charge(16);
         self.walk.texts += 1;
         self.walk.frames.top().serial = self.walk.texts;
@@ -97,6 +103,7 @@ impl Engine<'_, '_> {
                 self.walk.frames.top().end_repeat();
             }
         }
+        rounds::copy(self);
         if self.walk.frames.top().next_round() {
             self.walk.statement = call;
             self.begin_text();

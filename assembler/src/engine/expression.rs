@@ -163,6 +163,9 @@ impl Engine<'_, '_> {
 
     #[inline(never)]
     fn run_rare_op(&mut self, op: Op, span: Span) -> Result<Value> {
+        if !matches!(op, Op::Constant(_) | Op::Word(_) | Op::Indirect) {
+            self.walk.disturb();
+        }
         match op {
             Op::Constant(index) => Ok(self.reader.code.constants[index as usize].clone()),
             Op::Word(name) => Ok(Value::Word(name)),

@@ -6,16 +6,19 @@ use super::prelude::*;
 use super::rewriting;
 use crate::Options;
 
+// Whatever hands a hook some state to change ends a plain round. The rules have their epoch.
 impl Host for Engine<'_, '_> {
     fn reader(&mut self) -> &mut Reader {
         &mut self.reader
     }
 
     fn tape(&mut self) -> &mut Tape {
+        self.walk.disturb();
         &mut self.walk.tape
     }
 
     fn scopes(&mut self) -> &mut Scopes {
+        self.walk.disturb();
         self.symbols.scopes()
     }
 
@@ -24,10 +27,12 @@ impl Host for Engine<'_, '_> {
     }
 
     fn states(&mut self) -> &mut States {
+        self.walk.disturb();
         &mut self.walk.states
     }
 
     fn lasting(&mut self) -> &mut States {
+        self.walk.disturb();
         &mut self.lasting
     }
 
@@ -74,6 +79,7 @@ impl Host for Engine<'_, '_> {
     }
 
     fn last_use(&mut self, full_name: Name) -> LastUse {
+        self.walk.disturb();
         self.symbols.last_use(full_name)
     }
 
@@ -161,13 +167,14 @@ impl Host for Engine<'_, '_> {
         self.walk.conditions.depth()
     }
 
-    fn calls(&mut self) -> &mut [MacroCall] {
+    fn calls(&self) -> &[MacroCall] {
         self.walk.frames.calls()
     }
 
-    fn replace_call_text(&mut self, text: String) -> Result<()> {
-        let Some(body) = self.walk.frames.calls().last().map(|it| it.body) else { return Ok(()) };
-        let source = self.reader.substituted(text, body)?.source;
+    fn replace_call(&mut self, call: MacroCall, text: String) -> Result<()> {
+        self.walk.disturb();
+        let source = self.reader.substituted(text, call.body)?.source;
+        self.walk.frames.rebind_text(call);
         self.spend(64 * self.nesting().repeats_in_call.unwrap_or(0) as usize)?;
         self.walk.frames.move_call(source, &self.reader.sources).map_err(|why| self.fault(why))
     }

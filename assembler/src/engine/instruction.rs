@@ -73,6 +73,7 @@ impl Engine<'_, '_> {
                 .shapes
                 .span_of_value(self.shapes.values().len() - 1)
                 .unwrap_or(self.walk.statement);
+            self.walk.disturb();
             self.walk.tape.note_jump(target, span, self.walk.frames.outermost_call());
         }
     }
@@ -171,7 +172,7 @@ impl Engine<'_, '_> {
         let (choices, was_memory) = (choices.min(4), has_parentheses(self));
         // The last doubtful thing changes first: a condition or a register comes before an address.
         (1..1u32 << choices).map(|it| it.reverse_bits() >> (32 - choices)).find_map(|mask| {
-            let parts = self.with_parser(text, |parser| parser.operands(mask)).ok()?;
+            let parts = self.with_parser(text, |parser| parser.operands(mnemonic, mask)).ok()?;
             self.form_of(mnemonic, parts).ok()?;
             if self.dialect.warns_of_parentheses && was_memory && !has_parentheses(self) {
                 let message =

@@ -24,6 +24,7 @@ mod prelude;
 mod raw_text;
 mod references;
 mod rewriting;
+mod rounds;
 mod sections;
 mod settings;
 mod shapes;

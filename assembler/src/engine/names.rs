@@ -244,6 +244,7 @@ impl Engine<'_, '_> {
         token: Span,
         defines: bool,
     ) -> Result<Name> {
+        self.walk.disturb();
         let series = self.reader.names.join(owner.unwrap_or_default(), "#", name);
         let line_index = || self.reader.sources.get(token.source).line_index(token.start as usize);
         let line = owner.map(|_| (self.walk.frames.current().serial, token.source, line_index()));
@@ -294,6 +295,7 @@ impl Engine<'_, '_> {
     }
 
     pub fn define_value(&mut self, target: Expr, how: Definition, value: Value) -> Result<()> {
+        self.walk.disturb();
         if let Value::Nothing = value {
             return Err(self.fault("the function returns no value"));
         } else if self.define_local(target, how, &value)? {
@@ -350,6 +352,7 @@ impl Engine<'_, '_> {
         value: Value,
         span: Span,
     ) -> Result<()> {
+        self.walk.disturb();
         if self.dialect.reserves_words && self.reader.is_register(self.reader.names.folded(name)) {
             let message = format!(
                 "{} is a register or condition of the {}",

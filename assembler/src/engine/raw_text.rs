@@ -26,6 +26,7 @@ struct Stretch {
 /// A statement, spelt out.
 #[derive(Default)]
 pub(super) struct Line {
+    mnemonic: Name,
     text: String,
     stretches: Vec<Stretch>,
     /// The offset of each register in the text.
@@ -51,7 +52,10 @@ impl RawStatement<'_, '_, '_> {
         let within = Span { start: offset(range.start), end: offset(range.end), ..span };
         self.engine.spend(32 + within.range().len())?;
         let expr = calls_out(self.engine, calls, &mut |this| {
-            this.with_parser(within, |parser| parser.expression_within(within))
+            this.with_parser(within, |parser| {
+                parser.mnemonic = self.line.mnemonic;
+                parser.expression_within(within)
+            })
         })?;
         Ok((expr, calls, start + (expr.span.end - span.start) as usize))
     }
@@ -97,8 +101,9 @@ impl Statement for RawStatement<'_, '_, '_> {
     }
 }
 
-pub(super) fn instruction(engine: &mut Engine, text: Span) -> Result<()> {
+pub(super) fn instruction(engine: &mut Engine, mnemonic: Name, text: Span) -> Result<()> {
     let mut line = std::mem::take(&mut engine.raw_line);
+    line.mnemonic = mnemonic;
     line.text.clear();
     line.stretches.clear();
     line.registers.clear();

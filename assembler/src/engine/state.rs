@@ -9,6 +9,7 @@ use super::machine::Machine;
 use super::passes::Passes;
 use super::prelude::*;
 use super::references::References;
+use super::rounds::RoundStart;
 use super::shapes::Shapes;
 use super::{Means, Mode};
 use crate::{Detail, Options};
@@ -53,6 +54,8 @@ pub(super) struct Walk {
     pub tick: u64,
     /// How many frames and rounds have begun.
     pub texts: u64,
+    /// The start of the innermost round, for as long as that is [plain](super::rounds).
+    pub plain_round: Option<RoundStart>,
     pub entry: Option<(Number, Span)>,
     /// The names whose sections are kept.
     pub exports: Vec<Name>,
@@ -102,6 +105,7 @@ impl Walk {
             statement: Span { source: first, start: 0, end: 0 },
             tick: 0,
             texts: 0,
+            plain_round: None,
             entry: None,
             exports: Vec::new(),
             bytes_read: 0,
@@ -211,6 +215,7 @@ impl<'a, 'f> Engine<'a, 'f> {
 
     #[cold]
     pub fn report(&mut self, fault: Fault, footing: Footing) {
+        self.walk.disturb();
         // Addresses mean nothing in a section that is left out.
         if footing.is_replayed()
             && self.walk.tape.is_in_dropped_section()

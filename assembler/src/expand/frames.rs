@@ -288,8 +288,14 @@ impl Frames {
         self.calls.push(call);
     }
 
-    pub fn calls(&mut self) -> &mut [MacroCall] {
-        &mut self.calls
+    /// Replaces what the innermost textual macro has bound.
+    pub fn rebind_text(&mut self, call: MacroCall) {
+        self.calls.pop();
+        self.calls.push(call);
+    }
+
+    pub fn calls(&self) -> &[MacroCall] {
+        &self.calls
     }
 
     /// Moves the innermost macro call, and the repeats inside it, to the same lines of a new text.

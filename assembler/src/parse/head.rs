@@ -4,7 +4,7 @@ use super::dialect::{Alone, Classes, Directive, Head, Labels, Macros, Naming};
 use super::parser::Word;
 use super::{Action, Operation, Parser, Role, Statement, directives};
 use crate::diagnostic::Result;
-use crate::expr::{Expr, List, Usage};
+use crate::expr::{Expr, List, Name, Usage};
 
 impl Parser<'_> {
     /// Goes to the start of the next statement, and says whether there is one.
@@ -34,7 +34,7 @@ impl Parser<'_> {
     #[inline(always)]
     pub fn statement(&mut self) -> Statement {
         let start = self.at;
-        self.label = None;
+        (self.label, self.mnemonic) = (None, Name::EMPTY);
         let (operation, at) = match self.head() {
             Ok(Head { label, operation, at }) => {
                 self.label = label;
@@ -45,7 +45,7 @@ impl Parser<'_> {
         let action = match operation {
             Operation::Mnemonic(mnemonic) if !self.reader.notation().raw_text => {
                 let text = self.at;
-                match self.operands(0) {
+                match self.operands(mnemonic, 0) {
                     Err(fault) => Err(fault),
                     Ok(parts) => {
                         let (choices, text) = (self.choices, self.span_from(text));
@@ -99,10 +99,12 @@ impl Parser<'_> {
 
     fn action(&mut self, operation: Operation, at: usize) -> Result<Action> {
         let action = match operation {
-            Operation::Mnemonic(_) => return self.raw_instruction(at),
+            Operation::Mnemonic(mnemonic) => return self.raw_instruction(mnemonic, at),
             // A label ends its statement, whatever follows.
             Operation::None if self.label.is_some() && self.at == at => return Ok(Action::None),
-            Operation::None if self.reader.notation().raw_text => return self.raw_instruction(at),
+            Operation::None if self.reader.notation().raw_text => {
+                return self.raw_instruction(Name::EMPTY, at);
+            }
             Operation::None => return Err(self.unknown_operation(at)),
             Operation::Directive(directive) => (directive.parse)(self)?,
             Operation::Macro(index) => self.call(index, at)?,

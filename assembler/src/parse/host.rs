@@ -128,10 +128,10 @@ pub(crate) trait Host {
     fn open_conditions(&self) -> usize;
 
     /// What each textual macro that is running has bound, the outermost first.
-    fn calls(&mut self) -> &mut [MacroCall];
+    fn calls(&self) -> &[MacroCall];
 
-    /// Goes on with the last of those from the same line of another text, made from its body.
-    fn replace_call_text(&mut self, text: String) -> Result<()>;
+    /// Replaces the last of those, and goes on from the same line of a text made from its body.
+    fn replace_call(&mut self, call: MacroCall, text: String) -> Result<()>;
 }
 
 impl dyn Host + '_ {

@@ -4,16 +4,16 @@ use super::dialect::Classes;
 use super::parser::Word;
 use super::{Argument, Parser, Part};
 use crate::diagnostic::Result;
-use crate::expr::{Binary, Expr, List, NameKind, Op, Usage};
+use crate::expr::{Binary, Expr, List, Name, NameKind, Op, Usage};
 
 const COMMA: u16 = b',' as u16;
 
 impl Parser<'_> {
     /// Reads all operands, taking the doubtful things whose bits are set for expressions.
     #[inline]
-    pub fn operands(&mut self, other_choices: u32) -> Result<List> {
+    pub fn operands(&mut self, mnemonic: Name, other_choices: u32) -> Result<List> {
         let first = self.reader.code.parts.len();
-        (self.other_choices, self.choices) = (other_choices, 0);
+        (self.mnemonic, self.other_choices, self.choices) = (mnemonic, other_choices, 0);
         if self.peek() == b',' && self.reader.notation().blanks_separate {
             self.item_of_mnemonic()?;
         }

@@ -26,6 +26,8 @@ pub(crate) struct Parser<'a> {
     pub module: Option<Name>,
     /// The label of the statement, which a directive may take from its operands instead.
     pub label: Option<Expr>,
+    /// The mnemonic whose operands are being read, if they are an instruction's.
+    pub mnemonic: Name,
     /// Whether the text is one statement, whose body is elsewhere.
     pub is_excerpt: bool,
     pub(super) depth: u32,
@@ -63,6 +65,7 @@ impl<'a> Parser<'a> {
             parameters: &[],
             module: None,
             label: None,
+            mnemonic: Name::EMPTY,
             is_excerpt: false,
             depth: 0,
             other_choices: 0,

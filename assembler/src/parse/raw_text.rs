@@ -4,7 +4,7 @@ use super::dialect::Classes;
 use super::{Action, Argument, Parser};
 use crate::cpu::Mismatch;
 use crate::diagnostic::{Fault, Result, bail};
-use crate::expr::{Expr, List, NameKind, Op, Reference, Usage};
+use crate::expr::{Expr, List, Name, NameKind, Op, Reference, Usage};
 use crate::source::{Source, Span};
 
 /// Only so many names of a statement are searched for indexes, which may nest.
@@ -32,9 +32,9 @@ pub(crate) enum Named {
 
 impl Parser<'_> {
     /// Reads the statement that starts at `start` as text.
-    pub fn raw_instruction(&mut self, start: usize) -> Result<Action> {
+    pub fn raw_instruction(&mut self, mnemonic: Name, start: usize) -> Result<Action> {
         self.at = start;
-        self.raw_rest().map(Action::RawText)
+        self.raw_rest().map(|text| Action::RawText { mnemonic, text })
     }
 
     /// Goes to the end of the statement. `';'` does not end it, even where `'` starts no string.
@@ -91,7 +91,7 @@ impl Parser<'_> {
         // The parser cannot be told to stop early, so it gets a copy that ends there.
         let source = Source::new(Default::default(), self.slice(span).into());
         let mut parser = Parser::new(self.reader, &source, Span { start: 0, ..span });
-        parser.parameters = self.parameters;
+        (parser.parameters, parser.mnemonic) = (self.parameters, self.mnemonic);
         parser.skip_blanks();
         let expr = parser.expression().map_err(|it| Fault::from(span, it.diagnostic().clone()))?;
         for op in &mut self.reader.code.ops[expr.start as usize..] {

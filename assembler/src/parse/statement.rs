@@ -166,8 +166,11 @@ pub(crate) enum Action {
         choices: u8,
         text: Span,
     },
-    /// An instruction for a core that reads text.
-    RawText(Span),
+    /// An instruction for a core that reads text. The mnemonic is empty if the core has named none.
+    RawText {
+        mnemonic: Name,
+        text: Span,
+    },
     Data {
         size: DataSize,
         items: List,

@@ -27,6 +27,8 @@ pub(crate) enum Holds {
 pub(super) struct Scope {
     /// Where a search goes on.
     parent: ScopeId,
+    /// What tells its hidden names from those of other scopes.
+    number: u32,
     /// What the full names of its symbols start with. If it is empty, they are hidden.
     pub prefix: Name,
     pub holds: Holds,
@@ -45,6 +47,8 @@ impl Scope {
 pub(crate) struct Scopes {
     /// By one less than the id.
     all: Vec<Scope>,
+    /// The number of the latest.
+    opened: u32,
     nested: ScopeId,
     module: ScopeId,
     module_prefixes: Vec<Name>,
@@ -77,6 +81,17 @@ impl Scopes {
     pub fn open(&mut self, prefix: Name, holds: Holds) {
         let scope = self.add(self.nested, prefix, holds);
         self.return_to(scope);
+    }
+
+    /// How many scopes there have been.
+    pub fn opened(&self) -> u32 {
+        self.opened
+    }
+
+    /// Counts scopes that would have been opened and closed without holding a name.
+    #[inline(always)]
+    pub fn pass_over(&mut self, count: u32) {
+        self.opened = self.opened.wrapping_add(count);
     }
 
     /// Closes the nested scopes inside this one.
@@ -154,8 +169,8 @@ impl Scopes {
     pub fn member(&self, scope: ScopeId, name: Name, names: &mut Names) -> Name {
         match self.chain(scope).next() {
             None => name,
-            Some((_, Scope { prefix: Name::EMPTY, .. })) => {
-                names.prefixed(format_args!(" {}:", scope.0), name)
+            Some((_, Scope { prefix: Name::EMPTY, number, .. })) => {
+                names.prefixed(format_args!(" {number}:"), name)
             }
             Some((_, Scope { prefix, .. })) => names.join(prefix, "", name),
         }
@@ -197,7 +212,8 @@ impl Scopes {
     fn add(&mut self, parent: ScopeId, prefix: Name, holds: Holds) -> ScopeId {
         let has_plain_names =
             !matches!(holds, Holds::Private { .. }) || self.can_hold_plain_names(parent);
-        self.all.push(Scope { parent, prefix, holds, has_plain_names });
+        self.pass_over(1);
+        self.all.push(Scope { parent, number: self.opened, prefix, holds, has_plain_names });
         ScopeId(self.all.len() as u32)
     }
 

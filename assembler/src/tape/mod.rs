@@ -4,6 +4,7 @@
 //! change, the tape also keeps a step, which a replay runs again without reading the source.
 
 mod cells;
+mod copying;
 mod lines;
 mod placing;
 mod queries;

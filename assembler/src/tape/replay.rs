@@ -1,7 +1,8 @@
 //! A pass that runs the tape and reads no source.
 
-use super::{Slot, Step, StepKind, Tape};
-use crate::cpu::LoadedCpu;
+use super::{Cell, Slot, Step, StepKind, Tape};
+use crate::cpu::{Form, LoadedCpu};
+use crate::expr::List;
 use crate::layout::Layout;
 
 /// How a replay ended.
@@ -61,6 +62,25 @@ impl Tape {
         Some(())
     }
 
+    /// Encodes the instruction of a step, with the values that its operands have now.
+    #[inline(always)]
+    pub(super) fn encode_recorded(&mut self, cpu: &mut LoadedCpu, form: Form, operands: List) {
+        self.layout.out.clear_operands();
+        let mut at = operands.start as usize;
+        while at < operands.end as usize {
+            self.push_operand(self.latest(self.operands.as_slice()[at]));
+            at += 1;
+        }
+        self.layout.encode(cpu, form);
+    }
+
+    /// Emits the data item of a step, and says whether its value fits.
+    #[inline(always)]
+    pub(super) fn emit_cell(&mut self, cell: Cell, units: u8) -> bool {
+        let &Slot { value, mark, .. } = self.slot(cell);
+        self.layout.emit_item(value, mark, units).is_ok()
+    }
+
     fn run_steps(
         &mut self,
         steps: &[Step],
@@ -88,13 +108,7 @@ impl Tape {
                 StepKind::Address { .. } | StepKind::HasBytes(_) => {}
                 StepKind::Instruction { form, operands, is_entry } => {
                     self.layout.out.is_entry = is_entry;
-                    self.layout.out.clear_operands();
-                    let mut at = operands.start as usize;
-                    while at < operands.end as usize {
-                        self.push_operand(self.latest(self.operands.as_slice()[at]));
-                        at += 1;
-                    }
-                    self.layout.encode(&mut cpus[cpu], form);
+                    self.encode_recorded(&mut cpus[cpu], form, operands);
                     if !self.layout.out.problems.is_empty() {
                         self.layout.out.problems.clear();
                         done.is_faulty = true;
@@ -103,10 +117,7 @@ impl Tape {
                         self.lines.set_cycles(line, self.layout.out.cycles);
                     }
                 }
-                StepKind::Data { cell, units } => {
-                    let &Slot { value, mark, .. } = self.slot(cell);
-                    done.is_faulty |= self.layout.emit_item(value, mark, units).is_err();
-                }
+                StepKind::Data { cell, units } => done.is_faulty |= !self.emit_cell(cell, units),
                 StepKind::Move(index) => {
                     let (step, numbers, span) = self.moves[index as usize];
                     done.is_faulty |= self.apply(step, numbers, span).is_err();

@@ -178,13 +178,13 @@ pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {
 
 /// Drops the first argument, for the lines of the macro that remain.
 pub fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
-    let (Some(0), Some(call)) = (host.nesting().repeats_in_call, host.calls().last_mut()) else {
+    let (Some(0), Some(mut call)) = (host.nesting().repeats_in_call, host.calls().last().cloned())
+    else {
         bail!(given.body, "`SHIFT` belongs in a macro, outside any repeat");
     };
     call.shift();
     call.implicit[0].1 = call.arguments.join(",");
     call.implicit[1].1 = call.arguments.len().to_string();
-    let call = call.clone();
     let text = text_of(host, &call)?;
-    host.replace_call_text(text)
+    host.replace_call(call, text)
 }

@@ -64,13 +64,12 @@ fn repeat_over_arguments(host: &mut dyn Host, Given { text, body, .. }: Given) -
 }
 
 fn shift(host: &mut dyn Host, given: Given) -> Result<()> {
-    let Some(call) = host.nesting().repeats_in_call.and(host.calls().last_mut()) else {
+    let Some(mut call) = host.nesting().repeats_in_call.and(host.calls().last().cloned()) else {
         bail!(given.text, "`.SHIFT` can stand only in a macro");
     };
     call.shift();
-    let call = call.clone();
     let text = text_of(host, &call)?;
-    host.replace_call_text(text)
+    host.replace_call(call, text)
 }
 
 fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {

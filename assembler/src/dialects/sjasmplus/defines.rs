@@ -22,6 +22,10 @@ pub struct Defines {
 }
 
 impl Defines {
+    pub fn expects(&self, name: &str) -> bool {
+        self.filter.holds(name) && name.len() <= self.longest
+    }
+
     /// Makes substitution look out for a name.
     pub fn expect(&mut self, name: &str) {
         self.filter.add(name);

@@ -26,9 +26,19 @@ impl Filter {
         self.bits[place >> 11][place >> 6 & 31] >> (place & 63) & 1 != 0
     }
 
+    /// The same for the first letters of a name.
+    fn place_of(name: &str) -> (usize, usize) {
+        Self::place(name.trim_start_matches(|it: char| !it.is_ascii_alphabetic()).as_bytes())
+    }
+
+    /// Whether adding the name would change nothing.
+    pub fn holds(&self, name: &str) -> bool {
+        let (length, place) = Self::place_of(name);
+        self.has(place) && (length > 0 || self.passes_all)
+    }
+
     pub fn add(&mut self, name: &str) {
-        let letters = name.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
-        let (length, place) = Self::place(letters.as_bytes());
+        let (length, place) = Self::place_of(name);
         self.bits[place >> 11][place >> 6 & 31] |= 1 << (place & 63);
         self.passes_all |= length == 0;
     }

@@ -15,7 +15,6 @@ pub fn at_margin(parser: &mut Parser) -> bool {
 }
 
 pub fn head(parser: &mut Parser) -> Result<Head> {
-    parser.reader.change_own::<State>().mnemonic = Name::EMPTY;
     if !at_margin(parser) || is_directive_at_margin(parser) {
         return operation(parser, None);
     }
@@ -138,9 +137,6 @@ fn named_operation(parser: &mut Parser, word: Word, is_escaped: bool) -> Operati
         } else if let Some(directive) = reader.directive(&bare) {
             operation = Operation::Directive(directive);
         }
-    }
-    if let Operation::Mnemonic(mnemonic) = operation {
-        parser.reader.change_own::<State>().mnemonic = mnemonic;
     }
     operation
 }

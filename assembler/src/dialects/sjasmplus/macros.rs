@@ -1,7 +1,7 @@
 //! The arguments of macros, and repeats.
 
 use super::substitution::string_end;
-use super::{integer_in, names, state};
+use super::{integer_in, names, seen, state};
 use crate::extension::*;
 
 const ARGUMENTS: ArgumentRules = ArgumentRules {
@@ -54,7 +54,11 @@ pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expan
         };
         arguments = parameters.iter().map(find).collect::<Result<_>>()?;
     }
-    parameters.iter().for_each(|it| state(host).defines.expect(it));
+    for parameter in &parameters {
+        if !seen(host).defines.expects(parameter) {
+            state(host).defines.expect(parameter);
+        }
+    }
     let call = MacroCall::new(definition, parameters, arguments);
     Ok((MacroCall { holds: Some(Holds::Private { sealed: false }), ..call }, None))
 }

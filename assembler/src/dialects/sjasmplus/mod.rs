@@ -87,8 +87,6 @@ const TIGHTEST: u8 = 12;
 #[derive(Default)]
 struct State {
     has_begun: bool,
-    /// The mnemonic of the statement, if it has one.
-    mnemonic: Name,
     options: options::Options,
     names: names::Names,
     defines: defines::Defines,

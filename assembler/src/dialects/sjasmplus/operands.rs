@@ -1,6 +1,6 @@
 //! The operands of expressions, and the names of files.
 
-use super::{State, TIGHTEST, device, fakes, head, machine, names};
+use super::{TIGHTEST, device, fakes, head, machine, names};
 use crate::extension::*;
 
 /// They are operators in the source, so no name here can be called.
@@ -84,8 +84,8 @@ fn temporary_label(parser: &mut Parser) -> bool {
         b'f' | b'F' => Direction::Forward,
         _ => return false,
     };
-    let mnemonic = parser.reader.own::<State>().mnemonic;
-    let is_jump = matches!(parser.reader.names.text(mnemonic), "jp" | "jr" | "djnz" | "call");
+    let is_jump =
+        matches!(parser.reader.names.text(parser.mnemonic), "jp" | "jr" | "djnz" | "call");
     let opens_operand = || {
         let before = parser.text[..parser.at].trim_ascii_end();
         before.last().is_some_and(|it| *it == b',' || it.is_ascii_alphabetic())
@@ -165,7 +165,7 @@ fn word_operator(parser: &mut Parser, word: Word) -> Result<bool> {
 
 /// Emits the half of the register pair that is next, if one is and this is an instruction.
 fn half_register(parser: &mut Parser, is_high: bool) -> bool {
-    let in_instruction = parser.reader.own::<State>().mnemonic.0 != 0;
+    let in_instruction = parser.mnemonic != Name::EMPTY;
     let word = parser.peek_word().filter(|it| in_instruction && !parser.is_mixed_case(*it));
     let pair = word.map_or("", |it| parser.reader.names.text(it.folded));
     let halves = if pair == "af" { Some(("a", "f")) } else { fakes::halves(pair) };
