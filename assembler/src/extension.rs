@@ -18,7 +18,7 @@ pub(crate) use crate::expr::{
 };
 #[cfg(feature = "sjasmplus")]
 pub(crate) use crate::format::{amstrad, trdos};
-pub(crate) use crate::format::{padded, put_words, records::intel_record, spectrum, tap};
+pub(crate) use crate::format::{put_words, records::intel_record, spectrum, tap};
 pub(crate) use crate::image::{RegionKind, SavedFile};
 pub(crate) use crate::layout::{Move, Origin, Overlap, Run, Space};
 pub(crate) use crate::parse::conventions::{BSZ, ENDM, EXITM, PUBLIC};
@@ -48,9 +48,11 @@ pub(crate) mod units {
     pub(crate) use std::rc::Rc;
     pub(crate) use std::sync::Arc;
 
+    pub(crate) use memchr::memmem;
+
     pub(crate) use crate::cpu::Shape;
     pub(crate) use crate::diagnostic::{
-        Diagnostic, Fault, Result, Severity, bail, counted, ensure, nearest, quoted,
+        Diagnostic, Fault, Result, Severity, bail, counted, ensure, listed, nearest, quoted,
     };
     pub(crate) use crate::expand::{FrameKind, Repeat};
     pub(crate) use crate::expr::{Arithmetic, Binary, Interner, List, Name, Unary, Width, entry};
@@ -58,8 +60,9 @@ pub(crate) mod units {
     pub(crate) use crate::layout::{Order, Region};
     pub(crate) use crate::link::*;
     pub(crate) use crate::parse::Rounds;
-    pub(crate) use crate::source::{LoadError, Source, SourceId, Span, raw_byte};
-    pub(crate) use crate::{Define, Linking};
+    pub(crate) use crate::parse::date::Date;
+    pub(crate) use crate::source::{Encoding, LoadError, Source, SourceId, Span};
+    pub(crate) use crate::{Define, Detail, Linking};
 }
 
 /// A built-in function of one real number.

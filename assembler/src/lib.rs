@@ -36,7 +36,6 @@
         feature = "machines",
         feature = "rgbds",
         feature = "ca65",
-        any()
     )),
     allow(dead_code, unused_imports, unused_macros)
 )]

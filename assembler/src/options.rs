@@ -77,6 +77,20 @@ pub struct Linking {
     pub prelude: Vec<PathBuf>,
     /// The link script of rgblink, or the configuration of ld65.
     pub script: Option<PathBuf>,
+    /// rgbasm's `-Q`: the bits after the point of a fixed-point number, by default 16.
+    pub fixed_point: Option<u8>,
+    /// rgbasm's `-p`: the value of `DS` in ROM, by default 0.
+    pub space_fill: Option<u8>,
+    /// rgbasm's `-E`: every label is exported.
+    pub export_all: bool,
+    /// rgblink's `-t`: the ROM is one bank of 32 KiB.
+    pub tiny_rom: bool,
+    /// rgblink's `-x`: the same, and the file ends with its last section.
+    pub trim: bool,
+    /// rgblink's `-w`: the work RAM is one bank of 8 KiB.
+    pub one_wram_bank: bool,
+    /// rgblink's `-d`: the same, and the video RAM has one bank too.
+    pub dmg: bool,
     /// Numbers that the linker exports.
     pub defines: Vec<(String, i64)>,
     /// The settings that single units have, by the paths of their sources.

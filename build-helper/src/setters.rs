@@ -103,6 +103,41 @@ impl Build {
         self.list("syntax-features", names.into_iter().map(|it| it.as_ref().to_string()))
     }
 
+    /// The bits after the point of a number in rgbds (-Q).
+    pub fn fixed_point(&mut self, bits: u8) -> &mut Self {
+        self.set("fixed-point", bits.to_string())
+    }
+
+    /// The value of DS in ROM in rgbds (-p).
+    pub fn space_fill(&mut self, value: u8) -> &mut Self {
+        self.set("space-fill", value.to_string())
+    }
+
+    /// Export every label in rgbds (-E).
+    pub fn export_all(&mut self, on: bool) -> &mut Self {
+        self.set("export-all", on.to_string())
+    }
+
+    /// Link one bank of 32K in rgbds (-t).
+    pub fn tiny_rom(&mut self, on: bool) -> &mut Self {
+        self.set("tiny-rom", on.to_string())
+    }
+
+    /// Link one bank that ends with its last section in rgbds (-x).
+    pub fn trim(&mut self, on: bool) -> &mut Self {
+        self.set("trim", on.to_string())
+    }
+
+    /// Link work RAM as one bank in rgbds (-w).
+    pub fn one_wram_bank(&mut self, on: bool) -> &mut Self {
+        self.set("one-wram-bank", on.to_string())
+    }
+
+    /// Link work RAM and video RAM without banks in rgbds (-d).
+    pub fn dmg(&mut self, on: bool) -> &mut Self {
+        self.set("dmg", on.to_string())
+    }
+
     /// Adds formats to write, each as `NAME.EXTENSION`.
     pub fn outputs(&mut self, formats: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
         self.list("outputs", formats.into_iter().map(|it| it.as_ref().to_string()))

@@ -38,6 +38,10 @@ pub struct Case {
     pub files_hex: BTreeMap<String, String>,
     /// The whole output.
     pub hex: Option<String>,
+    /// Instead: the length of the output, and its bytes at some offsets, in hex.
+    pub size: Option<usize>,
+    /// See `size`.
+    pub hex_at: BTreeMap<String, String>,
     /// Instead, the line of `main.asm` that an error must name.
     pub error_line: Option<usize>,
     /// Instead, what the program prints when the virtual machine runs it.
@@ -92,6 +96,13 @@ impl Case {
                 "--deny" => options.warnings.deny.push(value().into()),
                 "--allow" => options.warnings.allow.push(value().into()),
                 "--load-name" => output.load_name = Some(value().into()),
+                "--fixed-point" => options.linking.fixed_point = Some(number(value()) as u8),
+                "--space-fill" => options.linking.space_fill = Some(number(value()) as u8),
+                "--export-all" => options.linking.export_all = true,
+                "--tiny-rom" => options.linking.tiny_rom = true,
+                "--trim" => options.linking.trim = true,
+                "--one-wram-bank" => options.linking.one_wram_bank = true,
+                "--dmg" => options.linking.dmg = true,
                 "--prelude" => options.linking.prelude.push(value().into()),
                 "--link-script" => options.linking.script = Some(value().into()),
                 "-I" => options.include.push(value().into()),
@@ -179,6 +190,11 @@ impl Case {
         match (self.error_line, &self.hex, written) {
             (Some(line), None, None) if said.contains(&format!("main.asm:{line}:")) => {}
             (None, Some(hex), Some(written)) if written == bytes(hex) => {}
+            (None, None, Some(written))
+                if self.size == Some(written.len())
+                    && self.hex_at.iter().all(|(at, hex)| {
+                        written[usize::from_str_radix(at, 16).unwrap()..].starts_with(&bytes(hex))
+                    }) => {}
             (None, None, Some(written)) if self.stdout.is_some() => self.check_run(&written)?,
             (.., Some(written)) => {
                 return Err(format!("wrote {:02x?}\n{said}", &written[..written.len().min(64)]));

@@ -24,7 +24,12 @@ fn deep_expression() -> String {
 #[test]
 fn deep_expressions_fit_a_small_stack() {
     for syntax in Syntax::all().map(Syntax::name).filter(|it| !["axx", "fsh"].contains(it)) {
-        let (cpu, operation) = if syntax == "motorola" { ("6809", "fdb") } else { ("8080", "dw") };
+        let (cpu, operation) = match syntax {
+            "motorola" => ("6809", "fdb"),
+            "rgbds" => ("sm83", "dw"),
+            "ca65" => ("6502", ".word"),
+            _ => ("8080", "dw"),
+        };
         check_refusal(cpu, syntax, &format!(" {operation} {}", deep_expression()));
     }
     check_refusal("z80", "native", &format!(" ld a,{}", "(ix+".repeat(1000)));
@@ -42,11 +47,39 @@ fn deep_recursion_fits_a_small_stack() {
     check_refusal("z80", "native", "function again(n) [again(n)]\n db again(0)");
     check_refusal("z80", "as", "again function n,again(n)\n db again(0)");
     check_refusal("z80", "as", &(" expect 1\n".repeat(6000) + &" endexpect\n".repeat(6000)));
+    check_refusal("sm83", "rgbds", "MACRO again\n again\nENDM\n again");
+    check_refusal("sm83", "rgbds", "DEF again EQUS \"again again\"\n again");
+    check_refusal("sm83", "rgbds", "DEF again EQUS \"\\{again}\"\n {again}");
+    check_refusal("sm83", "rgbds", &format!("DEF n = {}", "{".repeat(1000)));
+    check_refusal(
+        "sm83",
+        "rgbds",
+        &format!("DEF n = {}", "1||1&& 1==1+1& 1<<1*STRLEN(".repeat(1000)),
+    );
     check_refusal("z80", "pasmo", "again macro\n again\n endm\n again");
     // The deepest expression, first read at each depth that still runs on the caller's stack.
     for depth in [30, 31] {
         let body = format!("if n\n return down(n-1)\n endif\n return {}", deep_expression());
         check_refusal("z80", "native", &format!("down func n\n {body}\n endf\n db down({depth})"));
+    }
+}
+
+#[test]
+fn ca65_stops_what_runs_away() {
+    let aliases: String = (0..300).map(|n| format!("s{n} = s{} + 1\n", n + 1)).collect();
+    for source in [
+        ".macro again\n again\n.endmacro\n again".into(),
+        ".macro double list\n double {list list}\n.endmacro\n double 1".into(),
+        ".macro longer text\n longer .concat(text, text)\n.endmacro\n longer \"a\"".into(),
+        ".include \"main.asm\"".into(),
+        ".scope\n".repeat(1000),
+        format!(".define f(n) n\n.byte {}1", "f ".repeat(1000)),
+        format!(".byte {}", "1||1&&1=1+1*.lobyte(".repeat(1000)),
+        format!(".byte {}", "1||1&&1=1+1*.left(".repeat(1000)),
+        format!(".byte {}", ".sprintf(\"%d\", 1||1&&1=1+1*".repeat(1000)),
+        format!("{aliases}.byte {}.const(s0)", "1||1&&1=1+1*(".repeat(190)),
+    ] {
+        check_refusal("6502", "ca65", &source);
     }
 }
 

@@ -6,6 +6,10 @@ use super::{Diagnostic, Severity};
 pub const WARNINGS: &[(&str, &str)] = &[
     ("empty-image", "the source emits no bytes"),
     ("ignored-statement", "a function body holds a statement that has no effect there"),
+    (
+        "late-zero-page",
+        "ca65: a symbol is in the zero page, but was used as absolute above its definition",
+    ),
     ("load-name", "a name on tape is not ASCII and was replaced"),
     ("other-bank", "a jump or a call goes straight to another bank of its region"),
     ("overwrite", "an ORG goes back over bytes that were already written"),
@@ -14,12 +18,15 @@ pub const WARNINGS: &[(&str, &str)] = &[
         "an operand looks like a memory reference, but the instruction takes it as a number",
     ),
     ("precedence", "an expression would have another value with C's operator precedence"),
+    ("segment", "ca65: a segment does not suit what the link script says of it"),
     ("slot-end", "bytes run past the end of a slot that `MMU` guards"),
     ("snapshot", "a snapshot cannot hold all of memory as it is"),
     ("truncation", "a value does not fit, and the source's own assembler would cut it"),
     ("two-instructions", "sjasmplus reads `sub a,b` and its like as two instructions"),
+    ("unmapped-char", "a string holds a character that the rgbds charmap lacks"),
     ("unwritten-file", "a directive asks for a debugger's file, which is not written"),
     ("unknown-warning", "`allow` or `deny` names a warning that does not exist"),
+    ("unknown-width", "ca65: `.smart` cannot follow a `rep` or a `sep`"),
     ("preprocessor", "the C preprocessor gave a warning"),
     ("user", "the source asked for a warning"),
 ];

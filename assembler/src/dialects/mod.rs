@@ -6,6 +6,8 @@ mod asl;
 mod asm80;
 #[cfg(feature = "axx")]
 mod axx;
+#[cfg(feature = "ca65")]
+mod ca65;
 #[cfg(feature = "fsh")]
 mod fsh;
 #[cfg(feature = "intel")]
@@ -15,6 +17,8 @@ mod motorola;
 pub mod native;
 #[cfg(feature = "pasmo")]
 mod pasmo;
+#[cfg(feature = "rgbds")]
+mod rgbds;
 #[cfg(feature = "sjasmplus")]
 mod sjasmplus;
 
@@ -43,7 +47,12 @@ pub const ALL: &[&Dialect] = &[
 
 /// Those whose sources are units.
 #[cfg(feature = "units")]
-pub const TOOLCHAINS: &[&units::Toolchain] = &[];
+pub const TOOLCHAINS: &[&units::Toolchain] = &[
+    #[cfg(feature = "rgbds")]
+    &rgbds::RGBDS,
+    #[cfg(feature = "ca65")]
+    &ca65::CA65,
+];
 
 /// The syntaxes that a build may leave out. Each has a Cargo feature of its name.
 pub const OPTIONAL: &[&str] =

@@ -37,6 +37,8 @@ pub(crate) struct Interner {
     shift: u32,
     entries: Vec<Entry>,
     text: String,
+    /// A longer name is not folded.
+    longest_folded: usize,
 }
 
 impl Interner {
@@ -48,7 +50,18 @@ impl Interner {
         let bits = 9;
         let mut entries = Vec::with_capacity(1 << (bits - 1));
         entries.push(Entry::default());
-        Self { slots: vec![0; 1 << bits], shift: 64 - bits, entries, text: String::new() }
+        Self {
+            slots: vec![0; 1 << bits],
+            shift: 64 - bits,
+            entries,
+            text: String::new(),
+            longest_folded: usize::MAX,
+        }
+    }
+
+    /// For a syntax in which only words of up to this length ignore letter case.
+    pub fn fold_up_to(&mut self, length: usize) {
+        self.longest_folded = length;
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
@@ -134,7 +147,7 @@ impl Interner {
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
         }
-        let mut at = 0;
+        let mut at = if bytes.len() > self.longest_folded { bytes.len() } else { 0 };
         while at < bytes.len() && !bytes[at].is_ascii_uppercase() {
             at += 1;
         }

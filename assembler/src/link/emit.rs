@@ -16,11 +16,18 @@ impl Unit<'_> {
         self.object.fragments.len() as u32 - 1
     }
 
+    /// The offset in the fragment in use of what comes next.
+    #[inline(always)]
+    pub fn position(&self) -> i64 {
+        let Some(fragment) = self.fragment else { return 0 };
+        self.object.fragments.as_slice()[fragment as usize].position()
+    }
+
     /// The run address of what comes next: a [`Term::Number`] or a [`Term::Address`].
     #[inline(always)]
     pub fn here(&self) -> Term {
         let Some(fragment) = self.fragment else { return Term::Number(0) };
-        let position = self.object.fragments.as_slice()[fragment as usize].position();
+        let position = self.position();
         match self.origin {
             Some(Term::Number(start)) => Term::Number(start.wrapping_add(position)),
             Some(Term::Address { fragment, offset }) => {
@@ -209,6 +216,21 @@ impl Unit<'_> {
     /// Whether the CPU in force has this lower-case mnemonic.
     pub fn knows(&self, mnemonic: &str) -> bool {
         self.cpus.borrow().loaded[self.cpu].core.knows(mnemonic)
+    }
+
+    /// Every mnemonic of the CPU in force.
+    pub fn mnemonics(&self) -> Vec<String> {
+        self.cpus.borrow().loaded[self.cpu].core.mnemonics()
+    }
+
+    /// Runs a directive of the CPU in force that has no operands.
+    pub fn declare(&self, directive: &str) {
+        let cpus = &mut *self.cpus.borrow_mut();
+        let (name, cpu) = (cpus.mnemonics.intern(directive), &mut cpus.loaded[self.cpu]);
+        let ask = &mut || Shape::EMPTY.select(directive, cpu);
+        if let Ok(form) = cpus.forms.get(&Shape::EMPTY, name, self.cpu, ask) {
+            cpus.encode(self.cpu, form, 0);
+        }
     }
 
     /// The code of a lower-case register, condition or keyword in a [`Shape`] of the CPU in force.

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 pub(crate) use formula::{Amount, Term};
 pub(crate) use object::{Fragment, Join, Meaning, Object, Symbol, SymbolId, Wishes};
 pub(crate) use program::Program;
-pub(crate) use sections::{LinkedSection, Spot};
+pub(crate) use sections::LinkedSection;
 pub(crate) use unit::Unit;
 
 use crate::Options;

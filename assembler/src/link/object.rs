@@ -148,6 +148,10 @@ impl Default for Wishes {
 }
 
 impl Fragment {
+    pub fn new(name: String, span: Span, wishes: Wishes, is_stored: bool) -> Self {
+        Self { name, span, wishes, is_stored, ..Self::default() }
+    }
+
     /// The offset of what comes next.
     #[inline(always)]
     pub fn position(&self) -> i64 {

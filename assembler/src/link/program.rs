@@ -17,7 +17,7 @@ use crate::diagnostic::{
 };
 use crate::expand::{Caller, add_backtrace};
 use crate::expr::{Interner, entry};
-use crate::source::{Source, Sources, Span};
+use crate::source::{Source, SourceId, Sources, Span};
 
 pub(crate) struct Program<'a> {
     pub options: &'a Options,
@@ -69,13 +69,20 @@ impl<'a> Program<'a> {
     ) -> Self {
         // The roots come first, so that no id depends on which thread has read what.
         let (mut sources, mut ids) = (Sources::default(), HashMap::<*const Source, _>::new());
-        let mut id_of = |source: &Arc<Source>| {
-            *ids.entry(Arc::as_ptr(source)).or_insert_with(|| sources.add_shared(source.clone()))
+        let mut id_of = |source: &Arc<Source>, earlier: &[SourceId]| {
+            *ids.entry(Arc::as_ptr(source)).or_insert_with(|| match source.origin() {
+                Some(origin) => {
+                    let origin = Span { source: earlier[origin.source.index()], ..origin };
+                    sources.add_substituted(source.text().into(), origin)
+                }
+                None => sources.add_shared(source.clone()),
+            })
         };
-        let roots: Vec<_> = units.roots.iter().map(&mut id_of).collect();
+        let roots: Vec<_> = units.roots.iter().map(|it| id_of(it, &[])).collect();
         let (mut linked, mut fragments) = (Vec::new(), Vec::new());
         for (mut object, cpus) in units.objects {
-            let ids: Vec<_> = object.sources.iter().map(&mut id_of).collect();
+            let mut ids = Vec::new();
+            object.sources.iter().for_each(|it| ids.push(id_of(it, &ids)));
             object.renumber(&ids);
             let first_fragment = fragments.len();
             fragments.append(&mut object.fragments);
@@ -91,6 +98,8 @@ impl<'a> Program<'a> {
                 first_fragment,
             });
         }
+        let mut names = Interner::new();
+        names.fold_up_to(0);
         let budget = Budget::new(options.limits.work.saturating_mul(linked.len() as u64));
         let mut program = Self {
             options,
@@ -103,7 +112,7 @@ impl<'a> Program<'a> {
             toolchain,
             units: linked,
             cpus: units.cpus,
-            names: Interner::new(),
+            names,
             exports: Vec::new(),
             door,
             diagnostics: units.diagnostics,
@@ -155,6 +164,15 @@ impl<'a> Program<'a> {
     pub fn define(&mut self, name: &str, value: i64, span: Option<Span>) {
         let name = self.names.intern(name);
         self.add_export(name, Export::Number(value, span));
+    }
+
+    /// Whether a unit imports a name that starts with a blank, which only the linker can define.
+    pub fn imports_hidden_names(&self) -> bool {
+        self.units.iter().any(|Linked { object, .. }| {
+            object.symbols.iter().any(|it| {
+                matches!(it.meaning, Meaning::Import) && object.names.text(it.name).starts_with(' ')
+            })
+        })
     }
 
     /// The text of the link script, if there is one.

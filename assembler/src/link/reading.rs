@@ -106,19 +106,19 @@ pub(super) fn read_all(
         threads = threads.min(thread::available_parallelism().map_or(1, usize::from));
     }
     let shares = thread::scope(|scope| {
-        // If the system has no thread to give, the others do its share.
         let spawn = |_| {
             thread::Builder::new()
                 .stack_size(STACK_SIZE)
                 .spawn_scoped(scope, || project.work())
                 .ok()
         };
-        let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let own = project.work();
-        let joined = others
+        let workers: Vec<_> = (0..threads).filter_map(spawn).collect();
+        // The caller's stack may be small, so it reads only if the system has no thread to give.
+        let own = workers.is_empty().then(|| project.work());
+        let joined = workers
             .into_iter()
             .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(own).chain(joined).collect::<Result<Vec<_>, _>>()
+        joined.chain(own).collect::<Result<Vec<_>, _>>()
     })?;
 
     let (mut all, mut cpus) = (Vec::new(), Vec::new());

@@ -132,6 +132,16 @@ impl Program<'_> {
         }
     }
 
+    /// Ends each region that has banks with the last one that a section is in.
+    pub fn drop_unused_banks(&mut self) {
+        let Arrangement { plan, sections, spots, .. } = &mut self.arrangement;
+        for (index, region) in plan.regions.iter_mut().enumerate() {
+            let own = sections.iter().zip(&*spots).filter(|it| it.0.region == index);
+            let last = own.filter_map(|it| it.1.as_ref()?.bank).max().unwrap_or(0) as u32;
+            region.banks = region.banks.take().map(|it| *it.start()..=last.max(*it.start()));
+        }
+    }
+
     /// Finds room for all sections, and reports those that have none.
     pub fn place(&mut self, order: Order) -> Result<()> {
         let Arrangement { plan, sections, spots, stores, .. } = &mut self.arrangement;
@@ -175,7 +185,7 @@ impl Program<'_> {
             let spot = spots[index].get_or_insert_default();
             *spot = Spot {
                 run: base.run,
-                bank: spot.bank.or(base.bank.map(i64::from)),
+                bank: spot.bank.or(piece.bank).or(base.bank.map(i64::from)),
                 stored: spot.stored.or(stored),
             };
             (piece.start, piece.load) = (base.run, base.load);

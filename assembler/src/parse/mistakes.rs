@@ -123,9 +123,7 @@ impl Parser<'_> {
         let fault = self.reader.unknown_operation(&name, span);
         // Other syntaxes have the word too, but only ca65 puts the name in quotes.
         if name == ".segment" && self.peek() == b'"' {
-            return fault.help(
-                "ca65 leaves segments to its linker; here, give code its address with `ORG`, and variables theirs with `SECTION`",
-            );
+            return fault.help("this is ca65 source; set `syntax` to `ca65`");
         }
         // In column 1, `lable instructon` is more likely wrong in its second word.
         if self.label.is_none()

@@ -3,7 +3,7 @@
 use crate::cpu::Shape;
 use std::rc::Rc;
 
-use super::{Operation, Part};
+use super::Operation;
 use crate::cpu::{Description, WordKind};
 use crate::expr::{Name, Names, entry};
 use crate::source::Span;

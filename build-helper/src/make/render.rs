@@ -31,6 +31,19 @@ fn in_folder_as(job: &Job, extension: &str) -> Target {
     Target::InFolder(format!("{}.{extension}", job.name).into())
 }
 
+/// In a link script, `%O` stands for the name of the raw image's file.
+fn saved_name(job: &Job, name: &str, context: &Context) -> String {
+    if job.settings.options.linking.script.is_none() {
+        return name.into();
+    }
+    let named = context.build.files_named.iter().find(|it| it.0 == Output::Bin);
+    let image = named.map_or_else(|| in_folder_as(job, "bin"), |it| it.1.clone());
+    name.replace(
+        "%O",
+        &image.path().and_then(Path::file_name).unwrap_or_default().to_string_lossy(),
+    )
+}
+
 /// Adds every file that the assembly is fit for. One with errors or no bytes has only a listing.
 pub(super) fn render(job: &Job, assembly: &Assembly, context: &Context, made: &mut Made) {
     let is_good = !made.messages.has_errors();
@@ -53,7 +66,7 @@ pub(super) fn render(job: &Job, assembly: &Assembly, context: &Context, made: &m
     }
     for saved in &assembly.saved {
         let location = assembly.sources.locate(saved.span);
-        let Some(name) = below(&saved.name) else {
+        let Some(name) = below(&saved_name(job, &saved.name, context)) else {
             let message = format!("{:?} is not a file within the output folder", saved.name);
             made.messages.0.push(Diagnostic::error(message).at(location));
             continue;

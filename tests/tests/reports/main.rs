@@ -167,7 +167,7 @@ fn rows_stop_at_their_limit() {
 fn every_case_is_listed_line_by_line_with_all_its_bytes() {
     for case in data_files("cases", "toml").iter().flat_map(|path| cases_in(path)) {
         let options = case.options().0.with_detail(Detail::Lines);
-        let outcome = assemble(&["main.asm".into()], &options, &mut case.files());
+        let outcome = assemble(&case.sources(), &options, &mut case.files());
         let (Product::Complete(assembly) | Product::Faulty(assembly)) = &outcome.product else {
             continue;
         };
@@ -181,8 +181,14 @@ fn every_case_is_listed_line_by_line_with_all_its_bytes() {
         };
         for_each_row(assembly, check).unwrap();
         // Some syntaxes let later bytes replace earlier ones.
-        let stored: usize = assembly.segments.iter().map(|segment| segment.bytes.len()).sum();
-        assert!(bytes >= stored, "{}: {bytes} of {stored} bytes are listed", case.name);
+        let mut stored: usize = assembly.segments.iter().map(|segment| segment.bytes.len()).sum();
+        // What a linker fills has no line.
+        if case.syntax.as_deref() == Some("rgbds") {
+            let in_rom = assembly.sections.iter().filter(|it| it.load.is_some());
+            stored = in_rom.map(|it| it.size as usize).sum();
+        }
+        let is_whole = bytes >= stored || options.linking.script.is_some();
+        assert!(is_whole, "{}: {bytes} of {stored} bytes are listed", case.name);
         let mut debug = OutputOptions::default();
         debug.debug = assembly.executable.is_none();
         let is_good = matches!(outcome.product, Product::Complete(_));

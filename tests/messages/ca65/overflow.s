@@ -1,0 +1,3 @@
+        .res 20
+        .rodata
+        .byte 1

@@ -1,0 +1,3 @@
+        .res 20
+        .segment "VECTORS"
+        .word 0

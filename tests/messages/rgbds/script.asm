@@ -1,0 +1,2 @@
+SECTION "main", ROM0[$100]
+        nop
