@@ -1,7 +1,7 @@
 //! Multiplies all pairs of bytes on the Z80, either on a bench or on the bare emulator crate.
 //!
 //! `speed bench|bare calls|loop ROUNDS` makes a call for each pair, or one call of a loop over all.
-//! `cargo xtask bench testing` times it.
+//! `cargo xtask bench emulator` times it.
 
 use romsmith_test::{Build, Project};
 use rustzx_z80::{Z80, Z80Bus};

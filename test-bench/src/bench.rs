@@ -302,7 +302,7 @@ impl Bench {
 
     /// Counts lines and cycles from now on.
     pub fn start_trace(&mut self) -> &mut Self {
-        self.counts = Some(Box::new(Counts::new(self.bus.memory.cells.len())));
+        self.counts = Some(Box::default());
         self
     }
 

@@ -1,12 +1,13 @@
 //! Lays an assembly out in memory.
 //!
-//! The cells are the plain RAM, then the raw image, and then any bank that is not in the image.
+//! The cells are the plain RAM, then the image, and then any bank that is not in the image.
 
 use std::ops::Range;
 
 use romsmith::diagnostic::Diagnostic;
 use romsmith::image::{Assembly, Line, LineKind, RegionKind, SegmentKind, Symbol, Usage};
 
+use crate::mappers::is_nes;
 use crate::memory::{ADDRESSES, CLAIMED, CODE, Cell, Memory, ROM, UNWRITTEN, Window};
 
 const BLANK: Cell = Cell { value: 0xFF, marks: UNWRITTEN };
@@ -40,6 +41,36 @@ struct Home {
     is_copied: bool,
 }
 
+/// The cells of the image. Each bank has its whole size in them, though a linker may store only the
+/// part that is used.
+#[derive(Debug)]
+pub(crate) struct Stored {
+    /// Load addresses in rising order, each with its cell. Those in between follow on.
+    starts: Vec<(u64, usize)>,
+    pub end: usize,
+}
+
+impl Stored {
+    fn new(assembly: &Assembly) -> Self {
+        let (start, length) = (assembly.range().start, assembly.length_for_machine());
+        let mut stored = Self { starts: vec![(start, ADDRESSES)], end: ADDRESSES };
+        for usage in assembly.usage.iter().filter(|_| assembly.start.is_some()) {
+            if let Some(load) = usage.load.filter(|&load| load < start + length) {
+                let first = stored.cell(load).max(stored.end);
+                stored.starts.push((load, first));
+                stored.end = first + clipped(usage.start, usage.size).len();
+            }
+        }
+        stored.end = stored.end.max(stored.cell(start + length));
+        stored
+    }
+
+    pub fn cell(&self, load: u64) -> usize {
+        let (start, first) = self.starts[self.starts.partition_point(|it| it.0 <= load).max(1) - 1];
+        first + load.saturating_sub(start) as usize
+    }
+}
+
 /// The memory that an image starts with, and the way from its lines and symbols to cells.
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -48,20 +79,14 @@ pub(crate) struct Layout {
     lines: Vec<(usize, usize)>,
     /// For each segment.
     homes: Vec<Home>,
-    /// The cells that hold the raw image, with the empty banks that fill it up.
-    pub image: Range<usize>,
+    pub image: Stored,
 }
 
 impl Layout {
     pub fn new(assembly: &Assembly) -> Result<Self, Diagnostic> {
         let has_regions = assembly.start.is_some();
-        let loads = assembly.range();
-        let length = assembly.length_in_whole_banks().unwrap_or(loads.end - loads.start);
-        let length =
-            assembly.machine.as_ref().and_then(|it| it.length).unwrap_or(0).max(length) as usize;
-        let mut cells = [BLANK].repeat(ADDRESSES + length);
-        let (image, mut windows) = (ADDRESSES..cells.len(), Vec::new());
-        let cell_of = |load: u64| ADDRESSES + (load - loads.start) as usize;
+        let (image, mut windows) = (Stored::new(assembly), Vec::new());
+        let mut cells = [BLANK].repeat(image.end);
 
         let banks = |kind| assembly.usage.iter().filter(move |it| it.kind == kind);
         let mut shared = vec![false; ADDRESSES];
@@ -73,9 +98,9 @@ impl Layout {
             windows.push(window(usage, first_cell));
         }
         let (ram_windows, mut blank) = (windows.len(), None);
-        for usage in banks(RegionKind::Stored).filter(|_| has_regions) {
-            let mut first_cell = cell_of(usage.load.unwrap_or(loads.start));
-            if first_cell >= image.end {
+        for (usage, load) in seen_banks(assembly).filter(|_| has_regions) {
+            let mut first_cell = image.cell(load);
+            if load >= assembly.range().start + assembly.length_for_machine() {
                 // A machine may declare hundreds of banks, so the empty ones are all the same.
                 if let Some((_, cell)) = blank.filter(|(region, _)| region == &&usage.region) {
                     windows.push(window(usage, cell));
@@ -86,7 +111,7 @@ impl Layout {
             }
             let (window, fill) = (window(usage, first_cell), assembly.fill as u8);
             for (cell, address) in (first_cell..).zip(window.addresses.clone()) {
-                if !shared[address] {
+                if !shared[address] && !usage.is_writable {
                     cells[cell] = Cell { value: fill, marks: ROM };
                 }
             }
@@ -95,7 +120,7 @@ impl Layout {
 
         let (mut homes, mut shift) = (Vec::new(), 0);
         for (index, segment) in assembly.segments.iter().enumerate() {
-            let first_cell = cell_of(segment.load);
+            let first_cell = image.cell(segment.load);
             for (cell, &value) in cells[first_cell..].iter_mut().zip(&segment.bytes) {
                 *cell = Cell { value, marks: cell.marks & ROM };
             }
@@ -141,7 +166,7 @@ impl Layout {
             let Some(first) = self.cell_of_line(assembly, line) else { continue };
             self.lines.push((first, index));
             let (bytes, is_code) = (assembly.bytes(line), matches!(line.kind, LineKind::Code(_)));
-            let stored = &self.memory.cells[self.stored_cell(assembly, line.load)..];
+            let stored = &self.memory.cells[self.image.cell(line.load)..];
             if assembly.has_own_pages && stored.iter().zip(bytes).any(|it| it.0.value != *it.1) {
                 let message = "another page replaces these bytes, and a test has no device's pages";
                 return Err(Diagnostic::error(message).at(assembly.sources.locate(line.span)));
@@ -161,10 +186,6 @@ impl Layout {
         for address in reserved.chain(named).flatten() {
             self.memory.cells[self.memory.index(address as u16)].marks |= CLAIMED;
         }
-    }
-
-    pub fn stored_cell(&self, assembly: &Assembly, load: u64) -> usize {
-        self.image.start + (load - assembly.range().start) as usize
     }
 
     /// The cell in which the first byte of a line is when it runs, if it has any in the image.
@@ -205,6 +226,14 @@ impl Layout {
     pub fn is_copied(&self, segment: usize) -> bool {
         self.homes[segment].is_copied
     }
+}
+
+/// The banks of the image that the CPU can see, each with its load address.
+pub(crate) fn seen_banks(assembly: &Assembly) -> impl Iterator<Item = (&Usage, u64)> + Clone {
+    // A link script does not tell the header and the tiles of the NES from its program.
+    let lowest = if is_nes(assembly) { 0x6000 } else { 0 };
+    let stored = assembly.usage.iter().filter(|it| it.kind == RegionKind::Stored);
+    stored.filter(move |it| it.start >= lowest).filter_map(|it| Some((it, it.load?)))
 }
 
 pub(crate) fn clipped(start: u64, size: u64) -> Range<usize> {

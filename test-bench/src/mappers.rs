@@ -1,13 +1,20 @@
 //! The mappers of the built-in machines. All of them switch ROM in banks of 16 KiB.
 
-use romsmith::image::{Assembly, RegionKind};
+use std::ops::Range;
+
+use romsmith::image::Assembly;
 use romsmith::output::Output;
 
 use crate::bus::Bus;
+use crate::layout::seen_banks;
 use crate::memory::Memory;
 use crate::program::Program;
 
 const BANK: usize = 0x4000;
+/// The parts of a Game Boy's RAM that have banks.
+const VIDEO_RAM: Range<usize> = 0x8000..0xA000;
+const CARTRIDGE_RAM: Range<usize> = 0xA000..0xC000;
+const WORK_RAM: Range<usize> = 0xD000..0xE000;
 
 /// The cells of a cartridge's ROM.
 #[derive(Clone, Copy)]
@@ -32,19 +39,16 @@ impl Rom {
 
 pub(crate) fn is_nes(assembly: &Assembly) -> bool {
     assembly.machine.as_ref().is_some_and(|it| it.outputs.contains(&Output::Nes))
+        || assembly.segments.first().is_some_and(|it| it.bytes.starts_with(b"NES\x1A"))
 }
 
 /// Puts the mapper of the image's machine on the bus, if it has one.
 pub(crate) fn attach(program: &Program, bus: &mut Bus) {
     let Program { assembly, layout, .. } = program;
     let Some(machine) = &assembly.machine else { return };
-    // An iNES header and the tiles are in the image too.
-    let lowest = if is_nes(assembly) { 0x8000 } else { 0 };
-    let stored = assembly.usage.iter().filter(|it| it.kind == RegionKind::Stored);
-    let stored = stored.filter(|it| it.start >= lowest);
-    let Some(load) = stored.clone().find_map(|it| it.load) else { return };
-    let first_cell = layout.stored_cell(assembly, load.max(assembly.range().start));
-    let size = machine.length.unwrap_or(stored.map(|it| it.size).sum()) as usize;
+    let Some((_, load)) = seen_banks(assembly).next() else { return };
+    let first_cell = layout.image.cell(load);
+    let size = machine.length.unwrap_or(seen_banks(assembly).map(|it| it.0.size).sum()) as usize;
     let rom =
         Rom { first_cell, banks: size.min(layout.image.end.saturating_sub(first_cell)) / BANK };
     if rom.banks == 0 {
@@ -56,6 +60,10 @@ pub(crate) fn attach(program: &Program, bus: &mut Bus) {
         bus.add_writer(crate::Io::Addresses(addresses), Box::new(writer));
     };
     if machine.outputs.contains(&Output::Gb) {
+        on_write(0xFF4F..=0xFF4F, |_, memory, _, bank| map_ram(memory, VIDEO_RAM, bank & 1));
+        on_write(0xFF70..=0xFF70, |_, memory, _, bank| {
+            map_ram(memory, WORK_RAM, (bank & 7).max(1))
+        });
         match machine.mapper {
             Some(0x01..=0x03) => on_write(0..=0x7FFF, mbc1),
             Some(0x05..=0x06) => on_write(0..=0x3FFF, mbc2),
@@ -84,10 +92,10 @@ pub(crate) fn attach(program: &Program, bus: &mut Bus) {
     }
 }
 
-/// Maps in a bank of a Game Boy cartridge's RAM, if the program declares it.
-fn map_ram(memory: &mut Memory, bank: usize) {
+/// Maps in a bank of a Game Boy's RAM, if the program declares it.
+fn map_ram(memory: &mut Memory, part: Range<usize>, bank: usize) {
     let windows = memory.windows.clone();
-    let banks = windows.iter().filter(|it| (0xA000..0xC000).contains(&it.addresses.start));
+    let banks = windows.iter().filter(|it| part.contains(&it.addresses.start));
     for window in banks.filter(|it| it.bank as usize == bank) {
         memory.map(window.addresses.clone(), window.first_cell);
     }
@@ -109,7 +117,7 @@ fn mbc1(rom: Rom, memory: &mut Memory, address: u16, byte: usize) {
     }
     let high = usize::from(memory.get(HIGH).unwrap_or(0) * memory.get(MODE).unwrap_or(0));
     rom.map(memory, 0, high << 5);
-    map_ram(memory, if rom.banks > 32 { 0 } else { high });
+    map_ram(memory, CARTRIDGE_RAM, if rom.banks > 32 { 0 } else { high });
 }
 
 fn mbc2(rom: Rom, memory: &mut Memory, address: u16, byte: usize) {
@@ -121,7 +129,7 @@ fn mbc2(rom: Rom, memory: &mut Memory, address: u16, byte: usize) {
 fn mbc3(rom: Rom, memory: &mut Memory, address: u16, byte: usize) {
     match address {
         0x2000..0x4000 => rom.map(memory, 0x4000, byte.max(1)),
-        0x4000..0x6000 => map_ram(memory, byte),
+        0x4000..0x6000 => map_ram(memory, CARTRIDGE_RAM, byte),
         _ => {}
     }
 }
@@ -131,7 +139,7 @@ fn mbc5(rom: Rom, memory: &mut Memory, address: u16, byte: usize) {
     match address {
         0x2000..0x3000 => rom.map(memory, 0x4000, bank & 0x100 | byte),
         0x3000..0x4000 => rom.map(memory, 0x4000, bank & 0xFF | (byte & 1) << 8),
-        0x4000.. => map_ram(memory, byte & 15),
+        0x4000.. => map_ram(memory, CARTRIDGE_RAM, byte & 15),
         _ => {}
     }
 }

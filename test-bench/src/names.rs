@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use romsmith::diagnostic::{Diagnostic, Related, nearest};
-use romsmith::image::{Assembly, DefinitionKind, Symbol, SymbolKind};
+use romsmith::image::{Assembly, DefinitionKind, RegionKind, Symbol, SymbolKind};
 use romsmith::syntax::parse_number;
 
 use crate::cpu::{Model, Register};
@@ -60,7 +60,9 @@ impl Program {
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         let Names { by_name, ignores_case, .. } = &self.names;
         let in_capitals = || by_name.get(&name.to_ascii_uppercase()).filter(|_| *ignores_case);
-        let index = by_name.get(name).or_else(in_capitals);
+        // The scopes of ca65 are listed with dots.
+        let with_dots = || by_name.get(&name.replace("::", "."));
+        let index = by_name.get(name).or_else(in_capitals).or_else(with_dots);
         index.map(|&index| &self.assembly.symbols[index])
     }
 
@@ -86,14 +88,35 @@ impl Program {
         if symbol.and_then(|it| it.segment).is_some_and(|it| !self.layout.is_seen(it)) {
             let message = format!("`{text}` is in a region that the CPU does not see");
             return Err(Diagnostic::error(message));
+        } else if symbol.is_some_and(|it| it.segment.is_none() && self.is_in_another_file(it)) {
+            let message = format!("`{text}` is in a file that the linker writes beside the image");
+            return Err(Diagnostic::error(message));
         }
         let window = symbol.and_then(|it| self.layout.spot_of(it)?.window);
         Ok(Spot { address, window })
     }
 
+    /// Other bytes may be at the address of such a label, and must not be tested in its place.
+    fn is_in_another_file(&self, label: &Symbol) -> bool {
+        let holds = |start, size| (start..start + size).contains(&(label.value as u64));
+        let mut areas = self.assembly.usage.iter().filter(|it| holds(it.start, it.size));
+        if !areas.clone().any(|it| it.kind == RegionKind::Stored && it.load.is_none()) {
+            return false;
+        }
+        let may_be_a_variable = areas.any(|it| it.kind == RegionKind::Ram)
+            || self.assembly.reserved.iter().any(|it| holds(it.run, it.size));
+        label.kind == SymbolKind::Code || label.size > 0 && !may_be_a_variable
+    }
+
     /// The value of a symbol or a number, to which a number may be added.
     pub fn value(&self, text: &str) -> Result<i64, Diagnostic> {
         self.evaluate(text, &[]).map(|it| it.0)
+    }
+
+    /// Whether this is a label, to which a number may be added.
+    pub fn is_label(&self, text: &str) -> bool {
+        let symbol = self.evaluate(text, &[]).ok().and_then(|it| it.1);
+        symbol.is_some_and(|it| it.kind != SymbolKind::Constant)
     }
 
     fn evaluate(
@@ -122,14 +145,22 @@ impl Program {
         if let Some(flag) = name.strip_prefix("flags.").filter(|_| !flags.is_empty()) {
             return Diagnostic::error(format!("the {} has no flag `{flag}`", self.cpu()))
                 .help(format!("its flags are {}", flags.join(", ").replace("flags.", "")));
+        } else if name == "flags" && !flags.is_empty() {
+            return Diagnostic::error("`flags` needs the name of a flag").help(format!(
+                "the {} has {}",
+                self.cpu(),
+                flags.join(", ")
+            ));
         }
         let kind = if registers.is_empty() { "symbol" } else { "register or symbol" };
         let error = Diagnostic::error(format!("`{}` has no {kind} `{name}`", self.name));
         let symbols: Vec<_> = self.assembly.symbols.iter().map(|it| self.spelt(it)).collect();
         let symbols = symbols.iter().map(String::as_str);
-        let local = format!(".{}", name.trim_start_matches('.').to_lowercase());
-        let near = nearest(name, registers.iter().copied().chain(symbols.clone()))
-            .or_else(|| symbols.clone().find(|it| it.to_lowercase().ends_with(&local)));
+        // A flag, a local label, or a symbol of a unit or a scope, with only the end of its name.
+        let end = format!(".{}", name.trim_start_matches('.').to_lowercase());
+        let is_whole_name = |it: &&str| it.to_lowercase().ends_with(&end);
+        let near = (flags.iter().copied().chain(symbols.clone()).find(is_whole_name))
+            .or_else(|| nearest(name, registers.iter().copied().chain(symbols)));
         match near {
             Some(near) => error.help(format!("did you mean `{near}`?")),
             None if registers.is_empty() => error,

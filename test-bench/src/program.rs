@@ -66,6 +66,23 @@ impl Program {
         })
     }
 
+    /// The stored bytes that must be copied to RAM for a label to be there, with their addresses.
+    pub fn copied_with(&self, label: &str) -> Vec<(u64, &[u8])> {
+        let (assembly, Some(label)) = (&self.assembly, self.symbol(label)) else {
+            return Vec::new();
+        };
+        if let Some(index) = label.segment {
+            let segment = Some(&assembly.segments[index]).filter(|_| self.layout.is_copied(index));
+            return segment.map(|it| (it.run, &it.bytes[..])).into_iter().collect();
+        }
+        // The `LOAD` of rgbds is no segment, and shows only in the addresses of its lines.
+        let mut there = self.instructions().filter(|it| it.0.run as i64 == label.value);
+        let (Some((first, _)), None) = (there.next(), there.next()) else { return Vec::new() };
+        let block = |line: &Line| (line.section, line.run.wrapping_sub(line.load));
+        let lines = assembly.lines.iter().filter(|it| block(it) == block(first));
+        lines.map(|it| (it.run, assembly.bytes(it))).collect()
+    }
+
     /// Each instruction in the image, with its first cell.
     pub fn instructions(&self) -> impl Iterator<Item = (&Line, usize)> {
         let lines = self.assembly.lines.iter().filter(|it| matches!(it.kind, LineKind::Code(_)));

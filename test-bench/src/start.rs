@@ -29,13 +29,17 @@ impl Bench {
         result
     }
 
-    /// Does the start-up code's work for a label in a section that runs from RAM.
+    /// Does the start-up code's work for a label in code that runs from RAM. What the test has put
+    /// there stays.
     fn copy_to_ram(&mut self, label: &str, spot: Spot) {
-        let program = self.program.clone();
-        let segment = program.symbol(label).and_then(|it| it.segment);
-        if let Some(segment) = segment.filter(|&it| program.layout.is_copied(it)) {
-            let segment = &program.assembly.segments[segment];
-            self.put_bytes(Spot { address: segment.run as u16, ..spot }, &segment.bytes);
+        let (program, memory) = (&self.program, &mut self.bus.memory);
+        for (run, bytes) in program.copied_with(label) {
+            for (address, &byte) in (run..=u16::MAX.into()).map(|it| it as u16).zip(bytes) {
+                let cell = Spot { address, ..spot }.cell(memory, 0);
+                if memory.get(cell).is_none() {
+                    memory.put(cell, address, byte);
+                }
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::path::{self, PathBuf};
+use std::sync::Arc;
 
 use crate::program::Program;
 use crate::state::Site;
@@ -14,10 +15,13 @@ struct Cycles {
     with_callees: u64,
 }
 
+/// By cell, how often an instruction started there.
+type Hits = BTreeMap<usize, u64>;
+
 /// What one bench counts while it runs.
+#[derive(Default)]
 pub(crate) struct Counts {
-    /// For each cell, how often an instruction started there.
-    hits: Vec<u64>,
+    hits: Hits,
     routines: Vec<(Site, Cycles)>,
     by_cell: HashMap<usize, usize>,
     /// The routine of each open call, and whether no call further out has the same.
@@ -27,13 +31,8 @@ pub(crate) struct Counts {
 }
 
 impl Counts {
-    pub fn new(cells: usize) -> Self {
-        let (routines, by_cell, calls, active) = Default::default();
-        Self { hits: vec![0; cells], routines, by_cell, calls, active }
-    }
-
     pub fn hit(&mut self, cell: usize) {
-        self.hits[cell] += 1;
+        *self.hits.entry(cell).or_default() += 1;
     }
 
     pub fn spend(&mut self, cycles: u64) {
@@ -64,8 +63,7 @@ impl Counts {
 /// What any number of tests have run: how often each line, and the cycles of each routine.
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    /// For each file, its lines that hold instructions.
-    lines: BTreeMap<PathBuf, BTreeMap<usize, u64>>,
+    images: Vec<(Arc<Program>, Hits)>,
     /// By the names of the image and the routine.
     routines: BTreeMap<(String, String), Cycles>,
 }
@@ -76,24 +74,12 @@ impl Trace {
         Self::default()
     }
 
-    pub(crate) fn add(&mut self, program: &Program, counts: &Counts) {
-        // In each expansion, a line has run as often as the busiest instruction that came of it.
-        let (sources, mut expansions) = (&program.assembly.sources, BTreeMap::new());
-        for (line, cell) in program.instructions() {
-            let calls = program.macros_around(line).map(|(_, it)| (it.call, it.parent));
-            for (span, expansion) in calls.chain([(line.span, Some(line.expansion))]) {
-                let hits = expansions.entry((sources.file_line(span), expansion)).or_insert(0);
-                *hits = counts.hits[cell].max(*hits);
-            }
-        }
-        let mut files = HashMap::new();
-        for (((source, line), _), hits) in expansions {
-            let file = files
-                .entry(source)
-                .or_insert_with(|| path::absolute(program.file(sources.get(source).path())?).ok());
-            if let Some(file) = file {
-                *self.lines.entry(file.clone()).or_default().entry(line).or_default() += hits;
-            }
+    pub(crate) fn add(&mut self, program: &Arc<Program>, counts: &Counts) {
+        let known = self.images.iter().position(|it| Arc::ptr_eq(&it.0, program));
+        let image = known.unwrap_or(self.images.len());
+        self.images.extend(known.is_none().then(|| (program.clone(), Hits::new())));
+        for (&cell, hits) in &counts.hits {
+            *self.images[image].1.entry(cell).or_default() += hits;
         }
         for &(Site { address, cell }, cycles) in &counts.routines {
             let name = program.name_of(cell, address).unwrap_or(format!("${address:04X}"));
@@ -106,8 +92,9 @@ impl Trace {
 
     /// The coverage in the format of lcov, for each source of the tested images that is on disk.
     pub fn lcov(&self) -> String {
-        let mut text = String::new();
-        for (file, lines) in &self.lines {
+        let (mut text, mut files) = (String::new(), BTreeMap::new());
+        self.images.iter().for_each(|(program, hits)| add_lines(&mut files, program, hits));
+        for (file, lines) in files {
             _ = writeln!(text, "TN:\nSF:{}", file.display().to_string().replace(['\n', '\r'], "?"));
             lines.iter().for_each(|(line, hits)| _ = writeln!(text, "DA:{line},{hits}"));
             let hit = lines.values().filter(|&&hits| hits > 0).count();
@@ -129,5 +116,27 @@ impl Trace {
             _ = writeln!(text, "{with_callees:>12} {own:>12} {calls:>8}  {name}{image}");
         }
         text
+    }
+}
+
+/// Adds to each file its lines that hold instructions, with how often they ran.
+fn add_lines(files: &mut BTreeMap<PathBuf, BTreeMap<usize, u64>>, program: &Program, cells: &Hits) {
+    // In each expansion, a line has run as often as the busiest instruction that came of it.
+    let (sources, mut expansions) = (&program.assembly.sources, BTreeMap::new());
+    for (line, cell) in program.instructions() {
+        let calls = program.macros_around(line).map(|(_, it)| (it.call, it.parent));
+        for (span, expansion) in calls.chain([(line.span, Some(line.expansion))]) {
+            let hits = expansions.entry((sources.file_line(span), expansion)).or_insert(0);
+            *hits = cells.get(&cell).map_or(0, |&it| it).max(*hits);
+        }
+    }
+    let mut paths = HashMap::new();
+    for (((source, line), _), hits) in expansions {
+        let file = paths
+            .entry(source)
+            .or_insert_with(|| path::absolute(program.file(sources.get(source).path())?).ok());
+        if let Some(file) = file {
+            *files.entry(file.clone()).or_default().entry(line).or_default() += hits;
+        }
     }
 }

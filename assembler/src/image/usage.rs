@@ -36,6 +36,8 @@ pub struct Usage {
     pub region: Option<String>,
     /// What the region is.
     pub kind: RegionKind,
+    /// Whether a link script has the program write to it, even if it is stored.
+    pub is_writable: bool,
     /// Its number, if there are banks.
     pub bank: Option<u32>,
     /// Its first run address.

@@ -28,7 +28,17 @@ pub(crate) fn usage(
             (kind != RegionKind::Ram).then_some(loads.start as u64),
         );
         let used = size - free.iter().map(|it| it.end - it.start).sum::<u64>();
-        Usage { region, kind, bank, start: start as u64, load, size, used, free }
+        Usage {
+            region,
+            kind,
+            is_writable: false,
+            bank,
+            start: start as u64,
+            load,
+            size,
+            used,
+            free,
+        }
     };
     let mut all = Vec::new();
     if layout.placement.start().is_none() {
@@ -64,6 +74,7 @@ pub(crate) fn usage(
         all.push(Usage {
             region,
             kind: RegionKind::Ram,
+            is_writable: false,
             bank: None,
             start,
             load: None,

@@ -48,7 +48,7 @@ pub(super) fn finish(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>
     assembly.entry = entry(&mut program);
 
     // The layout takes each region to be stored whole, after the one before.
-    let Arrangement { plan, sections: linked, spots, stores, .. } = &program.arrangement;
+    let Arrangement { plan, sections: linked, spots, stores, writable, .. } = &program.arrangement;
     let names = |name: Name| linked[name.0 as usize].name.clone();
     let in_image =
         |stored: Option<(usize, u64)>| stored.filter(|it| it.0 == 0).map(|it| base + it.1);
@@ -57,7 +57,10 @@ pub(super) fn finish(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>
         (0..region.bank_count() as u64)
             .map(move |it| Some(in_image(*store)? + it * region.size as u64))
     });
-    assembly.usage.iter_mut().zip(banks).for_each(|(usage, load)| usage.load = load);
+    for (usage, load) in assembly.usage.iter_mut().zip(banks) {
+        usage.load = load;
+        usage.is_writable = usage.region.as_ref().is_some_and(|it| writable.contains(it));
+    }
     for (section, spot) in linked.iter().zip(spots).filter(|it| !it.0.is_written && it.0.size > 0) {
         let (run, size) = (spot.unwrap_or_default().run as u64, section.size as u64);
         assembly.reserved.push(Reservation { section: Some(section.name.clone()), run, size });

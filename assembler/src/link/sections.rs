@@ -60,6 +60,8 @@ pub(super) struct Arrangement {
     pub homes: Vec<Option<(usize, i64)>>,
     /// For each region, its file and the offset of its first bank.
     pub stores: Vec<Option<(usize, u64)>>,
+    /// The names of the regions that the program writes to, even if they are stored.
+    pub writable: Vec<String>,
     pub files: Vec<File>,
     pub layout: Option<Layout>,
 }
@@ -73,6 +75,7 @@ impl Arrangement {
             spots,
             homes: vec![None; fragments],
             stores,
+            writable: Vec::new(),
             files: vec![File::default()],
             layout,
         }
@@ -123,6 +126,11 @@ impl Program<'_> {
     /// Says that a region's banks lie in a file from this offset on.
     pub fn store_region(&mut self, region: usize, file: usize, offset: u64) {
         self.arrangement.stores[region] = Some((file, offset));
+    }
+
+    /// Says that the program writes to the region of this name.
+    pub fn mark_writable(&mut self, region: &str) {
+        self.arrangement.writable.push(region.into());
     }
 
     /// Writes one value to offsets of a file that no section takes. `run` is their first address.

@@ -84,6 +84,9 @@ impl Setting {
             let mut names: Vec<_> = SETTINGS.iter().map(|setting| setting.name).collect();
             names.extend(["image", "test"]);
             let help = match nearest(key, names.iter().copied()) {
+                Some(name) if name == key => {
+                    format!("`[{key}.NAME]` is a table at the top of a manifest")
+                }
                 Some(name) => format!("did you mean `{name}`?"),
                 None => format!("the keys are {}", names.join(", ")),
             };

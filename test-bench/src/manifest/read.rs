@@ -165,6 +165,13 @@ impl Reader<'_> {
     fn setting<'a>(&self, (name, key, given): Entry<'a>) -> Result<Setting<'a>, Error> {
         let target = self.target(&name, key)?;
         let values: Vec<u16> = match target {
+            Target::Register(_)
+                if matches!(given.value, Value::Flag(_))
+                    && self.bench.model.register(&format!("flags.{name}")).is_some() =>
+            {
+                let error = key.place.error(format!("`{name}` is a register, not a flag"));
+                return Err(error.help(format!("did you mean `flags.{name}`?")).into());
+            }
             Target::Register(_) => vec![self.number(given, target.bits())?],
             Target::Memory(_) => {
                 let bytes = self.some_bytes(given)?;
@@ -185,11 +192,12 @@ impl Reader<'_> {
         Ok(Setting { name, target, values, given })
     }
 
-    /// A port, or an address: one in parentheses, or any on a CPU without ports.
+    /// A port, or an address: a label, one in parentheses, or any on a CPU without ports.
     fn stream<'a>(&self, (name, key, given): Entry<'a>) -> Result<Stream<'a>, Error> {
         let inner = name.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
         let number = self.bench.program.spot(inner.unwrap_or(&name)).map_err(at(key))?.address;
-        let is_port = inner.is_none() && self.bench.model.last_port.is_some();
+        let is_label = self.bench.program.is_label(&name);
+        let is_port = inner.is_none() && !is_label && self.bench.model.last_port.is_some();
         let io = self.bench.checked(if is_port { Io::Port(number) } else { number.into() });
         let io =
             io.map_err(|it| at(key)(it.help(format!("for an address, write \"({name})\""))))?;

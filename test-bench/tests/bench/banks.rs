@@ -43,6 +43,7 @@ forgets: jp seven
  section fast in code, run ram\nseven: ld a,7\n ret\n endsection";
     let mut z80 = bench("cpu=z80", source);
     z80.call("copies").expect("a", 7).restore().call("seven").expect("a", 7);
+    z80.restore().set("seven+1", 8).call("seven").expect("a", 8);
     assert!(z80.restore().try_call("forgets").unwrap_err().to_string().contains("`seven` ($C000)"));
     let mut z80 =
         bench("cpu=z80", "main: ret\n phase $8000\nseven: jp there\nthere: ld a,7\n ret\n dephase");

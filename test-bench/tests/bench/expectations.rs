@@ -332,20 +332,31 @@ down:   dec b
 unused: pause
         ret
         db 0";
-    let (printed, trace) = run_traced("cpu = 'z80'\ntest.it.call = 'main'", source);
+    let (printed, lcov, profile) = run_traced("cpu = 'z80'\ntest.it.call = 'main'", source);
     let down = 3 * (4 + 10) + 2 * 17 + 10;
     let main = 7 + 17 + 4 + 10;
     assert_eq!(printed, format!("it: ok ({} cycles)\n", main + down));
-    let rows: Vec<String> = trace
-        .profile()
-        .lines()
-        .map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect();
+    let rows: Vec<String> =
+        profile.lines().map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     assert_eq!(
         rows[1..],
         [format!("{} {main} 1 main", main + down), format!("{down} {down} 3 down")]
     );
-    let lcov = trace.lcov().replace('\n', " ");
+    let lcov = lcov.replace('\n', " ");
     let lines = "DA:2,1 DA:4,1 DA:5,1 DA:6,1 DA:7,1 DA:8,3 DA:9,3 DA:10,3 DA:11,0 DA:12,0";
     assert!(lcov.ends_with(&format!("main.asm {lines} LF:10 LH:8 end_of_record ")), "{lcov}");
+}
+
+#[test]
+fn a_label_in_output_is_an_address_even_on_a_cpu_with_ports() {
+    let test =
+        "{ call = 'mul8', given = { h = 2, e = 3 }, output = { total = [], 'total+1' = 0 } }";
+    expect![[r#"
+        it: FAILED (333 cycles)
+        error: the output to `total` is not as expected, from offset 0 on
+        note: the CPU stood here
+           = note: expected nothing
+           = note:    found 06  "." (1 byte)
+    "#]]
+    .assert_eq(&run_briefly(&format!("cpu = 'z80'\ntest.it = {test}"), SOURCE));
 }

@@ -4,6 +4,7 @@ mod banks;
 mod cycles;
 mod expectations;
 mod in_rust;
+mod linked;
 mod mistakes;
 mod traps;
 
@@ -29,11 +30,16 @@ fn run(manifest: &str, source: &str) -> String {
     run_traced(manifest, source).0
 }
 
-fn run_traced(manifest: &str, source: &str) -> (String, Trace) {
+/// What they print, their coverage and their profile.
+fn run_traced(manifest: &str, source: &str) -> (String, String, String) {
+    run_files(&format!("sources = 'main.asm'\n{manifest}"), &[("main.asm", source)])
+}
+
+fn run_files(manifest: &str, files: &[(&str, &str)]) -> (String, String, String) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("asm.toml");
-    fs::write(&path, format!("sources = 'main.asm'\n{manifest}")).unwrap();
-    fs::write(folder.path().join("main.asm"), source).unwrap();
+    fs::write(&path, manifest).unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     let (mut printed, mut trace) = (String::new(), Trace::new());
     for test in Project::new(Build::new().manifest(path)).unwrap().tests() {
         let outcome = test.run(Some(&mut trace));
@@ -41,12 +47,15 @@ fn run_traced(manifest: &str, source: &str) -> (String, Trace) {
         outcome.errors.iter().for_each(|error| printed += &format!("{error}\n"));
     }
     let prefix = format!("{}{}", folder.path().display(), std::path::MAIN_SEPARATOR);
-    (printed.replace(&prefix, ""), trace)
+    (printed.replace(&prefix, ""), trace.lcov(), trace.profile())
 }
 
 /// The lines of [`run`] that are not a part of a quoted source.
 fn run_briefly(manifest: &str, source: &str) -> String {
-    let printed = run(manifest, source);
+    briefly(&run(manifest, source))
+}
+
+fn briefly(printed: &str) -> String {
     let is_quoted = |line: &str| {
         let rest = line.trim_start_matches(|it: char| it == ' ' || it.is_ascii_digit());
         rest.starts_with(['|', '-'])

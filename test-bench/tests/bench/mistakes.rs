@@ -112,8 +112,8 @@ trap = { call = 'double', allow = ['rom-writes', 'all'] }";
           = help: did you mean `count`?
         error: `pc` is not for a test to set or check: `call` decides it
         flag: FAILED
-        error: `main` has no register or symbol `flags`
-           = help: the Z80 has a, f, af, b, c, bc, d, e, de, h, l, hl, ixh, ixl, ix, iyh, iyl, iy, af', bc', de', hl', sp, pc, i, r, iff1, iff2, im
+        error: `flags` needs the name of a flag
+           = help: the Z80 has flags.s, flags.z, flags.h, flags.p, flags.v, flags.pv, flags.n, flags.c
         error: the Z80 has no flag `carry`
            = help: its flags are s, z, h, p, v, pv, n, c
         error: expected `true` or `false`, without quotes, found the text "true"
@@ -177,4 +177,18 @@ fn pages_that_replace_each_other_are_refused() {
         error: another page replaces these bytes, and a test has no device's pages
     "#]]
     .assert_eq(&run_briefly(manifest, source));
+}
+
+#[test]
+fn a_flag_without_its_table() {
+    let manifest = "cpu = 'z80'\ntest.it = { call = 'double', expect = { z = true, c = true }, preserves = 'flags' }";
+    expect![[r#"
+        it: FAILED
+        error: `main` has no register or symbol `z`
+          = help: did you mean `flags.z`?
+        error: `c` is a register, not a flag
+          = help: did you mean `flags.c`?
+        error: `flags` needs the name of a flag
+          = help: the Z80 has flags.s, flags.z, flags.h, flags.p, flags.v, flags.pv, flags.n, flags.c
+    "#]].assert_eq(&run_briefly(manifest, SOURCE));
 }

@@ -151,6 +151,9 @@ impl<'a> Linker<'a, '_> {
                 "{} is writable, but runs in an area of the type `ro`",
                 quoted(&entry.name)
             );
+            if matches!(kind, Some("rw" | "bss" | "zp")) {
+                self.program.mark_writable(&areas[run].name);
+            }
             let moves =
                 ["start", "offset", "align"].iter().filter(|it| entry.get(it).is_some()).count();
             ensure!(
