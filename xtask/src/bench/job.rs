@@ -19,6 +19,8 @@ pub const PRINTED: &str = "printed";
 pub enum Proof {
     /// `out/main.bin` has these bytes.
     Image(Vec<u8>),
+    /// `out/main.bin` is these bytes in ZX0.
+    Packed(Vec<u8>),
     /// This file holds this text, in any letter case.
     Holds(String, String),
     /// `romsmith inspect` verifies this file, and says this of it.
@@ -53,6 +55,11 @@ impl Job {
         let (text, wanted) = match &self.proof {
             Proof::Image(bytes) => {
                 ensure!(scratch.read("out/main.bin")? == *bytes, "the image has other bytes");
+                return Ok(());
+            }
+            Proof::Packed(bytes) => {
+                let unpacked = zx0decompress::decompress(&mut &scratch.read("out/main.bin")?[..])?;
+                ensure!(unpacked == *bytes, "the image unpacks to other bytes");
                 return Ok(());
             }
             Proof::Holds(file, wanted) => (tools::text(&scratch.read(file)?), wanted),

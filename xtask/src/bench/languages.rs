@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use romsmith::syntax::Syntax;
 
 use super::job::{Job, PRINTED, Proof, Runner};
@@ -15,8 +15,7 @@ use crate::tools;
 pub fn cpus() -> Result<()> {
     let (runner, mut rows) = (Runner::new()?, Rows::default());
     for (cpu, _) in romsmith::cpu::built_in() {
-        let style = styles::ALL.iter().find(|it| it.cpus.split(' ').any(|name| name == cpu));
-        let style = style.with_context(|| format!("there is no program for the CPU `{cpu}`"))?;
+        let style = styles::of(cpu)?;
         rows.add(&format!("CPU {cpu}"), style, by_size(&runner, style, cpu, ROM * 10)?);
     }
     let table = fs::read(tools::repository().join("assembler/cpus/z80.cpu"))?;
@@ -43,6 +42,8 @@ pub fn syntaxes() -> Result<()> {
                 rows.add("Syntax fsh", &styles::FSH, by_size(&runner, &styles::FSH, "fsh", ROM)?);
                 continue;
             }
+            // These have a topic of their own.
+            "rgbds" | "ca65" => continue,
             _ => bail!("there is no program for the syntax `{syntax}`"),
         };
         let pair = runner.pair((ROM, "routines"), |scratch, routines| {

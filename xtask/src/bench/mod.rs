@@ -4,7 +4,11 @@ mod build_script;
 mod job;
 mod languages;
 mod library;
+mod linked;
+mod machines;
+mod macros;
 mod outputs;
+mod placement;
 mod programs;
 mod shapes;
 mod styles;
@@ -21,10 +25,16 @@ const TOPICS: &[(&str, Topic)] = &[
     // One a line, in the order of the table.
     ("cpus", languages::cpus),
     ("syntaxes", languages::syntaxes),
+    ("macros", macros::measure),
+    ("linked", linked::measure),
+    ("placement", placement::measure),
     ("outputs", outputs::measure),
+    ("machines", machines::formats),
+    ("compression", machines::compression),
     ("shapes", shapes::measure),
     ("library", library::measure),
-    ("testing", testing::measure),
+    ("testing", testing::manifests),
+    ("emulator", testing::emulator),
     ("build-script", build_script::measure),
 ];
 

@@ -21,7 +21,7 @@ pub fn measure() -> Result<()> {
         match output {
             Output::Bin => raw.print(&name, "z80-rom, as are those below"),
             Output::Rim | Output::BinTape => paper_tape(&runner, output)?.print(&name, "im6100"),
-            // These are a machine's, and hold no program that lies at 0 for any Z80.
+            // These are in the topic `machines`.
             Output::Tap | Output::Sna | Output::Sms | Output::Gb => {}
             Output::Rom | Output::Nes | Output::Prg | Output::Crt => {}
             // A rule needs a target.

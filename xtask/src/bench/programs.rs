@@ -38,6 +38,11 @@ pub fn program(style: &Style, routines: usize) -> Program {
     Program { text: writer.text, size: writer.size }
 }
 
+/// The text for each number below `count`, on a line of its own.
+pub fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
+}
+
 /// The size and the text of a statement.
 type Form = (usize, &'static str);
 

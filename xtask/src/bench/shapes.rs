@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::job::{Job, Proof, Runner};
-use super::programs::program;
+use super::programs::{lines, program};
 use super::styles::Z80;
 use crate::scratch::Scratch;
 
@@ -28,10 +28,6 @@ pub fn measure() -> Result<()> {
         runner.pair((size, unit), shape)?.print(name, "");
     }
     Ok(())
-}
-
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|index| line(index) + "\n").collect()
 }
 
 fn z80(scratch: &Scratch, source: &str, image: impl IntoIterator<Item = u8>) -> Result<Job> {

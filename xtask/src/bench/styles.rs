@@ -1,5 +1,7 @@
 //! What programs are made of, for each family of CPUs.
 
+use anyhow::{Context, Result};
+
 use super::programs::ROM;
 
 /// Statements stand between bars, each after its size. Capitals stand for a Register, a Pair, a
@@ -56,7 +58,12 @@ pub const FSH: Style = Style {
     routines_in_bank: usize::MAX / 2,
 };
 
-pub const ALL: &[Style] = &[
+pub fn of(cpu: &str) -> Result<&'static Style> {
+    let style = ALL.iter().find(|it| it.cpus.split(' ').any(|name| name == cpu));
+    style.with_context(|| format!("there is no program for the CPU `{cpu}`"))
+}
+
+const ALL: &[Style] = &[
     Z80,
     Style {
         cpus: "sm83",
