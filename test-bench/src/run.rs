@@ -110,8 +110,15 @@ impl Bench {
         if let Some(counts) = &mut self.counts {
             counts.hit(site.cell);
         }
-        if self.bus.sprung.is_none() {
-            self.follow(step, site, old_sp);
+        match self.bus.sprung {
+            None => self.follow(step, site, old_sp),
+            // A return after one pop too many reads above the stack, which is only the symptom.
+            Some(read @ Cause::Unwritten(_)) if step.flow == Flow::Return => {
+                self.bus.sprung = None;
+                self.follow(step, site, old_sp);
+                self.bus.spring(read);
+            }
+            Some(_) => {}
         }
     }
 

@@ -267,6 +267,24 @@ fn an_unbalanced_stack() {
 }
 
 #[test]
+fn a_pop_too_many_is_blamed_before_the_read_that_it_causes() {
+    let manifest = "cpu = 'z80'
+test.it.call = 'main'
+test.allowed = { call = 'main', allow = 'unbalanced-stack' }";
+    expect![[r#"
+        it: FAILED (20 cycles)
+        error[unbalanced-stack]: a return with 2 bytes fewer on the stack than the call left there
+        note: in `main`, called by the test
+          = help: if it is meant, `allow` "unbalanced-stack"
+        allowed: FAILED (20 cycles)
+        error[unwritten-read]: a read of $0000, which nothing has written
+        note: in `main`, called by the test
+          = help: give it a value or, if it is a device, an `input`
+    "#]]
+    .assert_eq(&run_briefly(manifest, " org $8000\nmain: pop hl\n ret"));
+}
+
+#[test]
 fn other_wrong_returns() {
     let source = "
 pops:   call drop
