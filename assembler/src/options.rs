@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::cpu::{LoadedCpu, Plugin};
 use crate::diagnostic::{Diagnostic, WARNINGS, WarningPolicy, nearest};
@@ -67,6 +69,8 @@ pub struct Options {
     pub linking: Linking,
     /// The most threads that may read units at once, if there are to be fewer than cores.
     pub threads: Option<usize>,
+    /// Once another thread sets this, the assembly ends as if it had passed the limit on work.
+    pub stop: Option<Arc<AtomicBool>>,
 }
 
 /// The settings of `rgbds` and `ca65`, in which each source is a unit of its own.

@@ -170,14 +170,8 @@ impl Engine<'_, '_> {
         let module = (scope, self.reader.rules().module);
         let name = self.reader.names.join(module.1, "", name);
         let earlier = self.reader.operation(name, self.reader.names.folded(name));
-        if let Some(references) = &mut self.walk.references {
-            references.define(
-                Target::Macro(self.reader.macro_count()),
-                name,
-                DefinitionKind::Macro,
-                label.span,
-            );
-        }
+        let target = Target::Macro(self.reader.macro_count());
+        self.note_definition(target, name, DefinitionKind::Macro, label.span);
         let parameters = self.reader.code.names[parameters.range()].to_vec();
         self.reader.define_macro(Macro {
             name,
@@ -203,9 +197,8 @@ impl Engine<'_, '_> {
     /// `name` is the offset of the macro's name in the statement, and `text` that of its arguments.
     #[inline]
     pub fn call_macro(&mut self, index: u32, name: u32, arguments: List, text: Span) -> Result<()> {
-        if let Some(references) = &mut self.walk.references {
-            references
-                .refer(Target::Macro(index), self.reader.sources.token(self.walk.statement, name));
+        if self.walk.references.is_some() {
+            self.note_reference(Target::Macro(index), self.walk.statement, name);
         }
         let definition = self.reader.macro_at(index);
         let Some(body) = definition.body else { return Ok(()) };

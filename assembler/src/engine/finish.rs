@@ -3,8 +3,8 @@
 use super::Product;
 use super::machine;
 use super::prelude::*;
-use crate::image::Header;
-use crate::parse::dialect::Finished;
+use crate::image::{Header, Vocabulary};
+use crate::parse::dialect::{Comment, Finished};
 use crate::{Detail, Entry};
 
 pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
@@ -98,6 +98,8 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         expansions,
         emitted,
         messages: if wants(Detail::Lines) { diagnostics.clone() } else { Vec::new() },
+        skipped: references.iter().flat_map(|it| &it.skipped).copied().collect(),
+        vocabulary: references.as_ref().map(|_| vocabulary(&reader)).unwrap_or_default(),
         definitions: references
             .map(|it| it.finish(|name| spell(reader.names.text(name))))
             .unwrap_or_default(),
@@ -112,6 +114,16 @@ pub(super) fn finish(mut engine: Engine) -> (Product, Vec<Diagnostic>) {
         (false, false) => Product::Complete,
     };
     (product(assembly), diagnostics)
+}
+
+fn vocabulary(reader: &Reader) -> Vocabulary {
+    let comments = reader.dialect.comments.iter().map(|it| match *it {
+        Comment::Line(start) => (start, "\n"),
+        Comment::Block(start, end) => (start, end),
+    });
+    let directives = reader.dialect.directive_names().collect();
+    let words = Vocabulary::new(directives, comments.collect(), reader.cpus());
+    Vocabulary { ignores_case: !reader.dialect.case_sensitive, ..words }
 }
 
 fn add_unplaced(engine: &mut Engine, diagnostic: Diagnostic) {

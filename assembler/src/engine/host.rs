@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::prelude::*;
+use super::references::Target;
 use super::rewriting;
 use crate::Options;
 
@@ -165,6 +166,31 @@ impl Host for Engine<'_, '_> {
 
     fn open_conditions(&self) -> usize {
         self.walk.conditions.depth()
+    }
+
+    fn note_use(&mut self, full_name: Name, span: Span) {
+        self.note_reference(Target::Symbol(full_name), span, span.start);
+    }
+
+    fn note_spelling(&mut self, full_name: Name, span: Span) {
+        if let Some(references) = &mut self.walk.references {
+            references.note_spelling(Target::Symbol(full_name), span);
+        }
+    }
+
+    fn note_text(&mut self, name: &str, within: Span, defines: bool) {
+        if self.walk.references.is_none() {
+            return;
+        }
+        let spans = self.walk.frames.spellings(name, within, &self.reader.sources);
+        let name = self.reader.names.intern(name);
+        for (index, span) in spans.unwrap_or_default().into_iter().enumerate() {
+            if defines && index == 0 {
+                self.note_definition(Target::Text(name), name, DefinitionKind::Variable, span);
+            } else {
+                self.note_reference(Target::Text(name), span, span.start);
+            }
+        }
     }
 
     fn calls(&self) -> &[MacroCall] {

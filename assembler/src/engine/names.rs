@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::prelude::*;
-use super::references::Target;
+use super::references::{Mention, Target};
 use crate::Define;
 
 /// The symbol that a name means.
@@ -20,7 +20,7 @@ impl Engine<'_, '_> {
     #[inline(always)]
     pub fn read_number(&mut self, name: Name, within: Span, at: u32) -> Option<Number> {
         if self.walk.references.is_some() {
-            self.note_reference(name, within, at);
+            self.note_reference(Target::Symbol(name), within, at);
         }
         loop {
             match self.symbols.read(name) {
@@ -32,9 +32,25 @@ impl Engine<'_, '_> {
     }
 
     #[cold]
-    fn note_reference(&mut self, name: Name, within: Span, at: u32) {
-        let span = self.reader.sources.token(within, at);
-        self.walk.references.iter_mut().for_each(|it| it.refer(Target::Symbol(name), span));
+    pub fn note_reference(&mut self, target: Target, within: Span, at: u32) {
+        if let Some(references) = &mut self.walk.references {
+            let (frames, sources) = (&self.walk.frames, &self.reader.sources);
+            references.refer(target, Mention { span: sources.token(within, at), frames, sources });
+        }
+    }
+
+    #[cold]
+    pub fn note_definition(
+        &mut self,
+        target: Target,
+        name: Name,
+        kind: DefinitionKind,
+        span: Span,
+    ) {
+        if let Some(references) = &mut self.walk.references {
+            let (frames, sources) = (&self.walk.frames, &self.reader.sources);
+            references.define(target, name, kind, Mention { span, frames, sources });
+        }
     }
 
     #[inline(never)]
@@ -87,7 +103,7 @@ impl Engine<'_, '_> {
         // A hook that asks by the full name is no use of the symbol.
         if reference.kind != NameKind::Global {
             self.symbols.note_use(name);
-            self.note_reference(name, span, reference.at);
+            self.note_reference(Target::Symbol(name), span, reference.at);
         }
         let is_defined = match usage {
             Usage::HasValue | Usage::IsIn(_) => {
@@ -196,7 +212,11 @@ impl Engine<'_, '_> {
         if let NameKind::Parameter(index) = reference.kind {
             return self.in_argument(index, span, |this, expr| {
                 let (inner, inner_suffix) = this.name_and_suffix(expr)?;
-                this.resolve(inner, &(inner_suffix + suffix), expr.span, access)
+                let meant = this.resolve(inner, &(inner_suffix + suffix), expr.span, access)?;
+                if access.defines() {
+                    this.note_spelling(meant.name, expr.span);
+                }
+                Ok(meant)
             });
         }
         let name = self.with_suffix(reference.name, suffix);
@@ -316,7 +336,7 @@ impl Engine<'_, '_> {
         }
         let kind = match how {
             Definition::Assignment | Definition::Set if is_variable => {
-                self.note_reference(name, target.span, target.span.start);
+                self.note_reference(Target::Symbol(name), target.span, target.span.start);
                 self.symbols.assign(name, value);
                 return Ok(());
             }
@@ -366,14 +386,14 @@ impl Engine<'_, '_> {
                 self.dialect.restates_symbols && ![kind, first_kind].contains(&Kind::Variable);
             return self.define_again(name, may_restate.then(|| [first.clone(), value]), span);
         }
-        if let Some(references) = &mut self.walk.references {
+        if self.walk.references.is_some() {
             let kind = match (kind, &value) {
                 (_, Value::Function(_)) => DefinitionKind::Function,
                 (Kind::Label, _) => DefinitionKind::Label,
                 (Kind::Constant, _) => DefinitionKind::Constant,
                 (Kind::Variable, _) => DefinitionKind::Variable,
             };
-            references.define(Target::Symbol(name), name, kind, span);
+            self.note_definition(Target::Symbol(name), name, kind, span);
         }
         let site = Site { span: Some(span), call: self.walk.frames.outermost_call() };
         self.symbols.define(name, kind, value, site, &mut self.walk.tape);

@@ -236,6 +236,9 @@ impl Engine<'_, '_> {
             id.into_iter().for_each(|it| self.walk.cache.statement(it).branch_end = Some(end));
             end
         });
+        if let Some(references) = &mut self.walk.references {
+            references.skipped.insert(Span { end, ..self.walk.frames.top().rest() });
+        }
         self.walk.frames.top().at = end;
     }
 }

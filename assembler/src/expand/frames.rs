@@ -196,6 +196,27 @@ impl Frames {
         self.all.iter()
     }
 
+    /// Where the user has written a name that substitution has brought to a span: on its line and,
+    /// if that has it less often than the running text, among the arguments of the nearest call.
+    pub fn spellings(&self, name: &str, span: Span, sources: &Sources) -> Option<Vec<Span>> {
+        /// Keeps the search short in a deep recursion.
+        const MOST_CALLS: usize = 16;
+        let running = sources.get(span.source);
+        let line = running.line_range(running.line_index(span.start as usize));
+        let line = Span { start: line.start as u32, end: line.end as u32, ..span };
+        // Some syntaxes put their arguments into upper case.
+        [false, true].into_iter().filter(|_| !name.is_empty()).find_map(|any_case| {
+            let find = |within| sources.find_name(name, sources.written(within), any_case);
+            let mut found = find(span);
+            if found.is_empty() || sources.find_name(name, line, any_case).len() > find(line).len()
+            {
+                let mut calls = self.all.iter().rev().take(MOST_CALLS).map(|it| find(it.call));
+                found.extend(calls.find(|it| !it.is_empty()).unwrap_or_default());
+            }
+            Some(found).filter(|it| !it.is_empty())
+        })
+    }
+
     #[inline(always)]
     pub fn push(&mut self, mut frame: Frame) -> Result<()> {
         if self.all.len() >= DEEPEST {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Definition, Expansion, Header, Line, LineKind, Machine, RegionKind, Section, Usage};
+use super::{
+    Definition, Expansion, Header, Line, LineKind, Machine, RegionKind, Section, Usage, Vocabulary,
+};
 use crate::cpu::{Description, Encoder};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Encoding, Sources, Span};
@@ -56,6 +58,11 @@ pub struct Assembly {
     pub messages: Vec<Diagnostic>,
     /// Every symbol and macro, with its uses. Empty below [`Detail::References`](crate::Detail::References).
     pub definitions: Vec<Definition>,
+    /// The branches that a conditional passed over, in the order of their texts. One in a macro or a
+    /// repeat may have been taken another time. Empty below [`Detail::References`](crate::Detail::References).
+    pub skipped: Vec<Span>,
+    /// The words that the source can use. Empty below [`Detail::References`](crate::Detail::References).
+    pub vocabulary: Vocabulary,
     /// The text that spans refer to.
     pub sources: Sources,
 }
@@ -89,6 +96,8 @@ impl Assembly {
             emitted,
             messages,
             definitions,
+            skipped: Vec::new(),
+            vocabulary: Vocabulary::default(),
             sources,
         }
     }

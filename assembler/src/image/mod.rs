@@ -7,7 +7,7 @@ mod machine;
 mod usage;
 
 pub use assembly::{Assembly, Reservation, SavedFile, Segment, SegmentKind, Symbol, SymbolKind};
-pub use definitions::{Definition, DefinitionKind};
+pub use definitions::{Definition, DefinitionKind, Vocabulary};
 pub use lines::{Expansion, ExpansionKind, Line, LineKind};
 pub(crate) use machine::Header;
 pub use machine::Machine;

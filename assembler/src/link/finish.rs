@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use super::object::{NO_CALL, Record};
-use super::program::Export;
+use super::references::add_references;
 use super::sections::Arrangement;
 use super::{Meaning, Program, SymbolId, Term};
 use crate::diagnostic::{Diagnostic, Fault, quoted};
 use crate::expand::Caller;
 use crate::expr::Name;
 use crate::image::{
-    Assembly, Definition, DefinitionKind, Expansion, ExpansionKind, Header, Line, Reservation,
+    Assembly, DefinitionKind, Expansion, ExpansionKind, Header, Line, LineKind, Reservation,
     SavedFile, Segment, SegmentKind, Symbol, SymbolKind,
 };
 use crate::layout::{sections, usage};
@@ -79,7 +79,7 @@ pub(super) fn finish(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>
         (0..program.units.len()).for_each(|unit| add_lines(&mut program, unit, &mut assembly));
     }
     if options.detail >= Detail::References {
-        assembly.definitions = definitions(&program);
+        add_references(&program, &mut assembly);
     }
     let diagnostics = program.take_diagnostics();
     if options.detail >= Detail::Lines {
@@ -248,7 +248,7 @@ fn add_lines(program: &mut Program, unit: usize, assembly: &mut Assembly) {
         call: it.call,
         body: it.body,
     }));
-    for Record { span, call, kind, address, stored } in
+    for Record { span, call, mut kind, address, stored } in
         records.into_iter().filter(|it| it.call != NO_CALL)
     {
         let run = match address {
@@ -264,6 +264,10 @@ fn add_lines(program: &mut Program, unit: usize, assembly: &mut Assembly) {
             && let Some((home, into)) = program.arrangement.homes[fragment]
         {
             section = Some(home as u32);
+            if let LineKind::Code(cycles) = &mut kind {
+                *cycles =
+                    *program.late_cycles.get(&(fragment, offsets.start as u32)).unwrap_or(cycles);
+            }
             if let Some(first) = assembly.sections[home].load {
                 load = first + (into + offsets.start) as u64;
                 let bytes = program.fragments[fragment]
@@ -284,44 +288,4 @@ fn add_lines(program: &mut Program, unit: usize, assembly: &mut Assembly) {
             list: 1,
         });
     }
-}
-
-/// A name in a file that several units include is one definition, with the uses of all.
-fn definitions(program: &Program) -> Vec<Definition> {
-    let (mut definitions, mut indexes) = (Vec::new(), HashMap::new());
-    let mut index_of = |mut unit: usize, mut id: SymbolId, definitions: &mut Vec<Definition>| {
-        let object = &program.units[unit].object;
-        if let Meaning::Import = object.symbols[id as usize].meaning {
-            let name = program.names.find(object.names.text(object.symbols[id as usize].name))?;
-            let Export::Symbol(exporter, exported) = (*program.exports.get(name.0 as usize)?)?
-            else {
-                return None;
-            };
-            (unit, id) = (exporter, exported);
-        }
-        let object = &program.units[unit].object;
-        let symbol = &object.symbols[id as usize];
-        let (name, span) = (object.names.text(symbol.name), symbol.span?);
-        Some(*indexes.entry((name, span)).or_insert_with(|| {
-            definitions.push(Definition {
-                name: name.into(),
-                kind: symbol.kind,
-                span,
-                uses: Vec::new(),
-            });
-            definitions.len() - 1
-        }))
-    };
-    for (unit, linked) in program.units.iter().enumerate() {
-        let ids = 0..linked.object.symbols.len() as SymbolId;
-        let indexes: Vec<_> = ids.map(|id| index_of(unit, id, &mut definitions)).collect();
-        for &(id, span) in &linked.object.uses {
-            indexes[id as usize].into_iter().for_each(|it| definitions[it].uses.push(span));
-        }
-    }
-    for definition in &mut definitions {
-        definition.uses.sort();
-        definition.uses.dedup();
-    }
-    definitions
 }

@@ -13,6 +13,7 @@ mod object;
 mod patch;
 mod program;
 mod reading;
+mod references;
 mod sections;
 mod shelf;
 mod unit;
@@ -40,6 +41,10 @@ pub(crate) struct Toolchain {
     pub arithmetic: Arithmetic,
     /// The directive that includes a file, in lower case.
     pub include: &'static str,
+    /// These three go into the [`Vocabulary`](crate::image::Vocabulary), which adds the comment `;`.
+    pub directives: fn() -> Vec<&'static str>,
+    pub comments: &'static [(&'static str, &'static str)],
+    pub scope_mark: &'static str,
     /// Makes the reader of a unit in which nothing has been read, or says which setting is wrong.
     pub start: for<'a> fn(Unit<'a>) -> Result<Box<dyn UnitReader<'a> + 'a>, String>,
     /// Puts the fragments into sections, and [places](Program::place) those.

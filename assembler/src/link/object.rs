@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Term;
+use super::references::References;
 use crate::cpu::Form;
 use crate::diagnostic::Severity;
 use crate::expand::Caller;
@@ -27,7 +28,7 @@ pub(crate) struct Object {
     /// The frames that a fixup or a line refers to.
     pub(super) calls: Vec<Call>,
     pub(super) lines: Vec<Record>,
-    pub(super) uses: Vec<(SymbolId, Span)>,
+    pub(super) references: References,
 }
 
 /// A unit's part of a section.
@@ -176,7 +177,8 @@ impl Symbol {
 
 impl Object {
     pub(super) fn new() -> Self {
-        let (sources, fragments, symbols, terms, fixups, calls, lines, uses) = Default::default();
+        let (sources, fragments, symbols, terms, fixups, calls, lines, references) =
+            Default::default();
         Self {
             names: Interner::new(),
             sources,
@@ -186,7 +188,7 @@ impl Object {
             fixups,
             calls,
             lines,
-            uses,
+            references,
         }
     }
 
@@ -198,7 +200,7 @@ impl Object {
         self.fixups.iter_mut().for_each(|it| renumber(&mut it.span));
         self.calls.iter_mut().flat_map(|it| [&mut it.call, &mut it.body]).for_each(renumber);
         self.lines.iter_mut().for_each(|it| renumber(&mut it.span));
-        self.uses.iter_mut().for_each(|it| renumber(&mut it.1));
+        self.references.spans().for_each(renumber);
     }
 
     /// The calls that led to one, itself first, but without the file that a setting names.

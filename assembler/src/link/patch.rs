@@ -5,6 +5,7 @@ use super::formula::cut;
 use super::object::{Fixup, NO_CALL, Purpose};
 use super::program::Export;
 use super::{Meaning, Program, SymbolId, Term};
+use crate::Detail;
 use crate::diagnostic::{Fault, Result, bail, nearest, quoted};
 use crate::expr::{Binary, List};
 use crate::source::Span;
@@ -84,6 +85,9 @@ impl Program<'_> {
                 let cpus = &mut self.cpus[linked.cpus];
                 operands.iter().for_each(|it| cpus.push(Some(it.number)));
                 cpus.encode(cpu as usize, form, *number);
+                if self.options.detail as u8 >= Detail::Lines as u8 {
+                    self.late_cycles.insert((fragment, offset), cpus.encoder.cycles);
+                }
                 let (bytes, has_problems) =
                     (&cpus.encoder.bytes, !cpus.encoder.problems.is_empty());
                 if bytes.len() == length as usize {

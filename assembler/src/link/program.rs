@@ -12,6 +12,7 @@ use super::sections::Arrangement;
 use super::shelf::Door;
 use super::{Fragment, Meaning, Object, SymbolId, Toolchain};
 use crate::Options;
+use crate::cpu::Cycles;
 use crate::diagnostic::{
     Budget, Diagnostic, Fault, Footing, HintBudget, Messages, Result, Scene, quoted,
 };
@@ -35,6 +36,8 @@ pub(crate) struct Program<'a> {
     pub(super) names: Interner,
     pub(super) exports: Vec<Option<Export>>,
     pub(super) hints: HintBudget,
+    /// For the lines: the cycles of each instruction that had to wait, by its fragment and offset.
+    pub(super) late_cycles: HashMap<(usize, u32), Option<Cycles>>,
     door: &'a dyn Door,
     /// Those of the units, and those of the linker.
     diagnostics: Vec<Diagnostic>,
@@ -100,7 +103,10 @@ impl<'a> Program<'a> {
         }
         let mut names = Interner::new();
         names.fold_up_to(0);
-        let budget = Budget::new(options.limits.work.saturating_mul(linked.len() as u64));
+        let budget = Budget::new(
+            options.limits.work.saturating_mul(linked.len() as u64),
+            options.stop.clone(),
+        );
         let mut program = Self {
             options,
             sources,
@@ -114,6 +120,7 @@ impl<'a> Program<'a> {
             cpus: units.cpus,
             names,
             exports: Vec::new(),
+            late_cycles: HashMap::new(),
             door,
             diagnostics: units.diagnostics,
             messages: Messages::default(),

@@ -72,7 +72,7 @@ impl<'a> Unit<'a> {
         door: &'a dyn Door,
         cpus: Rc<RefCell<Cpus>>,
     ) -> Self {
-        let budget = Budget::new(options.limits.work);
+        let budget = Budget::new(options.limits.work, options.stop.clone());
         let (frames, conditions, statement, fragment, origin, messages, last_label) =
             Default::default();
         Self {
@@ -312,14 +312,6 @@ impl<'a> Unit<'a> {
         (symbol.meaning, symbol.kind, symbol.span) = (meaning, DefinitionKind::Label, Some(span));
         self.last_label = Some(id);
         self.describe(LineKind::Label);
-    }
-
-    /// Notes where a symbol is used, if an editor has asked.
-    #[inline(always)]
-    pub fn note_use(&mut self, id: SymbolId, span: Span) {
-        if self.records_lines && self.options.detail >= Detail::References {
-            self.object.uses.push((id, span));
-        }
     }
 
     pub(super) fn finish(self) -> (Object, Vec<Diagnostic>) {

@@ -122,6 +122,17 @@ pub(crate) trait Host {
     /// Takes the text of the next statement, which then does not run.
     fn next_statement(&mut self) -> Option<Span>;
 
+    // For an editor
+
+    /// Notes a use of the symbol with this full name.
+    fn note_use(&mut self, full_name: Name, span: Span);
+
+    /// Notes where the name of a symbol is spelt, if the next statement to define it does not.
+    fn note_spelling(&mut self, full_name: Name, span: Span);
+
+    /// Notes that a span `defines` or uses a name that the syntax replaces by text.
+    fn note_text(&mut self, name: &str, within: Span, defines: bool);
+
     // What is open
 
     fn nesting(&self) -> Nesting;

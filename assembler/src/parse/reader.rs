@@ -66,7 +66,7 @@ impl Reader {
         cpu: LoadedCpu,
         options: &Options,
     ) -> Self {
-        let budget = Budget::new(options.limits.work);
+        let budget = Budget::new(options.limits.work, options.stop.clone());
         let (mut names, mut directives) = (Names::new(&budget), vec![None]);
         for (spellings, directive) in dialect.directives {
             for spelling in spellings.as_bytes().split(|&byte| byte == b' ') {

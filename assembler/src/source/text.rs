@@ -179,6 +179,10 @@ impl Source {
     }
 }
 
+fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || "_?.@$".contains(character)
+}
+
 /// Every text of one assembly.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -199,7 +203,8 @@ impl Sources {
         SourceId(self.texts.len() as u32 - 1)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
+    /// Each text, in the order of the ids.
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.texts.iter()
     }
 
@@ -225,7 +230,7 @@ impl Sources {
             return within;
         }
         let text = self.text(Span { start: at, ..within });
-        let length = match text.find(|it: char| !it.is_alphanumeric() && !"_?.@$".contains(it)) {
+        let length = match text.find(|it| !is_in_name(it)) {
             Some(0) => text.chars().next().map_or(0, char::len_utf8),
             end => end.unwrap_or(text.len()),
         };
@@ -249,6 +254,33 @@ impl Sources {
     pub fn file_line(&self, span: Span) -> (SourceId, usize) {
         let file = self.file(span.source);
         self.original_line(file, self.line_index_in(span, file).unwrap_or(0) + 1)
+    }
+
+    /// The span itself if it lies in a file. In text that substitution or a preprocessor has made,
+    /// it is the line that this was made from, up to a `;`.
+    pub fn written(&self, span: Span) -> Span {
+        let made = self.get(span.source);
+        if made.origin.is_none() && made.originals.files.is_empty() {
+            return span;
+        }
+        let (source, line) = self.file_line(span);
+        let file = self.get(source);
+        let line = file.line_range(line.clamp(1, file.line_starts().len()) - 1);
+        let code = file.text[line.clone()].split(';').next().unwrap_or_default().trim_end();
+        Span { source, start: line.start as u32, end: (line.start + code.len()) as u32 }
+    }
+
+    /// Each place where a name stands by itself in a span.
+    pub(crate) fn find_name(&self, name: &str, within: Span, any_case: bool) -> Vec<Span> {
+        let text = self.text(within);
+        let [searched, sought] =
+            [text, name].map(|it| if any_case { it.to_ascii_lowercase() } else { it.into() });
+        let is_whole = |&at: &usize| {
+            !text[..at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
+        };
+        let starts = searched.match_indices(&*sought).map(|it| it.0).filter(is_whole);
+        let starts = starts.map(|at| within.start + at as u32);
+        starts.map(|start| Span { start, end: start + name.len() as u32, ..within }).collect()
     }
 
     pub(crate) fn place(&self, span: Span) -> Place {

@@ -68,6 +68,12 @@ fn skip_branch(a: &mut Assembler) -> Result<()> {
             Kind::If => depth += 1,
             Kind::EndIf if depth > 0 => depth -= 1,
             Kind::Else | Kind::ElseIf | Kind::EndIf if depth == 0 => {
+                if a.unit.records_references() {
+                    let (before, after) = (newline.span(), token.span());
+                    if before.source == after.source && before.end <= after.start {
+                        a.unit.add_skipped(Span { start: before.end, end: after.start, ..after });
+                    }
+                }
                 break a.input.pending.push(token);
             }
             // The end of a file closes the conditional, with an error.

@@ -124,6 +124,7 @@ pub fn force_import(a: &mut Assembler) -> Result<()> {
 fn declare(a: &mut Assembler, linkage: Linkage, size: Option<Size>) -> Result<SymbolId> {
     let name = a.name()?;
     let (id, span) = (names::member(a, a.symbols.scope, name), name.span());
+    names::note_use(a, id, name);
     let size = address_size(a)?.or(size).unwrap_or(segments::current_size(&a.unit));
     if linkage == Linkage::Export && matches!(a.token.kind, Kind::Equal | Kind::Assign) {
         names::assign(a, id, span)?;

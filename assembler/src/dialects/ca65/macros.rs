@@ -254,6 +254,7 @@ pub fn exit(a: &mut Assembler) -> Result<()> {
 /// Calls the macro whose name is the token ahead.
 pub fn call(a: &mut Assembler) -> Result<()> {
     let Some(called) = a.macros.get(a.token.name()).cloned() else { return Ok(()) };
+    note_use(a, called.name, a.token);
     let mut arguments = a.macros.arguments();
     for &local in &called.locals {
         arguments.tokens.push(local.with(local.kind, unique_name(a, local.name()).0));
@@ -287,6 +288,7 @@ pub fn call(a: &mut Assembler) -> Result<()> {
 pub fn expand_define(a: &mut Assembler) -> Result<()> {
     let Some(called) = a.macros.get(a.token.name()).cloned() else { return Ok(()) };
     let (place, mut arguments) = (a.token, a.macros.arguments());
+    note_use(a, called.name, place);
     while arguments.ends.len() < called.parameters {
         if !arguments.ends.is_empty() && !a.token.is(Kind::Comma) {
             bail!(
@@ -393,12 +395,23 @@ fn add(a: &mut Assembler, new: Macro) -> Result<()> {
         return Err(fault.related(old.name.span(), "it is first defined here"));
     }
     a.unit.spend(32)?;
+    note_use(a, name, name);
     *entry(&mut a.macros.defines, name.name()) = new.is_define;
     *entry(&mut a.macros.by_name, name.name()) = Some(Rc::new(new));
     Ok(())
 }
 
+#[inline(always)]
+fn note_use(a: &mut Assembler, definition: Token, place: Token) {
+    if a.unit.records_references() {
+        a.unit.add_macro(definition.name(), definition.span(), place.span());
+    }
+}
+
 fn remove(a: &mut Assembler, name: Token) {
+    if let Some(old) = a.macros.get(name.name()) {
+        note_use(a, old.name, name);
+    }
     *entry(&mut a.macros.defines, name.name()) = false;
     *entry(&mut a.macros.by_name, name.name()) = None;
 }

@@ -42,6 +42,9 @@ pub const CA65: Toolchain = Toolchain {
     cpu: "6502",
     arithmetic: ARITHMETIC,
     include: ".include",
+    directives: || keywords::KEYWORDS.iter().flat_map(|it| it.0.split(' ')).collect(),
+    comments: &[],
+    scope_mark: "::",
     start,
     arrange: arrange::arrange,
 };

@@ -1,7 +1,7 @@
 //! Reads the names of symbols and scopes, and defines symbols.
 
 use super::study::{Size, study};
-use super::symbols::{CHEAP, Linkage, NOBODY, Owner, ROOT};
+use super::symbols::{CHEAP, Linkage, NOBODY, Owner, ROOT, ScopeKind};
 use super::{Assembler, Kind, Token, segments};
 use crate::extension::units::*;
 
@@ -28,6 +28,9 @@ impl Path {
             let (name, span) = (path.name.name(), path.name.span());
             let owner =
                 path.scope(a).unwrap_or_else(|| a.symbols.add_scope(path.owner, name, span));
+            if let ScopeKind::Proc(label) = a.symbols.scopes[owner as usize].kind {
+                note_use(a, label, path.name);
+            }
             path = Self { name: a.name()?, owner, is_plain: false };
         }
         Ok(path)
@@ -40,9 +43,11 @@ impl Path {
     }
 
     /// The nearest symbol that it names, which may be a placeholder.
-    pub fn nearest(&self, a: &Assembler) -> Option<SymbolId> {
+    pub fn nearest(&self, a: &mut Assembler) -> Option<SymbolId> {
         let seek = |owner| a.symbols.find(owner, self.name.name());
-        if self.is_plain { a.symbols.outwards(self.owner, seek) } else { seek(self.owner) }
+        let id =
+            if self.is_plain { a.symbols.outwards(self.owner, seek) } else { seek(self.owner) };
+        id.inspect(|&id| note_use(a, id, self.name))
     }
 }
 
@@ -55,6 +60,14 @@ pub fn member(a: &mut Assembler, owner: Owner, name: Token) -> SymbolId {
     }
 }
 
+/// Notes a mention of a symbol, if an editor has asked.
+#[inline(always)]
+pub fn note_use(a: &mut Assembler, id: SymbolId, name: Token) {
+    if a.unit.records_references() {
+        a.symbols.uses.push((id, name.span()));
+    }
+}
+
 /// Reads the name of a symbol that is to be defined or used.
 #[inline(always)]
 pub fn symbol(a: &mut Assembler) -> Result<SymbolId> {
@@ -63,9 +76,7 @@ pub fn symbol(a: &mut Assembler) -> Result<SymbolId> {
     if !path.is_plain && path.owner & CHEAP == 0 && !a.symbols.scopes[path.owner as usize].is_open {
         a.symbols.entry(id).is_fixed = true;
     }
-    if a.unit.options.detail as u8 >= Detail::References as u8 {
-        a.symbols.uses.push((id, path.name.span()));
-    }
+    note_use(a, id, path.name);
     Ok(id)
 }
 

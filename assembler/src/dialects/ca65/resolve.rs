@@ -27,9 +27,7 @@ pub fn resolve(a: &mut Assembler) {
         at += 1;
     }
     for (id, span) in std::mem::take(&mut a.symbols.uses) {
-        if a.unit.symbol(targets[id as usize]).span != Some(span) {
-            a.unit.note_use(targets[id as usize], span);
-        }
+        a.unit.note_use(targets[id as usize], span);
     }
     instructions::check_near_operands(a);
     if a.unit.options.detail >= Detail::Symbols {

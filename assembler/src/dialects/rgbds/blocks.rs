@@ -73,7 +73,7 @@ impl Rgbasm<'_> {
                 }
             }
             if self.unit.conditions.take_skip() {
-                self.seek(Directive::Endc, None);
+                self.skip_branch();
             }
             self.has_failed = false;
         }
@@ -118,6 +118,17 @@ impl Rgbasm<'_> {
         self.line.at -= usize::from(!follows);
         self.unit.budget.charge(2);
         follows
+    }
+
+    #[inline(always)]
+    fn skip_branch(&mut self) {
+        let first = if let [.., it] = self.contexts.as_slice() { it.next } else { 0 };
+        self.seek(Directive::Endc, None);
+        if self.unit.records_references()
+            && let [.., Context { body, next, .. }] = self.contexts[..]
+        {
+            self.unit.add_skipped(self.lines(body.span.source, first, next).span);
+        }
     }
 
     /// Goes on to the line that ends the open block or, for `ENDC`, its branch, and says if there

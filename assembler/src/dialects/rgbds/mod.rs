@@ -36,6 +36,9 @@ pub static RGBDS: Toolchain = Toolchain {
     cpu: "sm83",
     arithmetic: operators::ARITHMETIC,
     include: "include",
+    directives: || keywords::Directive::ALL.iter().map(|it| it.0).collect(),
+    comments: &[("/*", "*/")],
+    scope_mark: ".",
     start: |unit| Rgbasm::start(unit),
     arrange: arrange::arrange,
 };

@@ -230,6 +230,7 @@ impl Rgbasm<'_> {
             (*self.unit.symbol(id), self.symbols.words.as_slice()[name.0 as usize]);
         if matches!(symbol.meaning, Meaning::Import) {
             self.unit.symbol(id).span = Some(span);
+            self.unit.note_definition(id, span);
             return Ok(id);
         }
         ensure!(!word.is_built_in, span, "{} is built in", self.shown(name));

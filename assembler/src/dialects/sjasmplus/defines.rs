@@ -99,6 +99,8 @@ fn defined_twice(name: &str, text: Span) -> Fault {
 
 pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
     let (replaces, name, value) = definition(host, given.text)?;
+    let is_new = !state(host).defines.table.contains_key(&name);
+    host.note_text(&name, given.text, is_new);
     let defines = &mut state(host).defines;
     if !replaces && defines.table.contains_key(&name) {
         return Err(defined_twice(&name, given.text).help("`DEFINE+` replaces a definition"));
@@ -109,6 +111,7 @@ pub fn define(host: &mut dyn Host, given: Given) -> Result<()> {
 
 pub fn define_array(host: &mut dyn Host, Given { text, .. }: Given) -> Result<()> {
     let (appends, name, value) = definition(host, text)?;
+    host.note_text(&name, text, !appends);
     let items = macros::split(host, &value, text)?;
     let defines = &mut state(host).defines;
     match (defines.table.get_mut(&name), appends) {

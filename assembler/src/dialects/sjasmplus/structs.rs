@@ -15,9 +15,10 @@ pub struct Structs {
 
 #[derive(Default)]
 struct Structure {
+    name: Name,
     size: i64,
-    /// Each label after a dot, with its offset.
-    labels: Vec<(String, i64)>,
+    /// Each label after a dot, with its place and its offset.
+    labels: Vec<((String, Span), i64)>,
     members: Vec<Member>,
 }
 
@@ -34,11 +35,20 @@ enum Member {
 }
 
 impl Structure {
-    fn define_labels(&self, host: &mut dyn Host, name: Name, base: Value, at: Span) -> Result<()> {
+    /// They are defined at the label of the `instance`, or else where the members name them.
+    fn define_labels(
+        &self,
+        host: &mut dyn Host,
+        name: Name,
+        base: Value,
+        instance: Option<Span>,
+    ) -> Result<()> {
         names::facts(host).sizes.insert(name, self.size);
-        for (label, offset) in &self.labels {
+        for ((label, span), offset) in &self.labels {
+            let at = instance.unwrap_or(*span);
             host.charge(16 + label.len())?;
             let full = host.reader().names.join(name, label, Name::EMPTY);
+            host.note_spelling(full, *span);
             let value = host.apply(Binary::Add, &base, &Value::fixed(*offset), at)?;
             names::note_place(host, full);
             host.define_as(full, Definition::Constant, value, at)?;
@@ -97,7 +107,8 @@ pub fn define(host: &mut dyn Host, Given { exprs, text, .. }: Given) -> Result<(
     let written = names::written(reader, exprs[0]).unwrap_or_default();
     let name = names::structure_names(reader, written)[0];
     host.define_as(name, Definition::Constant, Value::fixed(structure.size), exprs[0].span)?;
-    structure.define_labels(host, name, Value::fixed(0), exprs[0].span)?;
+    structure.name = name;
+    structure.define_labels(host, name, Value::fixed(0), None)?;
     let reader = host.reader();
     let hides = !matches!(reader.operation(written, reader.names.folded(written)), Operation::None);
     let structs = &mut reader.change_own::<State>().structs;
@@ -239,9 +250,10 @@ fn add_line(cursor: &mut Cursor, structure: &mut Structure) -> Result<()> {
     let line = cursor.rest;
     let label = cursor.read(|parser| {
         let word = head::at_margin(parser).then(|| parser.expect_word("a label")).transpose()?;
+        let span = word.map_or(line, |it| parser.span_from(it.at));
         head::eat_colon(parser);
         let name = word.map(|it| parser.reader.names.text(it.name).trim_start_matches('.'));
-        Ok(name.map(|it| format!(".{it}")))
+        Ok(name.map(|it| (format!(".{it}"), span)))
     })?;
     structure.labels.extend(label.clone().map(|it| (it, structure.size)));
     let (kind, name) = cursor.read(|parser| match parser.peek() {
@@ -294,11 +306,12 @@ fn add_inner(
     cursor: &mut Cursor,
     outer: &mut Structure,
     inner: &Structure,
-    label: Option<String>,
+    label: Option<(String, Span)>,
 ) -> Result<Member> {
-    for (name, offset) in &inner.labels {
+    for ((name, span), offset) in &inner.labels {
         cursor.host.charge(32 + name.len())?;
-        outer.labels.extend(label.as_ref().map(|it| (format!("{it}{name}"), outer.size + offset)));
+        let full = label.as_ref().map(|it| (format!("{}{name}", it.0), *span));
+        outer.labels.extend(full.map(|it| (it, outer.size + offset)));
     }
     outer.add(Member::Open);
     cursor.initialise(&inner.members, false, &mut |_, member, _| {
@@ -324,7 +337,7 @@ pub static INSTANCE: Directive = Directive::new(|parser| {
 /// A local name has a new owner by now, if the statement has a label.
 fn named(host: &mut dyn Host, name: Expr) -> Result<Rc<Structure>> {
     let found = names::written(host.reader(), name).and_then(|it| find(host.reader(), it));
-    found.ok_or_else(|| {
+    found.inspect(|it| host.note_use(it.name, name.span)).ok_or_else(|| {
         Fault::new(name.span, "after this label, there is no structure of this local name")
     })
 }
@@ -334,7 +347,7 @@ fn place(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
     let Some(&label) = exprs.get(2) else { return Ok(()) };
     host.define(label, Definition::Constant, address.clone())?;
     let name = seen(host).names.last;
-    structure.define_labels(host, name, address, label.span)
+    structure.define_labels(host, name, address, Some(label.span))
 }
 
 fn emit(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
@@ -342,7 +355,7 @@ fn emit(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
     let label = exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some());
     if let Some(label) = label {
         let (name, address) = (seen(host).names.last, host.here());
-        structure.define_labels(host, name, address, label.span)?;
+        structure.define_labels(host, name, address, Some(label.span))?;
     }
     let rest = Span { start: exprs[0].span.end, ..host.statement() };
     let mut cursor = Cursor { host, rest, braces: 0 };

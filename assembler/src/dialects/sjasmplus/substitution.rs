@@ -125,6 +125,9 @@ impl Round<'_> {
                 at = end;
                 continue;
             };
+            if only_arguments {
+                self.host.note_text(word, self.span, false);
+            }
             let is = |directive: &str| word.eq_ignore_ascii_case(directive);
             only_arguments |=
                 ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
@@ -198,11 +201,18 @@ impl Round<'_> {
                 searched += call.parameters.len().max(1);
             }
             match seen(self.host).defines.table.get(key).filter(|_| !only_arguments) {
-                Some(Meaning::Text(found)) => return Ok(Some((length, found.clone()))),
+                Some(Meaning::Text(found)) => {
+                    let found = found.clone();
+                    self.host.note_text(key, self.span, false);
+                    return Ok(Some((length, found)));
+                }
                 Some(&Meaning::Computed(compute)) => {
                     return Ok(Some((length, compute(self.host, self.span))));
                 }
-                Some(Meaning::Array(_)) => return self.element(key, text).map(Some),
+                Some(Meaning::Array(_)) => {
+                    self.host.note_text(key, self.span, false);
+                    return self.element(key, text).map(Some);
+                }
                 None => self.host.charge(2 + length / 8 + searched / 4)?,
             }
         }
