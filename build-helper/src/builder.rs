@@ -47,6 +47,7 @@ pub struct Build {
     pub(crate) supplied: Vec<(PathBuf, Vec<u8>)>,
     /// What the caller has read through [`read`](Self::read).
     pub(crate) read: Inputs,
+    pub(crate) editor: Option<std::sync::Arc<dyn crate::Editor>>,
     pub(crate) files_named: Vec<(Output, Target)>,
     pub(crate) plugins: Vec<Plugin>,
     pub(crate) features: Vec<String>,

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 use std::{env, fs, io};
 
-use romsmith::source::{DiskFiles, Files, MemoryFiles, Source};
+use romsmith::source::{DiskFiles, Encoding, Files, MemoryFiles, Source};
+
+use crate::Editor;
 
 /// The folder, not on any disk, of the files that the caller or another image supplies.
 pub(crate) const SUPPLIED: &str = "<generated>";
@@ -150,6 +153,9 @@ pub(crate) struct Project {
     memory: MemoryFiles,
     supplied: BTreeSet<PathBuf>,
     preprocessed: Vec<Source>,
+    /// Its text beats that on disk, and comes in the `encoding` of the sources.
+    pub editor: Option<Arc<dyn Editor>>,
+    pub encoding: Option<Encoding>,
 }
 
 impl Project {
@@ -186,10 +192,16 @@ impl Project {
             return Some(Path::new(SUPPLIED).join(name));
         }
         let path = self.root.join(name);
-        fs::metadata(&path).ok().filter(|metadata| !metadata.is_dir())?;
+        if fs::metadata(&path).ok().is_none_or(|metadata| metadata.is_dir()) {
+            self.unsaved(&path)?;
+        }
         // It counts as an input even if an `END` keeps it from being read.
         self.inputs.note_file(path);
         Some(name.into())
+    }
+
+    fn unsaved(&self, path: &Path) -> Option<Vec<u8>> {
+        self.editor.as_ref()?.unsaved(path, self.encoding.unwrap_or(Encoding::UTF_8))
     }
 
     /// A file on disk that was read where a supplied one of that name would have been.
@@ -213,7 +225,10 @@ impl Files for Project {
         let whole = self.root.join(path);
         // Taken before reading, so that no edit can fall between the two unseen.
         let stamp = stamp(&whole);
-        let result = DiskFiles::new(&self.root).read(path, limit);
+        let result = match self.unsaved(&whole) {
+            Some(bytes) => Ok(bytes),
+            None => DiskFiles::new(&self.root).read(path, limit),
+        };
         if !result.as_ref().is_err_and(|why| matches!(why.kind(), NotFound | NotADirectory)) {
             self.inputs.files.entry(whole).or_insert(stamp);
         } else if !self.supplied.iter().any(|name| path.ends_with(name)) {

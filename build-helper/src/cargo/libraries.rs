@@ -28,13 +28,20 @@ const HOW_TO_MAKE: &str = "`romsmith init --cargo --library` shows the `links` k
 pub(crate) fn libraries(wanted: &[&Library], project: &mut Project) -> Result<Vec<Family>, Error> {
     // Whoever asks within a build script must not wait for the lock that its Cargo holds.
     let is_script = project.script.is_some() || Cargo::detect(true).is_some();
-    let announced =
-        if is_script { from_variables(project) } else { from_command(wanted, project)? };
-    let families: Vec<Family> = announced.iter().filter_map(|text| family(text)).collect();
+    let families: Vec<Family> = if let Some(editor) = &project.editor {
+        editor.libraries(&project.root)
+    } else {
+        let announced =
+            if is_script { from_variables(project) } else { from_command(wanted, project)? };
+        announced.iter().filter_map(|text| family(text)).collect()
+    };
     let names = || families.iter().map(|family| family[0].0.as_str());
     let mut messages = Messages::default();
     for library in wanted.iter().filter(|library| names().all(|name| name != library.name)) {
-        let error = if is_script {
+        let error = if project.editor.is_some() {
+            let note = "an editor finds a crate from git or a registry only after `cargo fetch`";
+            no_dependency(library, names()).note(note)
+        } else if is_script {
             no_dependency(library, names())
         } else {
             library.place.error(format!("the crate `{}` is no assembly library", library.name))

@@ -21,6 +21,8 @@ use crate::run::Context;
 pub(crate) struct Made {
     /// Nothing if there was an error.
     pub assembly: Option<Assembly>,
+    /// What came of a source with errors.
+    pub faulty: Option<Assembly>,
     /// The outputs; after an error, those that help to find it.
     pub files: Vec<File>,
     /// Its depfiles, which are empty until every input is known.
@@ -53,13 +55,23 @@ pub(crate) fn make(job: &Job, used: &[(&Job, &Made)], is_used: bool, context: &C
     options.include = search_path(job, &project);
 
     let mut made = Made::default();
+    if context.build.editor.is_some() {
+        // The C preprocessor's passing files must stay out of the project.
+        project.out_dir = std::env::temp_dir();
+    }
     let preprocessed = preprocess(job, &options, &mut project, &mut made.messages);
+    // Only now, since the C preprocessor can read nothing but saved text.
+    if let Some(editor) = &context.build.editor {
+        (options.detail, options.stop) = (Detail::References, Some(editor.stop()));
+        (project.editor, project.encoding) = (Some(editor.clone()), options.encoding);
+    }
     if made.messages.keep(preprocessed).is_some()
-        && let Some(assembly) = assemble(job, options, &mut project, &mut made.messages)
+        && let Some(assembly) = assemble(job, options, &mut project, &mut made)
     {
         render::render(job, &assembly, context, &mut made);
         if made.messages.has_errors() {
             made.files.retain(|file| file.role == Role::Report);
+            made.faulty = Some(assembly);
         } else {
             made.assembly = Some(assembly);
         }
@@ -75,7 +87,7 @@ fn assemble(
     job: &Job,
     mut options: Options,
     project: &mut Project,
-    messages: &mut Messages,
+    Made { messages, faulty, .. }: &mut Made,
 ) -> Option<Assembly> {
     let outcome = romsmith::assemble(&job.sources, &options, project);
     messages.0.extend(outcome.diagnostics);
@@ -83,8 +95,13 @@ fn assemble(
         let message = format!("`{}` hides a generated file of the same name", path.display());
         messages.0.push(job.place.error(message).help("delete or rename it"));
     }
-    let (Product::Complete(assembly) | Product::Faulty(assembly)) = outcome.product else {
-        return None;
+    let assembly = match outcome.product {
+        Product::Complete(assembly) | Product::Faulty(assembly) => assembly,
+        Product::Partial(assembly) => {
+            *faulty = Some(assembly);
+            return None;
+        }
+        _ => return None,
     };
     if !messages.has_errors() {
         options.detail = Detail::Lines;

@@ -20,6 +20,8 @@ use crate::{Build, Error, Given, Image, Inputs, plan};
 pub struct Report {
     /// The images, in the order of their declaration; none if there was an error.
     pub images: Vec<Image>,
+    /// From [`Build::preview`], in place of `images`: each image, even if it has errors.
+    pub drafts: Vec<crate::Draft>,
     /// Errors, warnings and information. Their paths start at the current folder, or with the name of
     /// a library.
     pub diagnostics: Vec<Diagnostic>,
@@ -61,6 +63,7 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     let mut project = Project::new(root, out_dir);
     project.script = build.script.clone();
     project.inputs.merge(&build.read);
+    project.editor = build.editor.clone();
     build.supplied.iter().for_each(|(name, bytes)| project.supply(name, bytes));
 
     let (mut report, mut messages) = (Report::default(), Messages::default());
@@ -76,7 +79,7 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     if !messages.has_errors() {
         messages.keep(warnings::check_names(&jobs, &made));
     }
-    if build.is_for_tests {
+    if build.is_for_tests || build.editor.is_some() {
         // The files on disk stay those of the last build.
     } else if messages.has_errors() {
         messages.keep(deliver::after_failure(&jobs, &made, &context, &report.inputs));
@@ -85,7 +88,13 @@ pub(crate) fn run(build: &Build, cargo: Option<&Cargo>, keeps_symbols: bool) -> 
     }
     let libraries = jobs.iter().flat_map(|job| job.settings.options.libraries.keys());
     report.diagnostics = present(messages.0, &context.project.root, &libraries.collect());
-    if !report.failed() {
+    if build.editor.is_some() {
+        for (job, made) in jobs.into_iter().zip(made) {
+            let (name, libraries) = (job.name, job.settings.options.libraries);
+            let assembly = made.assembly.or(made.faulty).map(Into::into);
+            report.drafts.push(crate::Draft { name, assembly, libraries });
+        }
+    } else if !report.failed() {
         for (job, made) in jobs.into_iter().zip(made) {
             report.libraries.extend(job.settings.link.then(|| Cargo::library_name(&job)));
             let outputs = made.files.iter().chain(&made.depfiles);
