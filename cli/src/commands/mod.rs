@@ -7,6 +7,7 @@ mod cpus;
 mod dis;
 mod init;
 mod inspect;
+mod lsp;
 mod machines;
 mod run;
 mod test;
@@ -35,6 +36,7 @@ const ALL: &[Subcommand] = &[
     cpus::COMMAND,
     machines::COMMAND,
     dis::COMMAND,
+    lsp::COMMAND,
     completions::COMMAND,
 ];
 

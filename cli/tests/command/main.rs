@@ -8,6 +8,7 @@ mod folder;
 mod init;
 mod inspect;
 mod libraries;
+mod lsp;
 mod manifest;
 mod manual;
 mod preprocess;

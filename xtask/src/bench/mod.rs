@@ -1,6 +1,7 @@
 //! Measurements, one file for each topic. Together they print one Markdown table.
 
 mod build_script;
+mod editor;
 mod job;
 mod languages;
 mod library;
@@ -35,6 +36,7 @@ const TOPICS: &[(&str, Topic)] = &[
     ("library", library::measure),
     ("testing", testing::manifests),
     ("emulator", testing::emulator),
+    ("editor", editor::measure),
     ("build-script", build_script::measure),
 ];
 

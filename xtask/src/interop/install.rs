@@ -9,10 +9,11 @@ use super::Scratch;
 use crate::tools;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const PUBLISHED: [&str; 6] = [
+const PUBLISHED: [&str; 7] = [
     "romsmith",
     "romsmith-build",
     "romsmith-cli",
+    "romsmith-lsp",
     "romsmith-test",
     "romsmith-toolbox",
     "romsmith-vm",

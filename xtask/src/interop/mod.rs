@@ -6,6 +6,7 @@ mod assemblers;
 mod audio;
 mod coff;
 mod depfile;
+mod editor;
 mod elf;
 mod install;
 mod libraries;
@@ -29,6 +30,7 @@ const TOPICS: &[(&str, Check)] = &[
     ("audio", audio::check),
     ("coff", coff::check),
     ("depfile", depfile::check),
+    ("editor", editor::check),
     ("elf", elf::check),
     ("install", install::check),
     ("libraries", libraries::check),
