@@ -192,6 +192,15 @@ impl Object {
         }
     }
 
+    /// Makes room for what code of so many bytes usually gives. A list that grows step by step
+    /// touches twice its memory, and a new page costs as much as ten lines.
+    pub(super) fn make_room(&mut self, length: usize) {
+        let lines = length.min(1 << 20) / 32;
+        self.symbols.reserve(lines);
+        self.fixups.reserve(lines);
+        self.terms.reserve(3 * lines);
+    }
+
     /// Makes its spans count in another list, which has each of its texts at this id.
     pub(super) fn renumber(&mut self, ids: &[SourceId]) {
         let renumber = |span: &mut Span| span.source = ids[span.source.index()];

@@ -164,6 +164,7 @@ impl<'a> Project<'a> {
                     opened.insert(job.opening, reader.fork());
                 }
             }
+            reader.unit().object.make_room(whole.range().len());
             reader.read(Span { start: end, ..whole });
             let unit = reader.finish();
             let (is_aborted, (object, diagnostics)) = (unit.is_aborted(), unit.finish());

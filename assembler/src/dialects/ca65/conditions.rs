@@ -51,8 +51,9 @@ pub fn is_blank(a: &mut Assembler) -> Result<bool> {
 fn skip_branch(a: &mut Assembler) -> Result<()> {
     let (newline, floor, mut depth) = (a.token, a.unit.conditions.depth(), 0);
     loop {
+        a.input.pass_idle(&a.macros);
         let token = match a.pull() {
-            Ok(token) => token,
+            Ok(()) => a.token,
             Err(fault) if fault.is_fatal() => return Err(fault),
             Err(fault) => {
                 a.unit.report(fault);
@@ -62,7 +63,6 @@ fn skip_branch(a: &mut Assembler) -> Result<()> {
         };
         match token.kind {
             Kind::Name if a.macros.hides_conditional(token.name()) => {
-                a.token = token;
                 macros::expand_define(a)?;
             }
             Kind::If => depth += 1,
@@ -74,7 +74,9 @@ fn skip_branch(a: &mut Assembler) -> Result<()> {
                         a.unit.add_skipped(Span { start: before.end, end: after.start, ..after });
                     }
                 }
-                break a.input.pending.push(token);
+                // It goes back into the queue.
+                a.input.queue.at -= 1;
+                break;
             }
             // The end of a file closes the conditional, with an error.
             Kind::Newline if a.unit.conditions.depth() < floor => break,

@@ -37,6 +37,9 @@ pub fn items(a: &mut Assembler, item: Item) -> Result<()> {
         if a.token.is(Kind::Text) && matches!(item, Item::Byte | Item::Literal) {
             return string(a, matches!(item, Item::Byte));
         }
+        if a.token.is(Kind::Number) && matches!(item, Item::Byte) {
+            plain_bytes(a)?;
+        }
         let (first, start) = (a.token, a.expression()?.start);
         match item {
             Item::Part(part) => a.part(part),
@@ -52,6 +55,23 @@ pub fn items(a: &mut Assembler, item: Item) -> Result<()> {
         };
         a.unit.data(amount, item.size(), first.up_to(&a.token))
     })
+}
+
+/// Emits a row of numbers, as most tables have, all at once. The last stays ahead.
+#[inline(always)]
+fn plain_bytes(a: &mut Assembler) -> Result<()> {
+    let (queue, mut bytes, mut count) = (&mut a.input.queue, [0; 32], 0);
+    let tokens = queue.tokens.as_slice();
+    while count < bytes.len()
+        && a.token.value <= 0xFF
+        && queue.at + 1 < tokens.len()
+        && tokens[queue.at].is(Kind::Comma)
+        && tokens[queue.at + 1].is(Kind::Number)
+    {
+        (bytes[count], a.token) = (a.token.value as u8, tokens[queue.at + 1]);
+        (count, queue.at) = (count + 1, queue.at + 2);
+    }
+    if count > 0 { a.unit.emit(&bytes[..count], LineKind::Data) } else { Ok(()) }
 }
 
 /// A word with its bytes exchanged. Any other value stays as it is, to be refused.

@@ -173,7 +173,13 @@ impl Assembler<'_> {
                 self.unit.object.terms.push(term);
                 return Ok(());
             }
-            Kind::Star | Kind::Dollar => self.unit.here(),
+            Kind::Star | Kind::Dollar => match (self.unit.here(), self.processor.emitted) {
+                (Term::Number(address), more) => Term::Number(address + more),
+                (Term::Address { fragment, offset }, more) => {
+                    Term::Address { fragment, offset: offset + more }
+                }
+                (other, _) => other,
+            },
             Kind::Character => Term::Number(self.charmap[token.value as usize] as i64),
             Kind::Text
                 if self.lexicon.features.loose_char_term && self.lexicon.text(token).len() == 1 =>

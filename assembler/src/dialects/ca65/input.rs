@@ -1,7 +1,8 @@
 //! The stream of tokens: those of files, macro calls and repeats, with `.define`s replaced.
 
 use super::keywords::{KEYWORDS, Role};
-use super::macros::{self, Arguments};
+use super::macros::{self, Arguments, Macros};
+use super::queue::{BATCH, Queue};
 use super::scanner::Scanner;
 use super::{Assembler, Kind, Token};
 use crate::extension::units::*;
@@ -13,8 +14,8 @@ const DEEPEST: u32 = 200;
 pub struct Input {
     /// One for each of the unit's frames.
     layers: Vec<Layer>,
-    /// What comes before the rest of the top layer, the next token last. It never goes past a line.
-    pub pending: Vec<Token>,
+    /// What comes before the rest of the top layer. It never goes past a line.
+    pub queue: Queue,
     /// While a body is recorded, `.concat` and its like stay as they are.
     pub is_recording: bool,
     /// After `.define` and `.undefine`, a name stands for itself.
@@ -35,10 +36,40 @@ enum Layer {
 #[derive(Clone)]
 struct Body {
     tokens: Rc<[Token]>,
+    /// The tokens that it has last put into the queue.
+    start: usize,
     at: usize,
     /// Nothing in a repeat.
     arguments: Option<Arguments>,
     round: u32,
+}
+
+impl Body {
+    /// Adds the rest of its line to `line`, and gives the steps that its arguments took.
+    #[inline(always)]
+    fn give_line(&mut self, line: &mut Vec<Token>) -> usize {
+        let (tokens, mut at, mut steps) = (&*self.tokens, self.at, 0);
+        while at < tokens.len() {
+            let token = tokens[at];
+            at += 1;
+            match (token.kind, &self.arguments) {
+                (Kind::Counter, _) => line.push(token.with(Kind::Number, self.round)),
+                (Kind::Parameter | Kind::Private | Kind::ParamCount, Some(arguments)) => {
+                    steps += arguments.replace(token, line);
+                    if line.len() >= BATCH {
+                        break;
+                    }
+                }
+                (Kind::Newline, _) => {
+                    line.push(token);
+                    break;
+                }
+                _ => line.push(token),
+            }
+        }
+        (self.start, self.at) = (self.at, at);
+        steps
+    }
 }
 
 impl Input {
@@ -57,12 +88,29 @@ impl Input {
             .any(|it| matches!(it, Layer::Body(Body { arguments: Some(_), .. })))
     }
 
-    /// In a body, the token that was last taken from it, before any argument took its place.
+    /// In a body, the first token of its line, before any argument took its place.
     #[inline(always)]
     pub fn place(&self) -> Option<Token> {
         match self.layers.as_slice() {
-            [.., Layer::Body(body)] if body.at > 0 => Some(body.tokens[body.at - 1]),
+            [.., Layer::Body(body)] if body.at > 0 => Some(body.tokens[body.start]),
             _ => None,
+        }
+    }
+
+    /// In a branch of a body that is not taken, passes the tokens that cannot end the branch.
+    #[inline(always)]
+    pub fn pass_idle(&mut self, macros: &Macros) {
+        if let [.., Layer::Body(body)] = self.layers.as_mut_slice()
+            && self.queue.at == self.queue.tokens.len()
+        {
+            let tokens = &*body.tokens;
+            while body.at < tokens.len() {
+                match tokens[body.at].kind {
+                    Kind::If | Kind::Else | Kind::ElseIf | Kind::EndIf | Kind::Parameter => break,
+                    Kind::Name if macros.hides_conditional(tokens[body.at].name()) => break,
+                    _ => body.at += 1,
+                }
+            }
         }
     }
 
@@ -92,39 +140,45 @@ impl Assembler<'_> {
     ) -> Result<()> {
         self.unit.spend(8 + tokens.len() / 2)?;
         self.unit.enter(kind, text)?;
-        self.input.layers.push(Layer::Body(Body { tokens, at: 0, arguments, round: 0 }));
+        self.input.layers.push(Layer::Body(Body { tokens, start: 0, at: 0, arguments, round: 0 }));
         Ok(())
     }
 
-    /// The next token as a layer has it.
+    /// Reads the next token ahead, as a layer has it.
     #[inline(always)]
-    pub fn pull(&mut self) -> Result<Token> {
+    pub fn pull(&mut self) -> Result<()> {
+        if self.input.queue.at == self.input.queue.tokens.len() {
+            self.refill()?;
+        }
+        let queue = &mut self.input.queue;
+        self.token = queue.tokens.as_slice()[queue.at];
+        queue.at += 1;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) -> Result<()> {
+        self.input.queue.tokens.clear();
+        self.input.queue.at = 0;
         loop {
-            if let [.., token] = *self.input.pending.as_slice() {
-                self.input.pending.pop();
-                return Ok(token);
-            }
+            let line = &mut self.input.queue.tokens;
             match self.input.layers.as_mut_slice() {
                 [.., Layer::File(scanner)] if scanner.rest.start < scanner.rest.end => {
-                    return scanner.next(&mut self.lexicon, &mut self.unit.object.names);
+                    return scanner.give_line(line, &mut self.lexicon, &mut self.unit.object.names);
                 }
                 [.., Layer::Body(body)]
                     if body.at < body.tokens.len()
                         && !(self.input.is_exiting && body.arguments.is_some()) =>
                 {
-                    let token = body.tokens[body.at];
-                    body.at += 1;
-                    match (token.kind, &body.arguments) {
-                        (Kind::Counter, _) => return Ok(token.with(Kind::Number, body.round)),
-                        (Kind::Parameter | Kind::Private | Kind::ParamCount, Some(arguments)) => {
-                            self.unit
-                                .budget
-                                .charge(arguments.replace(token, &mut self.input.pending));
-                        }
-                        _ => return Ok(token),
+                    self.unit.budget.charge(body.give_line(line));
+                    if !line.is_empty() {
+                        return Ok(());
                     }
                 }
-                [] => return Ok(self.token.with(Kind::End, 0)),
+                [] => {
+                    line.push(self.token.with(Kind::End, 0));
+                    return Ok(());
+                }
                 _ => self.end_layer()?,
             }
         }
@@ -138,13 +192,13 @@ impl Assembler<'_> {
             (body.at, body.round) = (0, body.round + 1);
             return self.unit.spend(4 + body.tokens.len() / 2);
         }
-        let (frame, place) = (self.unit.frames.current(), self.input.place());
+        let frame = self.unit.frames.current();
         let (mut end, floor) = (frame.body.end, frame.before.conditions);
         match self.input.layers.pop() {
-            Some(Layer::Body(Body { arguments: Some(arguments), .. })) => {
+            Some(Layer::Body(Body { arguments: Some(arguments), tokens, at, .. })) => {
                 self.macros.recycle(arguments);
                 if std::mem::take(&mut self.input.is_exiting) {
-                    end = place.map_or(end, |it| it.span().end).min(end);
+                    end = tokens[..at].last().map_or(end, |it| it.span().end).min(end);
                     while self.unit.conditions.depth() > floor {
                         self.unit.conditions.end();
                     }
@@ -172,8 +226,9 @@ impl Assembler<'_> {
     }
 
     /// Reads the next token ahead.
+    #[inline]
     pub fn next(&mut self) -> Result<()> {
-        self.token = self.pull()?;
+        self.pull()?;
         self.settle()
     }
 
@@ -194,7 +249,7 @@ impl Assembler<'_> {
             && self.macros.is_define(self.token.name())
         {
             self.nested(macros::expand_define)?;
-            self.token = self.pull()?;
+            self.pull()?;
         }
         if self.token.is(Kind::Rewrite)
             && !self.input.is_recording

@@ -46,6 +46,7 @@ pub fn instruction(a: &mut Assembler, index: usize) -> Result<()> {
     let operands = match (first.kind, mnemonic.habit) {
         (Kind::Newline | Kind::End, _) => Operands::none(b""),
         (_, Habit::BlockMove) => block_move(a)?,
+        (_, Habit::BitBranch) => bit_branch(a)?,
         (Kind::A, _) => a.next().map(|()| Operands::none(b"a"))?,
         (Kind::Hash, _) => immediate(a, index)?,
         (Kind::OpenBracket, _) => indirect(a)?,
@@ -164,6 +165,19 @@ fn block_move(a: &mut Assembler) -> Result<Operands> {
     Ok(Operands { pattern: b"#v,#v", values: [from, bank(a)?], count: 2 })
 }
 
+/// `bbr0` to `bbs7`. ca65 emits each byte before it reads on, so `*` moves along.
+fn bit_branch(a: &mut Assembler) -> Result<Operands> {
+    let operand = |a: &mut Assembler, emitted| -> Result<Amount> {
+        a.processor.emitted = emitted;
+        let terms = a.expression();
+        a.processor.emitted = 0;
+        Ok(a.amount(terms?.start))
+    };
+    let address = operand(a, 1)?;
+    a.expect(Kind::Comma, "`,`")?;
+    Ok(Operands { pattern: b"v,v", values: [address, operand(a, 2)?], count: 2 })
+}
+
 fn indirect(a: &mut Assembler) -> Result<Operands> {
     let is_bracket = a.take()?.is(Kind::OpenBracket);
     let start = a.expression()?.start;
@@ -210,14 +224,7 @@ fn direct(a: &mut Assembler, index: usize) -> Result<Operands> {
             Kind::X => 3,
             Kind::Y => 6,
             Kind::S => return a.next().map(|()| Operands::one(b"v,s", a.amount(terms.start))),
-            _ => {
-                let (address, start) = (a.amount(terms.start), a.expression()?.start);
-                return Ok(Operands {
-                    pattern: b"v,v",
-                    values: [address, a.amount(start)],
-                    count: 2,
-                });
-            }
+            _ => return Err(a.expected("`x` or `y`")),
         };
         a.next()?;
     }

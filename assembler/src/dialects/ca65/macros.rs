@@ -38,25 +38,25 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Puts what a token of the body stands for among the pending tokens, and gives their number.
+    /// Adds what a token of the body stands for to a line, and gives the steps that this takes.
     #[inline(always)]
-    pub fn replace(&self, token: Token, pending: &mut Vec<Token>) -> usize {
+    pub fn replace(&self, token: Token, line: &mut Vec<Token>) -> usize {
         let (index, ends, tokens) =
             (token.value as usize, self.ends.as_slice(), self.tokens.as_slice());
         match token.kind {
             Kind::Parameter if index < ends.len() => {
-                let (start, mut at) =
-                    (if index == 0 { self.locals } else { ends[index - 1] }, ends[index]);
-                while at > start {
-                    at -= 1;
-                    pending.push(tokens[at]);
+                let start = if index == 0 { self.locals } else { ends[index - 1] };
+                let mut at = start;
+                while at < ends[index] {
+                    line.push(tokens[at]);
+                    at += 1;
                 }
                 return (ends[index] - start) / 2;
             }
             Kind::Parameter => {}
-            Kind::Private => pending.push(token.with(tokens[index].kind, tokens[index].value)),
-            Kind::ParamCount => pending.push(token.with(Kind::Number, ends.len() as u32)),
-            _ => pending.push(token),
+            Kind::Private => line.push(token.with(tokens[index].kind, tokens[index].value)),
+            Kind::ParamCount => line.push(token.with(Kind::Number, ends.len() as u32)),
+            _ => line.push(token),
         }
         0
     }
@@ -284,7 +284,7 @@ pub fn call(a: &mut Assembler) -> Result<()> {
     )
 }
 
-/// Makes the tokens pending that the `.define` ahead stands for. They all take its place.
+/// Queues the tokens that the `.define` ahead stands for. They all take its place.
 pub fn expand_define(a: &mut Assembler) -> Result<()> {
     let Some(called) = a.macros.get(a.token.name()).cloned() else { return Ok(()) };
     let (place, mut arguments) = (a.token, a.macros.arguments());
@@ -309,15 +309,16 @@ pub fn expand_define(a: &mut Assembler) -> Result<()> {
         );
         arguments.ends.push(arguments.tokens.len());
     }
+    let (mut list, body, mut at) = (a.macros.arguments(), &*called.body, 0);
+    while at < body.len() {
+        a.unit.spend(4 + 8 * arguments.replace(body[at].at(place), &mut list.tokens))?;
+        at += 1;
+    }
     if called.parameters > 0 {
-        a.input.pending.push(std::mem::replace(&mut a.token, place));
+        list.tokens.push(std::mem::replace(&mut a.token, place));
     }
-    let mut at = called.body.len();
-    while at > 0 {
-        at -= 1;
-        let count = arguments.replace(called.body[at].at(place), &mut a.input.pending);
-        a.unit.spend(4 + 8 * count)?;
-    }
+    a.input.queue.put_first(&list.tokens);
+    a.macros.recycle(list);
     a.macros.recycle(arguments);
     a.unit.spend(4)
 }

@@ -22,6 +22,7 @@ mod keywords;
 mod macros;
 mod names;
 mod processor;
+mod queue;
 mod resolve;
 mod rewrites;
 mod scanner;

@@ -34,6 +34,7 @@ const REFUSED: [&str; 7] = ["4510", "45gs02", "6502dtv", "65ce02", "huc6280", "m
 #[derive(Clone, Copy)]
 pub enum Habit {
     None,
+    BitBranch,
     BlockMove,
     Return,
     /// `rep` widens registers, and `sep` narrows them.
@@ -63,6 +64,8 @@ pub struct Processor {
     pub widths: [bool; 2],
     /// The widths that the table has been told, which its cycle counts depend on.
     pub told_widths: Option<[bool; 2]>,
+    /// How far `*` is into the instruction that is being read.
+    pub emitted: i64,
     /// The operands whose bank was left out before their size was known.
     pub near_operands: Vec<(List, Span)>,
 }
@@ -173,6 +176,7 @@ fn look_up(a: &mut Assembler, name: Name) -> u16 {
     let (word, mut index) = (names.text(names.folded(name)), 1);
     if processor.cpu != Cpu::None && is_known(&a.unit, word) {
         let habit = match word {
+            _ if word.starts_with("bb") => Habit::BitBranch,
             _ if !processor.is_65816() => Habit::None,
             "mvn" | "mvp" => Habit::BlockMove,
             "rts" => Habit::Return,

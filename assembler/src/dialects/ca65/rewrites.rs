@@ -110,7 +110,8 @@ fn give_part(a: &mut Assembler, part: impl FnOnce(usize) -> Range<usize>) -> Res
     token_list(a, Kind::Close, &mut list.tokens)?;
     ensure!(a.token.is(Kind::Close), a.expected("`)`"));
     let Range { start, end } = part(list.tokens.len());
-    a.input.pending.extend(list.tokens.iter().take(end).skip(start).rev());
+    let end = end.min(list.tokens.len());
+    a.input.queue.put_first(&list.tokens[start.min(end)..end]);
     a.macros.recycle(list);
     a.next()
 }

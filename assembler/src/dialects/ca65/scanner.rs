@@ -2,6 +2,7 @@
 
 use super::features::Features;
 use super::keywords::{KEYWORDS, Role};
+use super::queue::BATCH;
 use super::{Kind, Token};
 use crate::extension::units::*;
 
@@ -65,21 +66,25 @@ impl Lexicon {
 
     #[inline(always)]
     pub fn continues_name(&self, byte: u8) -> bool {
-        LETTERS[byte as usize]
+        WORTH[byte as usize] != NO_LETTER
             || byte == b'@' && self.features.at_in_identifiers
             || byte == b'$' && self.features.dollar_in_identifiers
     }
 }
 
-/// Letters, digits and the underscore.
-static LETTERS: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
+/// By byte, what a digit or a letter is worth in a number. Every other byte is worth too much.
+static WORTH: [u8; 256] = {
+    let (mut table, mut byte) = ([NO_LETTER; 256], 0u8);
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        if let Some(digit) = (byte as char).to_digit(36) {
+            table[byte as usize] = digit as u8;
+        }
         byte += 1;
     }
+    table[b'_' as usize] = NO_LETTER - 1;
     table
 };
+const NO_LETTER: u8 = u8::MAX;
 
 /// A place in a file. Every text ends in a line feed, at which all scanning stops.
 #[derive(Clone)]
@@ -100,29 +105,42 @@ struct Scan<'a> {
 type Scanned = Result<(Kind, u32)>;
 
 impl Scanner {
-    /// The next token, of which there must be one. After an error, the end of the line is next.
+    /// Adds the rest of its line to `line`, which is empty. An error waits until the tokens before it
+    /// have been taken, and after it the end of the line is next.
     #[inline(always)]
-    pub fn next(&mut self, lexicon: &mut Lexicon, names: &mut Interner) -> Result<Token> {
+    pub fn give_line(
+        &mut self,
+        line: &mut Vec<Token>,
+        lexicon: &mut Lexicon,
+        names: &mut Interner,
+    ) -> Result<()> {
         let (text, at) = (self.source.text().as_bytes(), self.rest.start as usize);
-        let mut scan = Scan { text, source: self.rest.source, start: at, at };
-        match scan.token(lexicon, names, &self.source) {
-            Ok((kind, value)) => {
-                self.rest.start = scan.at as u32;
+        let (mut scan, mut count) = (Scan { text, source: self.rest.source, start: at, at }, 0);
+        let (mut end, mut result) = (at, Ok(()));
+        while count < BATCH {
+            match scan.token(lexicon, names, &self.source) {
                 // A statement ends before the blanks and the comment.
-                let span = match kind {
-                    Kind::Newline => Span { start: at as u32, end: scan.at as u32, ..self.rest },
-                    _ => scan.span(),
-                };
-                let mut token = Token::new(kind, value, span);
-                token.is_spaced = scan.start > at;
-                Ok(token)
+                Ok((Kind::Newline, _)) => {
+                    let span = Span { start: end as u32, ..scan.span() };
+                    line.push(Token::new(Kind::Newline, 0, span));
+                    count = BATCH;
+                }
+                Ok((kind, value)) => {
+                    let mut token = Token::new(kind, value, scan.span());
+                    token.is_spaced = scan.start > end;
+                    line.push(token);
+                    count += 1;
+                }
+                Err(_) if count > 0 => break,
+                Err(fault) => {
+                    scan.skip_to_line_end();
+                    (result, count) = (Err(fault), BATCH);
+                }
             }
-            Err(fault) => {
-                scan.skip_to_line_end();
-                self.rest.start = scan.at as u32;
-                Err(fault)
-            }
+            end = scan.at;
         }
+        self.rest.start = end as u32;
+        result
     }
 }
 
@@ -141,16 +159,20 @@ impl Scan<'_> {
 
     #[inline(always)]
     fn skip_blanks(&mut self) {
-        while let b' ' | b'\t' | 0x0B | 0x0C = self.text[self.at] {
-            self.at += 1;
+        let (text, mut at) = (self.text, self.at);
+        while let b' ' | b'\t' | 0x0B | 0x0C = text[at] {
+            at += 1;
         }
+        self.at = at;
     }
 
     #[inline(always)]
     fn skip_to_line_end(&mut self) {
-        while !matches!(self.text[self.at], b'\n' | b'\r') {
-            self.at += 1;
+        let (text, mut at) = (self.text, self.at);
+        while !matches!(text[at], b'\n' | b'\r') {
+            at += 1;
         }
+        self.at = at;
     }
 
     #[inline(always)]
@@ -295,7 +317,7 @@ impl Scan<'_> {
     #[inline(always)]
     fn unnamed(&mut self) -> Option<(Kind, u32)> {
         let (sign, mut distance) = (self.text[self.at], 0i32);
-        let follows_name = self.start > 0 && LETTERS[self.text[self.start - 1] as usize];
+        let follows_name = self.start > 0 && WORTH[self.text[self.start - 1] as usize] != NO_LETTER;
         let step = match sign {
             b'+' => 1,
             b'-' => -1,
@@ -313,7 +335,7 @@ impl Scan<'_> {
     #[inline(always)]
     fn decimal(&mut self, features: &Features) -> Scanned {
         let mut end = self.at;
-        while self.text[end].is_ascii_hexdigit()
+        while WORTH[self.text[end] as usize] < 16
             || self.text[end] == b'_' && features.underline_in_numbers
         {
             end += 1;
@@ -332,23 +354,19 @@ impl Scan<'_> {
 
     #[inline(always)]
     fn number(&mut self, base: u64, features: &Features) -> Scanned {
-        let (mut value, mut bits, first) = (0u64, 0, self.at);
+        let (text, first) = (self.text, self.at);
+        let (mut value, mut bits, mut at) = (0u64, 0, first);
         loop {
-            let digit = match self.text[self.at] {
-                byte @ b'0'..=b'9' => (byte - b'0') as u64,
-                byte @ (b'a'..=b'f' | b'A'..=b'F') => (byte & 7) as u64 + 9,
-                b'_' if features.underline_in_numbers && self.at > first => {
-                    self.at += 1;
-                    continue;
-                }
-                _ => break,
-            };
-            if digit >= base {
+            let digit = WORTH[text[at] as usize] as u64;
+            if digit < base {
+                value = value.wrapping_mul(base).wrapping_add(digit);
+                bits |= value;
+            } else if !(features.underline_in_numbers && text[at] == b'_' && at > first) {
                 break;
             }
-            value = value.wrapping_mul(base).wrapping_add(digit);
-            (bits, self.at) = (bits | value, self.at + 1);
+            at += 1;
         }
+        self.at = at;
         ensure!(self.at > first, self.span(), "a digit in base {base} must follow this");
         ensure!(bits >> 32 == 0, self.span(), "this number has more than 32 bits");
         Ok((Kind::Number, value as u32))

@@ -50,7 +50,7 @@ impl Assembler<'_> {
     fn line(&mut self) -> Result<()> {
         // If the scanner fails, the line has not ended.
         self.token.kind = Kind::Dot;
-        self.token = self.pull()?;
+        self.pull()?;
         if self.token.ends_line() {
             return Ok(());
         }
@@ -202,7 +202,7 @@ impl Assembler<'_> {
     /// Passes the rest of the line, whatever it holds.
     pub fn skip_line(&mut self) -> Result<()> {
         while !self.token.ends_line() {
-            self.token = self.pull()?;
+            self.pull()?;
         }
         Ok(())
     }

@@ -158,7 +158,7 @@ impl Symbols {
             extent: None,
             assignments: self.assignments,
         });
-        self.members.set(owner, name, id);
+        self.members.push(owner, name);
         if let Some(call) = unit.frames.outermost_call() {
             self.calls.push((id, call));
         }
@@ -213,7 +213,7 @@ impl Symbols {
     pub fn add_scope(&mut self, parent: Owner, name: Name, span: Span) -> Owner {
         let (kind, size, id) = (ScopeKind::Awaited, Size::Absolute, self.scopes.len() as Owner);
         self.scopes.push(Scope { parent, name, kind, span, size, is_open: false, extent: None });
-        self.children.set(parent, name, id);
+        self.children.push(parent, name);
         id
     }
 
@@ -222,26 +222,34 @@ impl Symbols {
     }
 }
 
-/// A map from an owner and a name. std's `HashMap` is several times slower when it is unoptimised.
+/// Finds an id by its owner and its name. std's `HashMap` is several times slower when unoptimised.
 #[derive(Clone)]
 struct Table {
-    /// Open addressing; a slot whose name is empty is free, so such a name is never kept.
-    slots: Vec<(Owner, u32, u32)>,
-    count: usize,
+    /// By id.
+    keys: Vec<u64>,
+    /// Open addressing.
+    slots: Vec<u32>,
 }
 
 impl Table {
+    /// It is not 0, since a page of zeros that is read before it is written takes two faults.
+    const FREE: u32 = u32::MAX;
+
     fn new() -> Self {
-        Self { slots: vec![(0, 0, 0); 256], count: 0 }
+        Self { keys: Vec::new(), slots: vec![Self::FREE; 256] }
+    }
+
+    #[inline(always)]
+    fn key(owner: Owner, name: Name) -> u64 {
+        (owner as u64) << 32 | name.0 as u64
     }
 
     /// The slot that holds a key, or else the free one where it belongs.
     #[inline(always)]
-    fn slot(&self, owner: Owner, name: u32) -> usize {
-        let slots = self.slots.as_slice();
-        let hash = ((owner as u64) << 32 | name as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mut at = (hash >> 32) as usize & (slots.len() - 1);
-        while slots[at].1 != 0 && (slots[at].1 != name || slots[at].0 != owner) {
+    fn slot(&self, key: u64) -> usize {
+        let (slots, keys) = (self.slots.as_slice(), self.keys.as_slice());
+        let mut at = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & (slots.len() - 1);
+        while slots[at] != Self::FREE && keys[slots[at] as usize] != key {
             at = (at + 1) & (slots.len() - 1);
         }
         at
@@ -249,22 +257,21 @@ impl Table {
 
     #[inline(always)]
     fn get(&self, owner: Owner, name: Name) -> Option<u32> {
-        let (_, found, value) = self.slots.as_slice()[self.slot(owner, name.0)];
-        if found == 0 { None } else { Some(value) }
+        let id = self.slots.as_slice()[self.slot(Self::key(owner, name))];
+        if id == Self::FREE { None } else { Some(id) }
     }
 
-    fn set(&mut self, owner: Owner, name: Name, value: u32) {
-        let at = self.slot(owner, name.0);
-        self.slots[at] = (owner, name.0, value);
-        self.count += 1;
-        if self.count * 2 > self.slots.len() {
-            let larger = vec![(0, 0, 0); self.slots.len() * 4];
-            for slot in
-                std::mem::replace(&mut self.slots, larger).into_iter().filter(|it| it.1 != 0)
-            {
-                let at = self.slot(slot.0, slot.1);
-                self.slots[at] = slot;
-            }
+    /// Gives the next id this owner and name.
+    fn push(&mut self, owner: Owner, name: Name) {
+        let mut id = self.keys.len();
+        self.keys.push(Self::key(owner, name));
+        if id * 2 >= self.slots.len() {
+            (self.slots, id) = (vec![Self::FREE; self.slots.len() * 4], 0);
+        }
+        while id < self.keys.len() {
+            let at = self.slot(self.keys.as_slice()[id]);
+            self.slots.as_mut_slice()[at] = id as u32;
+            id += 1;
         }
     }
 }
