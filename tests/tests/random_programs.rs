@@ -35,7 +35,7 @@ fn describe(case: &Case, part: &str) -> String {
 }
 
 fn errors(case: &Case) -> Option<String> {
-    let outcome = assemble(&["main.asm".into()], &case.options().0, &mut case.files());
+    let outcome = assemble(&case.sources(), &case.options().0, &mut case.files());
     outcome.into_result().err().map(|it| shown(&it))
 }
 
@@ -101,4 +101,5 @@ tests! {
     motorola: "motorola",
     axx: "axx",
     fsh: "fsh",
+    ca65: "ca65",
 }

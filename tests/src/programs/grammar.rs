@@ -17,6 +17,8 @@ struct SyntaxTable {
     /// The CPUs to write for, each with the rules that only it has.
     cpus: BTreeMap<String, Rules>,
     #[serde(default)]
+    args: Vec<String>,
+    #[serde(default)]
     above: Named,
     anywhere: Named,
     #[serde(default)]
@@ -28,6 +30,8 @@ struct SyntaxTable {
 /// What is needed to write random programs in one syntax.
 pub struct Grammar {
     pub(super) syntax: String,
+    /// Further units and settings, as a [`Case`](crate::Case) takes them.
+    pub(super) args: Vec<String>,
     /// Each CPU with all the rules that hold for it.
     pub(super) cpus: Vec<(String, Rules)>,
     /// The definitions of names that must come before their uses.
@@ -58,6 +62,7 @@ impl Grammar {
             syntax: syntax.into(),
             cpus: table.cpus.iter().map(with_all_rules).collect(),
             own_templates: own_rules.flat_map(Rules::values).flatten().cloned().collect(),
+            args: table.args,
             above: table.above,
             anywhere: table.anywhere,
             files: table.files,

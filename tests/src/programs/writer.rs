@@ -34,6 +34,7 @@ impl Grammar {
             name: format!("{} program {seed}", self.syntax),
             cpu: cpu.clone(),
             syntax: Some(self.syntax.clone()),
+            args: self.args.clone(),
             files: self.files.iter().map(|(name, it)| (name.clone(), writer.fill(it))).collect(),
             source: writer.source(self),
             ..Case::default()

@@ -4,6 +4,7 @@
 
 mod assemblers;
 mod audio;
+mod ca65;
 mod coff;
 mod depfile;
 mod editor;
@@ -14,6 +15,7 @@ mod machines;
 mod page;
 mod pasmo;
 mod pdp8;
+mod programs;
 mod records;
 mod testing;
 
@@ -28,6 +30,7 @@ const TOPICS: &[(&str, Check)] = &[
     // One a line, in alphabetical order.
     ("assemblers", assemblers::check),
     ("audio", audio::check),
+    ("ca65", ca65::check),
     ("coff", coff::check),
     ("depfile", depfile::check),
     ("editor", editor::check),

@@ -1,15 +1,13 @@
 //! Random expressions and programs give the bytes that pasmo gives.
 
 use anyhow::{Result, bail, ensure};
-use romsmith_tests::programs::{Grammar, shrink};
 use romsmith_tests::{Case, Random};
 
 use super::Scratch;
-use crate::tools;
+use super::programs::Peer;
 
 const SEEDS: u64 = 4;
 const LINES: usize = 1_500;
-const PROGRAMS: u64 = 1_000;
 
 /// pasmo's grammar, loosest first: a prefix operator is allowed only at its own level.
 enum Level {
@@ -32,49 +30,21 @@ const LEVELS: &[Level] = &[
     Level::Binary(&["*", "/", "mod", "%", "shl", "<<", "SHR", ">>"]),
 ];
 
+const PASMO: Peer =
+    Peer { syntax: "pasmo", source: constants_first, commands: &["pasmo main.asm theirs.bin"] };
+
 pub fn check(scratch: &Scratch) -> Result<()> {
     check_expressions(scratch)?;
-    check_programs(scratch)
+    PASMO.check_programs(scratch)
 }
 
-fn check_programs(scratch: &Scratch) -> Result<()> {
-    let grammar = Grammar::of("pasmo");
-    let mut refused = 0;
-    for seed in 0..PROGRAMS {
-        let case = grammar.program(seed).case;
-        match with_pasmos_image(scratch, &case)?.map(|it| it.check()) {
-            None => refused += 1,
-            Some(Ok(())) => {}
-            Some(Err(_)) => {
-                let differs = |it: &Case| matches!(with_pasmos_image(scratch, it), Ok(Some(it)) if it.check().is_err());
-                let short = with_pasmos_image(scratch, &shrink(&case, differs))?.unwrap_or(case);
-                let ours = short.check().err().unwrap_or_default();
-                let Case { name, source, hex, .. } = short;
-                bail!("{name}:\n{source}pasmo wrote {}, but here: {ours}", hex.unwrap_or_default());
-            }
-        }
-    }
-    ensure!(refused <= PROGRAMS / 10, "pasmo refuses {refused} of {PROGRAMS} programs");
-    Ok(())
-}
-
-/// The case with pasmo's image as its expected result, unless pasmo refuses it.
-fn with_pasmos_image(scratch: &Scratch, case: &Case) -> Result<Option<Case>> {
-    // pasmo cannot size anything by a name that is defined further down, so it gets the constants
-    // on top, in the order in which they use each other. We get them wherever they are.
+/// pasmo cannot size anything by a name that is defined further down, so it gets the constants on
+/// top, in the order in which they use each other. We get them wherever they are.
+fn constants_first(case: &Case) -> String {
     let (mut constants, rest): (Vec<_>, Vec<_>) =
         case.source.split_inclusive('\n').partition(|line| line.starts_with('k'));
     constants.sort_unstable();
-    scratch.write("main.asm", constants.concat() + &rest.concat())?;
-    for (name, text) in &case.files {
-        scratch.write(name, text)?;
-    }
-    if !tools::attempt(&mut scratch.command("pasmo", &["main.asm", "theirs.bin"]))?.status.success()
-    {
-        return Ok(None);
-    }
-    let hex = scratch.read("theirs.bin")?.iter().map(|byte| format!("{byte:02x} ")).collect();
-    Ok(Some(Case { hex: Some(hex), ..case.clone() }))
+    constants.concat() + &rest.concat()
 }
 
 fn check_expressions(scratch: &Scratch) -> Result<()> {
