@@ -55,7 +55,9 @@ pub(crate) mod units {
         Diagnostic, Fault, Result, Severity, bail, counted, ensure, listed, nearest, quoted,
     };
     pub(crate) use crate::expand::{FrameKind, Repeat};
-    pub(crate) use crate::expr::{Arithmetic, Binary, Interner, List, Name, Unary, Width, entry};
+    pub(crate) use crate::expr::{
+        Arithmetic, Binary, Interner, List, Name, Unary, Width, common_multiple, entry,
+    };
     pub(crate) use crate::image::{DefinitionKind, LineKind, RegionKind};
     pub(crate) use crate::layout::{Order, Region};
     pub(crate) use crate::link::*;

@@ -2,9 +2,10 @@
 
 use std::borrow::Borrow;
 use std::fmt::Display;
+use std::path::{Component, PathBuf};
 
 use super::{Diagnostic, Related};
-use crate::source::{Sources, Span};
+use crate::source::{LoadError, Sources, Span};
 
 /// The result of anything that a source can get wrong.
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -49,6 +50,21 @@ impl Fault {
 
     pub fn from(span: Span, diagnostic: Diagnostic) -> Self {
         Self(Box::new(Parts { span, diagnostic, related: Vec::new(), is_fatal: false }))
+    }
+
+    /// The error for a file that the source names at `span`.
+    pub fn unloadable(why: LoadError, span: Span) -> Self {
+        let fault = Self::new(span, why.to_string());
+        let LoadError::NotFound { name, folders } = why else { return fault };
+        let shown = |it: &PathBuf| {
+            if it.as_os_str().is_empty() { "`.`".into() } else { format!("`{}`", it.display()) }
+        };
+        let folders: Vec<String> = folders.iter().map(shown).collect();
+        let mut help = "if it is elsewhere, add its folder to `include` (`-I`)".to_string();
+        if let [Component::Normal(first), _, ..] = name.components().collect::<Vec<_>>()[..] {
+            help += &format!("; if `{}` is a library, name it in `libraries`", first.display());
+        }
+        fault.note(format!("it was sought in {}", folders.join(", "))).help(help)
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {

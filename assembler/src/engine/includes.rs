@@ -1,7 +1,7 @@
 //! The files that a source names. Each is read once, however many passes name it.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::Options;
@@ -108,7 +108,7 @@ impl<'a, 'f> Includes<'a, 'f> {
         }
         found.map_err(|why| {
             reader.budget.charge(20_000);
-            unloadable(why, span)
+            Fault::unloadable(why, span)
         })
     }
 }
@@ -121,18 +121,4 @@ fn path_of(span: Span, reader: &Reader) -> &Path {
 fn key(name: &str, span: Span, reader: &Reader) -> Result<Key> {
     reader.budget.spend(256 + name.len(), span)?;
     Ok((path_of(span, reader).parent().map(PathBuf::from).unwrap_or_default(), name.into()))
-}
-
-fn unloadable(why: LoadError, span: Span) -> Fault {
-    let fault = Fault::new(span, why.to_string());
-    let LoadError::NotFound { name, folders } = why else { return fault };
-    let shown = |it: &PathBuf| {
-        if it.as_os_str().is_empty() { "`.`".into() } else { format!("`{}`", it.display()) }
-    };
-    let folders: Vec<String> = folders.iter().map(shown).collect();
-    let mut help = "if it is elsewhere, add its folder to `include` (`-I`)".to_string();
-    if let [Component::Normal(first), _, ..] = name.components().collect::<Vec<_>>()[..] {
-        help += &format!("; if `{}` is a library, name it in `libraries`", first.display());
-    }
-    fault.note(format!("it was sought in {}", folders.join(", "))).help(help)
 }

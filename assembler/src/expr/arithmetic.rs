@@ -212,3 +212,12 @@ impl Arithmetic {
         }))
     }
 }
+
+/// The least multiple of two numbers above 0, or else the largest number that there is.
+pub(crate) fn common_multiple(one: i64, other: i64) -> i64 {
+    let (mut divisor, mut rest) = (one, other);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (one / divisor).saturating_mul(other)
+}

@@ -5,7 +5,7 @@ mod code;
 mod interner;
 mod names;
 
-pub(crate) use arithmetic::{Arithmetic, Binary, Mark, Unary, Width};
+pub(crate) use arithmetic::{Arithmetic, Binary, Mark, Unary, Width, common_multiple};
 pub(crate) use code::{
     Direction, Expr, List, NameKind, NameSpace, Op, Query, Reference, System, Usage,
 };

@@ -2,7 +2,7 @@
 
 use super::counter::FARTHEST;
 use super::{Layout, Piece, Run, Space};
-use crate::expr::{Mark, Name};
+use crate::expr::{Mark, Name, common_multiple};
 use crate::image::SegmentKind;
 use crate::source::Span;
 
@@ -288,11 +288,7 @@ impl Layout {
         if !floats || !is_own_address {
             return (-address).rem_euclid(to);
         }
-        let (mut divisor, mut rest) = (piece.align, to);
-        while rest != 0 {
-            (divisor, rest) = (rest, divisor % rest);
-        }
-        piece.align = (piece.align / divisor).saturating_mul(to).min(FARTHEST);
+        piece.align = common_multiple(piece.align, to).min(FARTHEST);
         (piece.start - address).rem_euclid(to)
     }
 

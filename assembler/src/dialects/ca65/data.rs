@@ -121,11 +121,7 @@ pub fn align(a: &mut Assembler) -> Result<()> {
 
 /// The least alignment that is a multiple of two, unless it is too large.
 pub fn common_alignment(one: i64, other: i64) -> Option<i64> {
-    let (mut divisor, mut rest) = (one, other);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    Some(one / divisor * other).filter(|&it| it <= MOST_ALIGNED)
+    Some(common_multiple(one, other)).filter(|&it| it <= MOST_ALIGNED)
 }
 
 /// Takes so many bytes, which get the value that follows or else the linker's fill.

@@ -20,6 +20,19 @@ const PACKS: [(&str, [&str; 2]); 6] = [
     ("longbranch.mac", [include_str!("packs/longbranch.mac"), ""]),
 ];
 
+/// Refuses what only ld65 or cl65 would take on its command line.
+pub fn check_is_source(a: &Assembler, text: Span) -> Result<()> {
+    let source = a.unit.object.sources.get(text.source);
+    let what = match source.text().as_bytes() {
+        [b'U', b'z', b'n', b'a', 0x11, 0, ..] => "object files",
+        [b'n', b'a', b'U', b'z', 0x0D, 0, ..] => "libraries",
+        _ if source.path().extension().is_some_and(|it| it == "c") => "sources in C",
+        _ => return Ok(()),
+    };
+    let fault = Fault::fatal(a.unit.statement, format!("{what} are not supported"));
+    Err(fault.help("list only sources in assembly language, each of which is a unit"))
+}
+
 pub fn include(a: &mut Assembler) -> Result<()> {
     let (span, name) = (a.token.span(), a.string()?);
     enter(a, &name, span)
@@ -41,7 +54,7 @@ fn enter(a: &mut Assembler, name: &str, span: Span) -> Result<()> {
             .unit
             .add_source(Source::new(PathBuf::from("romsmith").join(name), parts.concat()).into()),
         // Whatever follows would fail for want of what the file defines.
-        (found, _) => found.map_err(|why| not_found(why, span).ending_all(true))?,
+        (found, _) => found.map_err(|why| Fault::unloadable(why, span).ending_all(true))?,
     };
     a.enter_file(text)
 }
@@ -52,7 +65,8 @@ pub fn include_binary(a: &mut Assembler) -> Result<()> {
     let near = folders(std::iter::once(Path::new("")).chain(a.input.files().map(Source::path)));
     let options = a.unit.options;
     let others = [&options.linking.binary_include[..], &options.include].concat();
-    let bytes = a.unit.read_file(&name, &near, &others).map_err(|why| not_found(why, span))?;
+    let bytes =
+        a.unit.read_file(&name, &near, &others).map_err(|why| Fault::unloadable(why, span))?;
     let size = bytes.len() as i64;
     let start =
         if a.eat(Kind::Comma)? { a.constant_in(0, size, "an offset in this file")? } else { 0 };
@@ -70,16 +84,4 @@ fn folders<'a>(files: impl Iterator<Item = &'a Path>) -> Vec<&'a Path> {
         folders.extend((!folders.contains(&folder)).then_some(folder));
     }
     folders
-}
-
-fn not_found(why: LoadError, span: Span) -> Fault {
-    let fault = Fault::new(span, why.to_string());
-    let LoadError::NotFound { folders, .. } = why else { return fault };
-    let shown = |it: &PathBuf| {
-        format!("`{}`", if it.as_os_str().is_empty() { Path::new(".") } else { it }.display())
-    };
-    fault.note(format!(
-        "it was sought in {}",
-        listed(&folders.iter().map(shown).collect::<Vec<_>>(), "and")
-    ))
 }

@@ -157,7 +157,7 @@ pub static KEYWORDS: &[(&str, Role)] = &[
     (".feature", Directive(features::feature)),
     (".linecont", Directive(|a| switch(a).map(|it| a.lexicon.features.line_continuations = it))),
     (".localchar", Directive(cheap_mark)),
-    (".case", Directive(letter_case)),
+    (".case", Directive(|a| switch(a).map(|it| a.lexicon.ignores_case = !it))),
     // These concern only ca65's own listings and object files.
     (".list .listbytes .pagelength .pagelen .debuginfo .dbg .fileopt .fopt", Directive(|a| a.skip_line())),
     // Operators and functions
@@ -185,6 +185,7 @@ pub static KEYWORDS: &[(&str, Role)] = &[
     (".referenced .ref", Function(|a| is_used(a).map(i64::from))),
     (".definedmacro", Function(|a| functions::is_macro(a).map(i64::from))),
     (".ismnemonic .ismnem", Function(|a| functions::is_mnemonic(a).map(i64::from))),
+    (".capability .cap", Function(processor::capability)),
     (".addrsize", Function(functions::address_size)),
     (".sizeof", Function(functions::size_of)),
     (".strlen", Function(functions::string_length)),
@@ -202,7 +203,6 @@ pub static KEYWORDS: &[(&str, Role)] = &[
 
     (".constructor .destructor .interruptor .condes", Refused("the linker builds no tables of routines")),
     (".p4510 .p45gs02 .p6280 .pce02 .pdtv .pm740 .psweet16", Refused("there is no table for that CPU")),
-    (".capability .cap", Refused("`.cpu` tells which instructions there are")),
 ];
 
 fn say(a: &mut Assembler, severity: Severity) -> Result<()> {
@@ -236,13 +236,5 @@ fn cheap_mark(a: &mut Assembler) -> Result<()> {
     let is_mark = a.token.is(Kind::Character) && matches!(a.token.value as u8, b'@' | b'?');
     ensure!(is_mark, a.expected("`'@'` or `'?'`"));
     a.lexicon.cheap_mark = a.take()?.value as u8;
-    Ok(())
-}
-
-fn letter_case(a: &mut Assembler) -> Result<()> {
-    ensure!(
-        switch(a)?,
-        a.unit.fault("`.case off` is not supported: names always keep their letter case")
-    );
     Ok(())
 }

@@ -256,8 +256,12 @@ pub fn call(a: &mut Assembler) -> Result<()> {
     let Some(called) = a.macros.get(a.token.name()).cloned() else { return Ok(()) };
     note_use(a, called.name, a.token);
     let mut arguments = a.macros.arguments();
+    // ca65 numbers them from the last, which `.string` shows.
+    a.macros.local_count += called.locals.len() as u32;
+    let mut number = a.macros.local_count;
     for &local in &called.locals {
-        arguments.tokens.push(local.with(local.kind, unique_name(a, local.name()).0));
+        number -= 1;
+        arguments.tokens.push(local.with(local.kind, unique_name(a, local.name(), number).0));
     }
     arguments.locals = called.locals.len();
     a.next()?;
@@ -323,18 +327,17 @@ pub fn expand_define(a: &mut Assembler) -> Result<()> {
     a.unit.spend(4)
 }
 
-/// A name that no source can spell. No report lists it, since it has a blank.
-fn unique_name(a: &mut Assembler, name: Name) -> Name {
-    let (Macros { spelling, local_count, .. }, names) = (&mut a.macros, &mut a.unit.object.names);
+/// The name, a blank and the number in hex. No source can spell it, and no report lists it.
+fn unique_name(a: &mut Assembler, name: Name, number: u32) -> Name {
+    let (spelling, names) = (&mut a.macros.spelling, &mut a.unit.object.names);
     spelling.clear();
     spelling.extend_from_slice(names.text(name).as_bytes());
     spelling.push(b' ');
-    let mut rest = *local_count;
-    while rest > 0 {
-        spelling.push(b'0' + (rest & 31) as u8);
-        rest >>= 5;
+    let mut digits = (number | 0xFFFF).ilog2() / 4 + 1;
+    while digits > 0 {
+        digits -= 1;
+        spelling.push(b"0123456789ABCDEF"[(number >> (4 * digits) & 15) as usize]);
     }
-    *local_count += 1;
     a.unit.budget.charge(24 + spelling.len());
     names.intern_bytes(spelling)
 }

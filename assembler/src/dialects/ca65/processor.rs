@@ -159,6 +159,16 @@ pub fn set_width(a: &mut Assembler, register: usize, is_wide: bool) -> Result<()
     Ok(())
 }
 
+/// `.capability`. Of the CPUs that can be chosen, the 65SC02 and those after it have every one.
+pub fn capability(a: &mut Assembler) -> Result<i64> {
+    #[rustfmt::skip]
+    const ALL: [&str; 6] = [
+        "CPU_HAS_BITIMM", "CPU_HAS_BRA8", "CPU_HAS_INA", "CPU_HAS_PUSHXY", "CPU_HAS_STZ", "CPU_HAS_ZPIND",
+    ];
+    a.list(|a| a.choice(&ALL.map(|it| (it, ()))))?;
+    Ok((a.processor.cpu as u8 >= Cpu::Cmos as u8).into())
+}
+
 /// The index of the mnemonic that a name is, if it is one.
 #[inline(always)]
 pub fn mnemonic(a: &mut Assembler, name: Name) -> Option<usize> {

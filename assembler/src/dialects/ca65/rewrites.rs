@@ -31,7 +31,16 @@ pub fn string(a: &mut Assembler) -> Result<()> {
     let (place, mut text) = (open(a)?, String::new());
     while matches!(a.token.kind, Kind::Name | Kind::Cheap | Kind::Colons) {
         let token = a.take()?;
-        text += if token.is(Kind::Colons) { "::" } else { a.spelling(token.name()) };
+        let word =
+            if token.is(Kind::Colons) { "::" } else { a.unit.object.names.text(token.name()) };
+        match word.rsplit_once(' ') {
+            // This is what ca65 calls a `.local` name.
+            Some((_, number)) => {
+                let mark = &word[..usize::from(token.is(Kind::Cheap))];
+                text.extend([mark, "LOCAL-MACRO_SYMBOL-", number]);
+            }
+            None => text += word,
+        }
         check_length(text.len(), place)?;
     }
     if text.is_empty() {
@@ -50,7 +59,8 @@ pub fn ident(a: &mut Assembler) -> Result<()> {
     ensure!(is_name, place.span(), "{} cannot be a name", quoted(&String::from_utf8_lossy(bytes)));
     a.unit.spend(8 + bytes.len() / 2)?;
     let kind = if cheap.is_some() { Kind::Cheap } else { Kind::Name };
-    let name = a.unit.object.names.intern_bytes(bytes);
+    let names = &mut a.unit.object.names;
+    let name = lexicon.cased(names.intern_bytes(bytes), names);
     give(a, place.with(kind, name.0))
 }
 

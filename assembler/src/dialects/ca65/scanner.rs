@@ -12,6 +12,8 @@ pub struct Lexicon {
     pub features: Features,
     /// What a cheap label starts with.
     pub cheap_mark: u8,
+    /// Whether `.case off` has all names read in capitals.
+    pub ignores_case: bool,
     /// Whether `s` is a register.
     pub has_stack_register: bool,
     charset: Option<Encoding>,
@@ -39,6 +41,7 @@ impl Lexicon {
         Self {
             features: Features::default(),
             cheap_mark: b'@',
+            ignores_case: false,
             has_stack_register: false,
             charset: unit.options.charset,
             keywords,
@@ -64,12 +67,22 @@ impl Lexicon {
         self.ends.len() as u32 - 2
     }
 
+    /// The name that one which is written so stands for.
+    #[inline(always)]
+    pub fn cased(&self, name: Name, names: &mut Interner) -> Name {
+        if self.ignores_case { in_capitals(name, names) } else { name }
+    }
+
     #[inline(always)]
     pub fn continues_name(&self, byte: u8) -> bool {
         WORTH[byte as usize] != NO_LETTER
             || byte == b'@' && self.features.at_in_identifiers
             || byte == b'$' && self.features.dollar_in_identifiers
     }
+}
+
+fn in_capitals(name: Name, names: &mut Interner) -> Name {
+    names.intern(&names.text(name).to_ascii_uppercase())
 }
 
 /// By byte, what a digit or a letter is worth in a number. Every other byte is worth too much.
@@ -289,7 +302,7 @@ impl Scan<'_> {
                 _ => {}
             }
         }
-        (Kind::Name, self.word(lexicon, names).0.0)
+        (Kind::Name, lexicon.cased(self.word(lexicon, names).0, names).0)
     }
 
     #[inline(always)]
@@ -299,7 +312,7 @@ impl Scan<'_> {
             Some(&Some(keyword)) => keyword,
             // ca65 leaves such a name in capitals when it has looked for it among its keywords.
             _ if lexicon.features.leading_dot_in_identifiers => {
-                (Kind::Name, names.intern(&names.text(name).to_ascii_uppercase()).0)
+                (Kind::Name, in_capitals(name, names).0)
             }
             _ => (Kind::Unknown, name.0),
         }
@@ -307,7 +320,7 @@ impl Scan<'_> {
 
     fn cheap(&mut self, lexicon: &Lexicon, names: &mut Interner) -> Scanned {
         if lexicon.continues_name(self.text[self.at]) {
-            return Ok((Kind::Cheap, self.word(lexicon, names).0.0));
+            return Ok((Kind::Cheap, lexicon.cased(self.word(lexicon, names).0, names).0));
         }
         let unnamed = self.unnamed().or_else(|| self.eat(b':').then_some((Kind::Colon, 0)));
         unnamed.ok_or_else(|| Fault::new(self.span(), "a cheap label needs a name after its mark"))

@@ -3,7 +3,7 @@
 use super::keywords::{KEYWORDS, Role};
 use super::processor::{self, mnemonic};
 use super::{
-    Assembler, Kind, Token, blocks, conditions, data, instructions, macros, names, segments,
+    Assembler, Kind, Token, blocks, conditions, data, files, instructions, macros, names, segments,
 };
 use crate::extension::units::*;
 
@@ -25,7 +25,8 @@ impl Assembler<'_> {
         self.unit.statement = Span { end: text.start, ..text };
         segments::claim(&mut self.unit);
         self.token = Token::new(Kind::Newline, 0, self.unit.statement);
-        if let Err(fault) = self.enter_file(text) {
+        if let Err(fault) = files::check_is_source(self, text).and_then(|()| self.enter_file(text))
+        {
             self.unit.report(fault);
         }
         while !self.token.is(Kind::End) && !self.unit.is_aborted() {
@@ -307,7 +308,18 @@ impl Assembler<'_> {
             (Kind::Keyword, Some((_, Role::Refused(why)))) => {
                 Fault::new(span, format!("{shown} is not supported")).note(*why)
             }
-            _ => Fault::new(span, format!("expected {what}, found {shown}")),
+            _ => {
+                let fault = Fault::new(span, format!("expected {what}, found {shown}"));
+                let Object { sources, names, .. } = &self.unit.object;
+                let written = sources.text(span);
+                if names.find(written).is_some_and(|it| self.macros.is_define(it)) {
+                    return fault.note(format!(
+                        "{} is a `.define`, which is replaced before the line is read",
+                        quoted(written)
+                    ));
+                }
+                fault
+            }
         }
     }
 }
