@@ -175,6 +175,8 @@ fn inexact(folder: &Path) -> Diagnostic {
          image, and that folder holds Cargo's target folder",
         folder.display()
     );
-    Diagnostic::new(diagnostic::Severity::Warning, message)
-        .help("move the sources into a folder of their own, such as `asm/`, and search only there")
+    Diagnostic::new(diagnostic::Severity::Warning, message).help(
+        "move the sources into a folder of their own, such as `asm/`, and search only there; \
+             `ca65` and `rgbds` search the manifest's folder, so with them move the manifest too",
+    )
 }

@@ -1,5 +1,6 @@
 //! Drives the real Cargo on scratch packages.
 
+mod ca65;
 mod failures;
 mod generated;
 mod libraries;

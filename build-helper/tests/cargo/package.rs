@@ -67,6 +67,13 @@ impl Package {
         self.write("build.rs", format!("fn main() {{\n{sign}\n{body}\n}}\n"))
     }
 
+    /// Turns on a feature of romsmith-build that is off by default.
+    pub fn turn_on(&self, feature: &str) -> &Self {
+        let manifest = fs::read_to_string(self.path("Cargo.toml")).unwrap();
+        let with = format!("{{ features = ['{feature}'], path");
+        self.write("Cargo.toml", manifest.replacen("{ path", &with, 1))
+    }
+
     fn sign(&self) -> PathBuf {
         self.path("out-dir.txt")
     }

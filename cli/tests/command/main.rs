@@ -2,6 +2,7 @@
 
 mod asm;
 mod bad_inputs;
+mod ca65;
 mod cpus;
 mod depfile;
 mod folder;
