@@ -1,6 +1,6 @@
 //! All that a syntax may use of the assembler. A test checks that `dialects` imports nothing else.
 
-pub(crate) use std::collections::{HashMap, HashSet};
+pub(crate) use std::collections::{BTreeMap, HashMap, HashSet};
 pub(crate) use std::rc::Rc;
 
 pub(crate) use crate::Define;
@@ -33,9 +33,9 @@ pub(crate) use crate::parse::reals::real_function;
 pub(crate) use crate::parse::repeats::repeated_data;
 pub(crate) use crate::parse::strings::{Escape, Quote, control_character, leading_digits};
 pub(crate) use crate::parse::{
-    Action, Block, Body, DataSize, Definition, Fragment, Given, Hook, Host, Macro, MacroCall,
-    Operation, Parser, Part, Reader, RegionHead, Role, Rounds, SectionHead, Statement, Stop,
-    Strings, Translation, as_real, directives,
+    Action, Block, Body, DataSize, Definition, Epoch, Fragment, Given, Hook, Host, Macro,
+    MacroCall, Operation, Parser, Part, Reader, RegionHead, Role, Rounds, SectionHead, Statement,
+    Stop, Strings, Translation, as_real, directives,
 };
 pub(crate) use crate::source::{Encoding, SourceId, Span, raw_byte};
 pub(crate) use crate::symbols::{Access, Holds, LastUse, ScopeId, Sought};
@@ -106,11 +106,6 @@ pub(crate) fn name_op(kind: NameKind, name: Name, at: usize) -> Op {
 }
 
 impl dyn Host + '_ {
-    /// The names of a macro's parameters.
-    pub fn parameters(&mut self, definition: &Macro) -> Vec<String> {
-        definition.parameters.iter().map(|&it| self.reader().names.text(it).into()).collect()
-    }
-
     /// The text as the source has it.
     pub fn written(&mut self, span: Span) -> &str {
         self.reader().sources.text(span)

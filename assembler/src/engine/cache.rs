@@ -4,16 +4,15 @@
 //! program repeat an earlier one, such as `ret` or `ld a,(hl)`: such an instruction is recognised by
 //! its text, and is neither parsed nor encoded again. Both hold only within one [`Epoch`].
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use super::texts::{Encoded, Key, Known, Texts};
 use crate::cpu::Cycles;
-use crate::expr::{List, NameKind, Op, Usage};
+use crate::expr::{List, NameKind, Op, Usage, append};
 use crate::parse::{Action, Code, CodeMark, Epoch, Part, Reader, Statement};
-use crate::source::{Span, TextWindow};
+use crate::source::Span;
 use crate::symbols::{Kind, Symbols};
 use crate::value::Value;
-
-const LONGEST: usize = 8;
 
 pub(super) struct Cache {
     keeps_statements: bool,
@@ -22,6 +21,8 @@ pub(super) struct Cache {
     index: Vec<Vec<u32>>,
     statements: Vec<BodyStatement>,
     texts: Texts,
+    /// Where the branch ends that starts each of these texts.
+    branch_ends: BTreeMap<Span, (Epoch, u32)>,
     /// The default arguments of macros, by their indexes.
     defaults: HashMap<u32, (Epoch, List)>,
     /// The parsed code up to here is still needed.
@@ -38,130 +39,24 @@ pub(super) struct BodyStatement {
     /// Nothing if the body ends here.
     pub statement: Option<Statement>,
     pub encoded: Option<Encoded>,
-    /// If the statement starts a branch that was once skipped, where that ends.
-    pub branch_end: Option<u32>,
     epoch: Epoch,
-}
-
-/// What an instruction came to.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Encoded {
-    pub bytes: [u8; LONGEST],
-    pub length: u8,
-    /// Whether it uses constants, which a scope could hide.
-    pub has_names: bool,
-    pub cycles: Option<Cycles>,
-}
-
-/// The start of a statement, up to a comment or the line end.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Key {
-    words: TextWindow,
-    length: u8,
-    in_column_one: bool,
-}
-
-impl Key {
-    #[inline(always)]
-    pub fn at(text: &[u8], start: usize, in_column_one: bool) -> Self {
-        let (words, length) = TextWindow::at(text, start).before(b'\n', b';');
-        Self { words, length: length as u8, in_column_one }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    words: TextWindow,
-    /// The default is no epoch of any reader, so an empty entry matches nothing.
-    epoch: Epoch,
-    in_column_one: bool,
-    known: KnownText,
-}
-
-/// An instruction that has been recognised by its text.
-#[derive(Clone, Copy, Default)]
-pub(super) struct KnownText {
-    pub encoded: Encoded,
-    /// The length of the statement, and the same with the blanks after it that the key holds.
-    pub length: u8,
-    pub length_with_blanks: u8,
-}
-
-/// A cache, not a map: a text that loses its slot is simply parsed again.
-#[derive(Default)]
-struct Texts {
-    entries: Vec<Entry>,
-    /// Some bits of each entry's hash. They stay in the nearest cache, and turn most texts away.
-    tags: Vec<u8>,
-    inserted: usize,
-}
-
-impl Texts {
-    const MOST: usize = 1 << 12;
-
-    #[inline(always)]
-    fn slot(&self, key: &Key) -> (usize, u8) {
-        let TextWindow(a, b, c) = key.words;
-        let mixed = (a
-            ^ b.wrapping_mul(0xD6E8_FEB8_6659_FD93)
-            ^ c.wrapping_mul(0xA076_1D64_78BD_642F)) as u128
-            * 0x9E37_79B9_7F4A_7C15;
-        let hash = (mixed >> 64) as usize ^ (mixed >> 32) as usize;
-        (hash & self.tags.len().wrapping_sub(1), (hash >> 16) as u8)
-    }
-
-    #[inline(always)]
-    fn find(&self, key: &Key, epoch: Epoch) -> Option<&KnownText> {
-        let (tags, (slot, tag)) = (self.tags.as_slice(), self.slot(key));
-        if slot >= tags.len() || tags[slot] != tag {
-            return None;
-        }
-        let entry = &self.entries.as_slice()[slot];
-        let (TextWindow(a, b, c), TextWindow(x, y, z)) = (entry.words, key.words);
-        let is_same = a == x
-            && b == y
-            && c == z
-            && entry.epoch.is(epoch)
-            && entry.in_column_one == key.in_column_one;
-        if is_same { Some(&entry.known) } else { None }
-    }
-
-    #[inline]
-    fn insert(
-        &mut self,
-        key: &Key,
-        epoch: Epoch,
-        text: &[u8],
-        statement: &Statement,
-        encoded: Encoded,
-    ) {
-        let length = statement.span.end - statement.span.start;
-        if length > key.length as u32 {
-            return;
-        }
-        // It starts small, so that a short source pays for no memory that it would not use.
-        if self.inserted * 2 >= self.entries.len() && self.entries.len() < Self::MOST {
-            self.entries = vec![Entry::default(); (self.entries.len() * 8).max(8)];
-            self.tags = vec![0; self.entries.len()];
-        }
-        self.inserted += 1;
-        let ((slot, tag), Key { words, in_column_one, .. }) = (self.slot(key), *key);
-        // Only plain blanks are passed over unread: a backslash may join a line that differs.
-        let (mut end, after) = (length as usize, &text[statement.span.start as usize..]);
-        while end < key.length as usize && matches!(after[end], b' ' | b'\t') {
-            end += 1;
-        }
-        let known = KnownText { encoded, length: length as u8, length_with_blanks: end as u8 };
-        self.tags[slot] = tag;
-        self.entries[slot] = Entry { words, epoch, in_column_one, known };
-    }
 }
 
 impl Cache {
     pub fn new(keeps_statements: bool, keeps_bytes: bool) -> Self {
-        let (index, statements, texts, defaults, held) = Default::default();
+        let (index, statements, texts, branch_ends, defaults, held) = Default::default();
         let keeps_bytes = keeps_statements && keeps_bytes;
-        Self { keeps_statements, keeps_bytes, index, statements, texts, defaults, held, parsed: 0 }
+        Self {
+            keeps_statements,
+            keeps_bytes,
+            index,
+            statements,
+            texts,
+            branch_ends,
+            defaults,
+            held,
+            parsed: 0,
+        }
     }
 
     pub fn keeps_bytes(&self) -> bool {
@@ -186,21 +81,14 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub fn find_text(&self, key: &Key, reader: &Reader) -> Option<&KnownText> {
+    pub fn find_text(&self, key: &Key, reader: &Reader) -> Option<&Known> {
         self.texts.find(key, reader.epoch())
     }
 
     /// `epoch` is the one in which the reading of the statement began.
     #[inline]
-    pub fn keep_text(
-        &mut self,
-        key: &Key,
-        epoch: Epoch,
-        text: &[u8],
-        statement: &Statement,
-        encoded: Encoded,
-    ) {
-        self.texts.insert(key, epoch, text, statement, encoded);
+    pub fn keep_text(&mut self, key: &Key, epoch: Epoch, statement: Span, encoded: Encoded) {
+        self.texts.insert(key, epoch, statement.range().len(), encoded);
     }
 
     /// The statement of a body that starts the span, if it has been parsed in this epoch.
@@ -225,7 +113,7 @@ impl Cache {
         reader: &Reader,
     ) -> BodyId {
         self.hold(&reader.code);
-        self.statements.push(BodyStatement { statement, encoded: None, branch_end: None, epoch });
+        append(&mut self.statements, BodyStatement { statement, encoded: None, epoch });
         reader.budget.charge(64);
         let (id, source) = (self.statements.len() as u32, rest.source.index());
         if self.keeps_statements {
@@ -236,6 +124,18 @@ impl Cache {
             self.index[source][rest.start as usize] = id;
         }
         BodyId(id)
+    }
+
+    /// Where the branch that starts the span ends, if it has been skipped in this epoch.
+    pub fn find_branch_end(&self, rest: Span, reader: &Reader) -> Option<u32> {
+        self.branch_ends.get(&rest).filter(|it| it.0.is(reader.epoch())).map(|it| it.1)
+    }
+
+    /// `epoch` is the one in which the skipping began.
+    pub fn keep_branch_end(&mut self, rest: Span, epoch: Epoch, end: u32) {
+        if self.keeps_statements {
+            self.branch_ends.insert(rest, (epoch, end));
+        }
     }
 
     /// The default arguments of the macro with this index.
@@ -273,7 +173,7 @@ impl Cache {
         if !self.keeps_bytes
             || statement.label.is_some()
             || emitted.is_empty()
-            || emitted.len() > LONGEST
+            || emitted.len() > Encoded::LONGEST
         {
             return None;
         }

@@ -105,6 +105,8 @@ impl Engine<'_, '_> {
         }
         rounds::copy(self);
         if self.walk.frames.top().next_round() {
+            let frame = self.walk.frames.top();
+            frame.is_cached = frame.body == body && self.dialect.rewriter.is_none();
             self.walk.statement = call;
             self.begin_text();
             return self.begin_round().unwrap_or_else(|fault| self.fail(fault, false));
@@ -173,9 +175,11 @@ impl Engine<'_, '_> {
         let target = Target::Macro(self.reader.macro_count());
         self.note_definition(target, name, DefinitionKind::Macro, label.span);
         let parameters = self.reader.code.names[parameters.range()].to_vec();
+        let spellings = parameters.iter().map(|&it| self.reader.names.text(it).into()).collect();
         self.reader.define_macro(Macro {
             name,
             parameters,
+            spellings,
             header,
             body,
             definition: label.span,
@@ -378,7 +382,8 @@ impl Engine<'_, '_> {
         self.symbols.begin_guard(Extent::Frame(self.walk.frames.depth() + 1), &self.walk.tape);
         let mut frame = self.frame(FrameKind::Repeat(Repeat { round: 0, count, rounds }), body);
         (frame.holds, frame.binding) = (holds, self.walk.frames.current().binding);
-        frame.is_cached = !is_text && self.dialect.rewriter.is_none();
+        // Many repeats need no second round, so only that keeps statements, unless they may recur.
+        frame.is_cached = self.walk.frames.top().is_cached && !is_text;
         self.enter(frame)?;
         self.begin_round()
     }

@@ -29,6 +29,7 @@ mod sections;
 mod settings;
 mod shapes;
 mod state;
+mod texts;
 mod walk;
 
 use std::path::PathBuf;

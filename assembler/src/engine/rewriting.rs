@@ -3,14 +3,14 @@
 use super::prelude::*;
 
 /// The next statement of the top frame.
-struct Found {
+pub(super) struct Found {
     /// The frame's text from there on.
-    rest: Span,
+    pub rest: Span,
     /// What is to be read instead, if anything. The frame has then passed the statement.
-    rewritten: Option<Span>,
+    pub rewritten: Option<Span>,
 }
 
-fn find(engine: &mut Engine) -> Option<Found> {
+pub(super) fn find(engine: &mut Engine) -> Option<Found> {
     loop {
         let rest = engine.walk.frames.top().rest();
         let (is_found, start) =
@@ -53,34 +53,26 @@ fn find(engine: &mut Engine) -> Option<Found> {
     }
 }
 
-/// Parses the top frame's next statement.
-pub(super) fn next_statement(engine: &mut Engine) -> Option<Statement> {
-    loop {
-        let Found { rest, rewritten } = find(engine)?;
-        let Some(text) = rewritten else {
-            return Some(engine.with_parser(rest, |parser| parser.statement()));
-        };
-        let (statement, surplus) = engine.with_parser(text, |parser| {
-            parser.is_excerpt = true;
-            let statement = parser.find_statement().then(|| parser.statement());
-            (statement, parser.find_statement().then(|| parser.expected("one statement")))
-        });
-        surplus.into_iter().for_each(|fault| engine.report(fault, Footing::Unreadable));
-        let (Some(statement), after) = (statement, engine.walk.frames.top().rest()) else {
-            continue;
-        };
-        let Role::Open(kind) = statement.role else {
-            return Some(Statement { next: after.start, ..statement });
-        };
-        match engine
-            .with_parser(after, |parser| (parser.body(kind, statement.span), parser.at as u32))
-        {
-            (Ok(body), next) => return Some(Statement { body, next, ..statement }),
-            (Err(fault), next) => {
-                engine.walk.frames.top().at = next;
-                engine.messages.note_gap();
-                engine.report(fault, Footing::Unreadable);
-            }
+/// Parses a text that has been [found](find), if it holds a statement that can run.
+pub(super) fn statement(engine: &mut Engine, text: Span) -> Option<Statement> {
+    let (statement, surplus) = engine.with_parser(text, |parser| {
+        parser.is_excerpt = true;
+        let statement = parser.find_statement().then(|| parser.statement());
+        (statement, parser.find_statement().then(|| parser.expected("one statement")))
+    });
+    surplus.into_iter().for_each(|fault| engine.report(fault, Footing::Unreadable));
+    let (statement, after) = (statement?, engine.walk.frames.top().rest());
+    let Role::Open(kind) = statement.role else {
+        return Some(Statement { next: after.start, ..statement });
+    };
+    match engine.with_parser(after, |parser| (parser.body(kind, statement.span), parser.at as u32))
+    {
+        (Ok(body), next) => Some(Statement { body, next, ..statement }),
+        (Err(fault), next) => {
+            engine.walk.frames.top().at = next;
+            engine.messages.note_gap();
+            engine.report(fault, Footing::Unreadable);
+            None
         }
     }
 }

@@ -1,9 +1,10 @@
 //! A pass that reads the source: pulls each statement when it is reached, and runs it.
 
-use super::cache::{BodyId, Encoded, Key};
+use super::cache::BodyId;
 use super::instruction::Bytes;
 use super::prelude::*;
-use super::rewriting;
+use super::rewriting::{self, Found};
+use super::texts::{Encoded, Key, Known};
 
 impl Engine<'_, '_> {
     pub fn read_sources(&mut self) {
@@ -65,18 +66,28 @@ impl Engine<'_, '_> {
     fn step(&mut self) {
         if self.walk.frames.top().is_cached {
             self.run_cached();
-        } else if self.dialect.rewriter.is_some() {
-            self.walk.cache.recycle(&mut self.reader.code);
-            match rewriting::next_statement(self) {
-                Some(statement) => _ = self.run_statement(&statement, None),
-                None => self.reach_end(),
-            }
-        } else {
+        } else if self.dialect.rewriter.is_none() || !self.run_rewritten() {
             self.run_fresh();
         }
         if let Some(fault) = self.walk.tape.overrun(self.walk.statement) {
             self.report(fault, Footing::Replayed);
         }
+    }
+
+    /// Runs the next statement, or ends its frame. Says no if the rewriter leaves it as it is.
+    #[inline(never)]
+    fn run_rewritten(&mut self) -> bool {
+        match rewriting::find(self) {
+            Some(Found { rewritten: None, .. }) => return false,
+            Some(Found { rewritten: Some(text), .. }) => {
+                self.walk.cache.recycle(&mut self.reader.code);
+                if let Some(statement) = rewriting::statement(self, text) {
+                    self.run_statement(&statement);
+                }
+            }
+            None => self.reach_end(),
+        }
+        true
     }
 
     /// Runs the next statement of a text that is read once.
@@ -92,11 +103,11 @@ impl Engine<'_, '_> {
         }
         let start = parser.at;
         let key = Key::at(parser.text, start, parser.in_column_one(start));
-        if let Some(&known) = self.walk.cache.find_text(&key, parser.reader) {
-            parser.advance(known.length_with_blanks as usize);
-            let (span, next) =
-                (parser.span(start, start + known.length as usize), parser.at as u32);
-            if parser.at_end() && self.emit_encoded(known.encoded, span) {
+        if let Some(&Known { length, encoded, .. }) = self.walk.cache.find_text(&key, parser.reader)
+        {
+            parser.advance(length as usize);
+            let (span, next) = (parser.span_from(start), parser.at as u32);
+            if parser.at_end() && self.emit_encoded(encoded, span) {
                 self.budget.charge((next - rest.start) as usize / 2);
                 self.walk.frames.top().at = next;
                 return;
@@ -109,15 +120,8 @@ impl Engine<'_, '_> {
         }
         let statement = parser.statement();
         self.budget.charge((statement.next - rest.start) as usize / 2);
-        if let Some(encoded) = self.run_statement(&statement, None) {
-            self.walk.read_from(rest, &self.reader);
-            self.walk.cache.keep_text(
-                &key,
-                epoch,
-                self.walk.text.1.text().as_bytes(),
-                &statement,
-                encoded,
-            );
+        if let Some(encoded) = self.run_statement(&statement) {
+            self.walk.cache.keep_text(&key, epoch, statement.span, encoded);
         }
     }
 
@@ -135,7 +139,7 @@ impl Engine<'_, '_> {
             && self.emit_encoded(encoded, statement.span)
         {
             self.walk.frames.top().at = statement.next;
-        } else if let encoded @ Some(_) = self.run_statement(&statement, Some(id)) {
+        } else if let encoded @ Some(_) = self.run_statement(&statement) {
             self.walk.cache.statement(id).encoded = encoded;
         }
     }
@@ -164,7 +168,7 @@ impl Engine<'_, '_> {
 
     /// Runs a statement. If it is an instruction that always gives the same bytes, gives those.
     #[inline(always)]
-    fn run_statement(&mut self, statement: &Statement, id: Option<BodyId>) -> Option<Encoded> {
+    fn run_statement(&mut self, statement: &Statement) -> Option<Encoded> {
         self.walk.frames.top().at = statement.next;
         self.walk.statement = statement.span;
         self.walk.tick += 1;
@@ -191,7 +195,7 @@ impl Engine<'_, '_> {
             }
         }
         if self.walk.conditions.take_skip() {
-            self.skip_branch(id);
+            self.skip_branch();
         }
         None
     }
@@ -223,17 +227,22 @@ impl Engine<'_, '_> {
     }
 
     /// Goes on at the end of the branch that the statement which has just run starts.
-    fn skip_branch(&mut self, id: Option<BodyId>) {
-        let known = id.and_then(|it| self.walk.cache.statement(it).branch_end);
+    fn skip_branch(&mut self) {
+        let (epoch, frame) = (self.reader.epoch(), self.walk.frames.top());
+        // A rewriter's bodies recur too, though no statement of theirs is kept.
+        let recurs = frame.is_cached || self.dialect.rewriter.is_some() && frame.is_expansion();
+        let rest = frame.rest();
+        let known = self.walk.cache.find_branch_end(rest, &self.reader);
         let end = known.filter(|_| !self.symbols.is_guarded()).unwrap_or_else(|| {
-            let rest = self.walk.frames.top().rest();
             let (exits, end) =
                 self.with_parser(rest, |parser| (parser.skip_branch(), parser.at as u32));
             if exits {
                 let (condition, frame) = (self.walk.conditions.depth(), self.walk.frames.depth());
                 self.symbols.prolong_guards(Extent::Condition(condition), Extent::Frame(frame));
             }
-            id.into_iter().for_each(|it| self.walk.cache.statement(it).branch_end = Some(end));
+            if recurs {
+                self.walk.cache.keep_branch_end(rest, epoch, end);
+            }
             end
         });
         if let Some(references) = &mut self.walk.references {

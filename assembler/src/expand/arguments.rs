@@ -100,6 +100,12 @@ fn charge(host: &mut dyn Host, bytes: usize, all: Vec<TextArgument>) -> Result<V
     host.charge(bytes + 16 * all.len()).map(|()| all)
 }
 
+/// Whether a character means nothing to the rules of any syntax.
+#[inline(always)]
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
 struct Splitter<'a, 't> {
     rules: &'a ArgumentRules,
     text: &'t str,
@@ -109,8 +115,10 @@ struct Splitter<'a, 't> {
 }
 
 impl<'t> Splitter<'_, 't> {
+    #[inline]
     fn peek(&self) -> Option<char> {
         match self.text.as_bytes().get(self.at)? {
+            &byte if is_plain(byte) => Some(byte.into()),
             byte if self.rules.ends.contains(byte) => None,
             &byte if byte.is_ascii() => Some(byte.into()),
             _ => self.text.get(self.at..)?.chars().next(),
@@ -118,11 +126,16 @@ impl<'t> Splitter<'_, 't> {
     }
 
     /// Passes over blanks and gives them. Those that go on in another line count as one.
+    #[inline]
     fn blanks(&mut self) -> &'t str {
-        let rest = self.text.get(self.at..).unwrap_or_default();
-        if rest.bytes().next().is_none_or(|it| it.is_ascii_graphic() && it != b'\\') {
-            return "";
+        match self.text.as_bytes().get(self.at) {
+            Some(&next) if !next.is_ascii_graphic() || next == b'\\' => self.some_blanks(),
+            _ => "",
         }
+    }
+
+    fn some_blanks(&mut self) -> &'t str {
+        let rest = self.text.get(self.at..).unwrap_or_default();
         let (mut after, mut joins_lines) = (rest.trim_start_matches(self.rules.is_blank), false);
         while let Some(line) = after.strip_prefix('\\').map(|it| it.trim_start_matches(is_blank))
             && let Some(next) = line.strip_prefix("\r\n").or(line.strip_prefix(['\n', '\r']))
@@ -156,12 +169,12 @@ impl<'t> Splitter<'_, 't> {
                 break;
             }
             // Blanks count only if more follows them.
-            if !(nests && text.is_empty() && !is_open) {
+            if !(gap.is_empty() || nests && text.is_empty() && !is_open) {
                 text.push_str(gap);
             }
             let (at, is_first) = (self.at, text.is_empty() && !is_open);
-            if character.is_ascii_alphanumeric() {
-                self.at += self.text[at..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+            if is_plain(self.text.as_bytes()[at]) {
+                self.at += self.text[at..].bytes().take_while(|&it| is_plain(it)).count();
                 let copied = text.len();
                 text.push_str(&self.text[at..self.at]);
                 if upper_case {

@@ -115,7 +115,7 @@ impl TextRules {
         {
             return Ok(known.clone());
         }
-        let names: Vec<_> = call.names().cloned().collect();
+        let names: Vec<_> = call.names().map(String::from).collect();
         host.charge(call.body.range().len() * (16 + names.len()) / 16)?;
         let mut cutter = Cutter { rules: self, call, own, fragments: Vec::new() };
         host.reader().parse(call.body, |parser| match &self.words {
@@ -151,7 +151,7 @@ impl Cutter<'_> {
     fn find(&self, word: &str, words: &Classes, ignores_case: bool) -> Option<Fragment> {
         let fold = |byte: u8| if ignores_case { byte.to_ascii_uppercase() } else { byte };
         let letters = word.bytes().filter(|&it| words.0[it as usize] & Classes::NAME_FILLER == 0);
-        let is_word = |name: &String| letters.clone().map(fold).eq(name.bytes().map(fold));
+        let is_word = |name: &str| letters.clone().map(fold).eq(name.bytes().map(fold));
         let index = self.call.names().position(is_word)?;
         let implicit = index.checked_sub(self.call.parameters.len());
         Some(implicit.map_or(Fragment::Argument(index), Fragment::Implicit))

@@ -1,5 +1,7 @@
 //! The interner: a name is hashed as it is scanned, and is an index from then on.
 
+use super::append;
+
 /// An ASCII name in one exact spelling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Name(pub u32);
@@ -7,15 +9,6 @@ pub(crate) struct Name(pub u32);
 impl Name {
     /// The name without letters.
     pub const EMPTY: Self = Self(0);
-}
-
-/// The entry for a name in a table that grows as needed.
-#[inline(always)]
-pub(crate) fn entry<T: Clone + Default>(table: &mut Vec<T>, name: Name) -> &mut T {
-    if name.0 as usize >= table.len() {
-        table.resize(name.0 as usize + 256, T::default());
-    }
-    &mut table[name.0 as usize]
 }
 
 #[derive(Clone, Copy, Default)]
@@ -142,7 +135,10 @@ impl Interner {
         let text = str::from_utf8(bytes).unwrap_or_default();
         let (start, len) = (self.text.len() as u32, text.len() as u32);
         self.text.push_str(text);
-        self.entries.push(Entry { hash, head: Self::head(bytes), start, len, folded: name });
+        append(
+            &mut self.entries,
+            Entry { hash, head: Self::head(bytes), start, len, folded: name },
+        );
         self.slots[slot] = name.0;
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod code;
+mod growth;
 mod interner;
 mod names;
 
@@ -9,5 +10,6 @@ pub(crate) use arithmetic::{Arithmetic, Binary, Mark, Unary, Width, common_multi
 pub(crate) use code::{
     Direction, Expr, List, NameKind, NameSpace, Op, Query, Reference, System, Usage,
 };
-pub(crate) use interner::{Interner, Name, entry};
+pub(crate) use growth::{append, entry};
+pub(crate) use interner::{Interner, Name};
 pub(crate) use names::{Names, ScopeId};

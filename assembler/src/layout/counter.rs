@@ -260,6 +260,12 @@ impl Layout {
         self.current.load + self.units()
     }
 
+    /// The closed run that holds the byte at an offset, and how many units into it that is.
+    pub fn locate(&self, offset: usize) -> (&Run, i64) {
+        let run = &self.runs[self.runs.partition_point(|it| it.offset <= offset) - 1];
+        (run, ((offset - run.offset) / self.unit_bytes) as i64)
+    }
+
     /// The units of a data item of so many bits.
     pub fn units_in(&self, bits: u8) -> u8 {
         (u32::from(bits) / self.out.unit_bits.max(1)).max(1) as u8

@@ -21,7 +21,7 @@ impl Parser<'_> {
                 }
                 _ if !self.at_end() => return self.at < self.end,
                 byte if matches!(self.dialect.separator, Some(it) if it == byte) => {}
-                // A line end is an empty comment: telling them apart costs more than it saves.
+                b'\n' | b'\r' => {}
                 _ => self.skip_line(),
             }
             self.at += 1;

@@ -38,7 +38,7 @@ impl NumberRules {
         if end > 0
             && self.radix == 10
             && (end == 1 || text[0] != b'0')
-            && matches!(text[end], b',' | b'\n' | b'\r' | b'\t' | b' ' | b')' | b'+' | b'*')
+            && matches!(text[end], b',' | b'\n' | b'\r' | b'\t' | b' ' | b')' | b'+' | b'*' | b';')
         {
             return Some((Ok(value), end));
         }

@@ -7,7 +7,7 @@ use super::Reader;
 use super::dialect::{Classes, Comment, Dialect};
 use crate::diagnostic::Result;
 use crate::expr::{Expr, Interner, List, Name, NameKind, Op, Reference};
-use crate::source::{Source, SourceId, Span, TextWindow};
+use crate::source::{Source, SourceId, Span, line_end};
 
 pub(crate) struct Parser<'a> {
     pub reader: &'a mut Reader,
@@ -369,12 +369,6 @@ impl<'a> Parser<'a> {
     /// Goes to the line end that is next.
     #[inline(always)]
     pub fn skip_line(&mut self) {
-        loop {
-            let length = TextWindow::at(self.text, self.at).before(b'\n', b'\r').1;
-            self.at += length;
-            if length < TextWindow::BYTES {
-                return;
-            }
-        }
+        self.at = line_end(self.text, self.at);
     }
 }

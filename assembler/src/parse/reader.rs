@@ -1,7 +1,7 @@
 //! All that the reading of a line needs: the texts, the names, the CPUs and the rules in force.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::date::Date;
@@ -37,7 +37,7 @@ pub(crate) struct Reader {
     pub hints: HintBudget,
     pub unclosed: Unclosed,
     /// The bodies that have been cut up for expansion.
-    pub templates: HashMap<Span, Rc<Template>>,
+    pub templates: BTreeMap<Span, Rc<Template>>,
     /// Every syntax, for the hint that a source is written in another.
     pub(super) syntaxes: &'static [&'static Dialect],
     pub(super) initials: Initials,
@@ -93,7 +93,7 @@ impl Reader {
             hints: HintBudget::new(&budget),
             budget,
             unclosed: Unclosed::default(),
-            templates: HashMap::new(),
+            templates: BTreeMap::new(),
             syntaxes,
             initials,
             charset: options.charset,

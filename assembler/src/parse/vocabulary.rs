@@ -22,6 +22,8 @@ pub(crate) struct Meaning {
 pub(crate) struct Macro {
     pub name: Name,
     pub parameters: Vec<Name>,
+    /// The same as text.
+    pub spellings: Rc<[String]>,
     /// The text of the parameters.
     pub header: Span,
     /// Nothing if the definition was wrong, so that calls add no further errors.

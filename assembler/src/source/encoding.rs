@@ -1,8 +1,8 @@
 //! Character encodings, of source files and of strings in the image.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
+use std::string::FromUtf8Error;
 
 use crate::ParseError;
 
@@ -49,15 +49,13 @@ impl Encoding {
     /// Decodes a file, and says which encoding was used: a byte order mark beats `self`.
     /// Bytes that cannot be decoded become U+FFFD.
     pub fn decode(self, bytes: Vec<u8>) -> (String, Encoding) {
+        // Most files are their own text, which saves a copy.
+        if self.table == encoding_rs::UTF_8 && encoding_rs::Encoding::for_bom(&bytes).is_none() {
+            let lossy = |why: FromUtf8Error| String::from_utf8_lossy(why.as_bytes()).into_owned();
+            return (String::from_utf8(bytes).unwrap_or_else(lossy), Self::UTF_8);
+        }
         let (text, used, _) = self.table.decode(&bytes);
-        let text = match text {
-            // The text is the whole buffer, which saves a copy of the file.
-            Cow::Borrowed(text) if text.len() == bytes.len() => {
-                String::from_utf8(bytes).unwrap_or_default()
-            }
-            text => text.into_owned(),
-        };
-        (text, Self::of(used))
+        (text.into_owned(), Self::of(used))
     }
 
     /// Decodes a file so that [`encode`](Self::encode) gives back its very bytes. A character that

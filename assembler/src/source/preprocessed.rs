@@ -14,8 +14,7 @@ pub struct Origin {
     pub line: usize,
 }
 
-/// Both are empty for text that was not preprocessed.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Originals {
     pub files: Vec<Arc<Source>>,
     pub lines: Vec<Origin>,

@@ -1,7 +1,8 @@
 //! Searching text eight bytes at a time. Unlike a call of `memchr`, this is quick both over a few
-//! bytes and in an unoptimised build, and no branch depends on what it finds.
+//! bytes and in an unoptimised build, and few branches depend on what it finds.
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
+const HIGHS: u64 = ONES << 7;
 
 /// A stretch of text as three words, each with its first byte lowest.
 #[derive(Clone, Copy, Default)]
@@ -9,6 +10,17 @@ pub(crate) struct TextWindow(pub u64, pub u64, pub u64);
 
 impl TextWindow {
     pub const BYTES: usize = 24;
+
+    /// For each count of bytes, all the bits of the first so many.
+    const MASKS: &[Self; Self::BYTES + 1] = &{
+        let (mut masks, mut count) = ([Self(0, 0, 0); Self::BYTES + 1], 0);
+        while count < Self::BYTES {
+            let Self(a, b, c) = masks[count];
+            count += 1;
+            masks[count] = Self(a << 8 | 0xFF, b << 8 | a >> 56, c << 8 | b >> 56);
+        }
+        masks
+    };
 
     /// The bytes from `at` on. Past the end of the text they are line feeds.
     #[inline(always)]
@@ -19,32 +31,62 @@ impl TextWindow {
                 u64::from_le_bytes([i, j, k, l, m, n, o, p]),
                 u64::from_le_bytes([q, r, s, t, u, v, w, x]),
             ),
-            _ => Self(last_bytes(text, at), last_bytes(text, at + 8), last_bytes(text, at + 16)),
+            _ => Self::padded(&text[at..]),
         }
     }
 
-    /// The bytes before the first that is `one` or `other`, with zeros after them, and their count.
+    #[inline(never)]
+    fn padded(rest: &[u8]) -> Self {
+        let mut bytes = [b'\n'; Self::BYTES];
+        bytes[..rest.len()].copy_from_slice(rest);
+        Self::at(&bytes, 0)
+    }
+
+    /// The first `count` bytes, with zeros after them.
     #[inline(always)]
-    pub fn before(self, one: u8, other: u8) -> (Self, usize) {
-        let (one, other) = (ONES * one as u64, ONES * other as u64);
-        let first = mask_before(self.0, one, other);
-        let second = mask_before(self.1, one, other) & (first as i64 >> 63) as u64;
-        let third = mask_before(self.2, one, other) & (second as i64 >> 63) as u64;
-        let count = ((first & ONES) + (second & ONES) + (third & ONES)).wrapping_mul(ONES) >> 56;
-        (Self(self.0 & first, self.1 & second, self.2 & third), count as usize)
+    pub fn first(self, count: usize) -> Self {
+        let mask = &Self::MASKS[count];
+        Self(self.0 & mask.0, self.1 & mask.1, self.2 & mask.2)
+    }
+
+    /// How many bytes come before the first that is `one` or `other`.
+    #[inline(always)]
+    pub fn count_until(self, one: u8, other: u8) -> usize {
+        let (Self(a, b, c), x, y) = (self, ONES * one as u64, ONES * other as u64);
+        count_unflagged(
+            below(a ^ x, 1) | below(a ^ y, 1),
+            below(b ^ x, 1) | below(b ^ y, 1),
+            below(c ^ x, 1) | below(c ^ y, 1),
+        )
     }
 }
 
-#[cold]
-fn last_bytes(text: &[u8], at: usize) -> u64 {
-    let bytes = text.iter().skip(at).take(8);
-    bytes.rfold(ONES * u64::from(b'\n'), |word, &byte| word << 8 | u64::from(byte))
+/// The offset of the line end that is next. There must be one.
+#[inline(always)]
+pub(crate) fn line_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        // Of the few other codes up to that of a carriage return, a comment hardly holds any.
+        let (TextWindow(a, b, c), limit) = (TextWindow::at(text, at), b'\r' + 1);
+        let count = count_unflagged(below(a, limit), below(b, limit), below(c, limit));
+        at += count;
+        if count < TextWindow::BYTES {
+            if matches!(text[at], b'\n' | b'\r') {
+                return at;
+            }
+            at += 1;
+        }
+    }
 }
 
-/// All bits of the bytes before the first that equals those of `one` or of `other`.
+/// Flags, in its top bit, the first byte that is less than `limit`. Later ones may be flagged too.
 #[inline(always)]
-fn mask_before(word: u64, one: u64, other: u64) -> u64 {
-    let (one, other) = (word ^ one, word ^ other);
-    let zeros = (one.wrapping_sub(ONES) & !one | other.wrapping_sub(ONES) & !other) >> 7 & ONES;
-    zeros.wrapping_sub(1) & !zeros
+fn below(word: u64, limit: u8) -> u64 {
+    word.wrapping_sub(ONES * limit as u64) & !word & HIGHS
+}
+
+/// How many bytes of three words come before the first that is flagged.
+#[inline(always)]
+fn count_unflagged(first: u64, second: u64, third: u64) -> usize {
+    let low = (first as u128 | (second as u128) << 64).trailing_zeros();
+    ((low + (low >> 7) * third.trailing_zeros()) / 8) as usize
 }

@@ -65,7 +65,7 @@ pub struct Source {
     text: String,
     encoding: Encoding,
     origin: Option<Span>,
-    originals: Originals,
+    originals: Option<Box<Originals>>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -95,8 +95,11 @@ impl Source {
     /// Says that a preprocessor made this text from `files`, and where each line came from.
     /// Messages, listings and debug information then name those places.
     pub fn made_from(self, files: Vec<Source>, lines: Vec<Origin>) -> Self {
-        let files = files.into_iter().map(Arc::new).collect();
-        Self { originals: Originals { files, lines }, ..self }
+        let files: Vec<_> = files.into_iter().map(Arc::new).collect();
+        Self {
+            originals: (!files.is_empty()).then(|| Box::new(Originals { files, lines })),
+            ..self
+        }
     }
 
     pub(super) fn renamed(self, path: PathBuf) -> Self {
@@ -198,7 +201,7 @@ impl Sources {
     /// Adds a file that other lists hold too.
     pub(crate) fn add_shared(&mut self, source: Arc<Source>) -> SourceId {
         // `original_line` finds them just before the text that was made from them.
-        self.texts.extend_from_slice(&source.originals.files);
+        source.originals.iter().for_each(|it| self.texts.extend_from_slice(&it.files));
         self.texts.push(source);
         SourceId(self.texts.len() as u32 - 1)
     }
@@ -260,7 +263,7 @@ impl Sources {
     /// it is the line that this was made from, up to a `;`.
     pub fn written(&self, span: Span) -> Span {
         let made = self.get(span.source);
-        if made.origin.is_none() && made.originals.files.is_empty() {
+        if made.origin.is_none() && made.originals.is_none() {
             return span;
         }
         let (source, line) = self.file_line(span);
@@ -290,7 +293,9 @@ impl Sources {
 
     /// The file and the line that a line of a file, from 1, was before any preprocessing.
     pub(crate) fn original_line(&self, file: SourceId, line: usize) -> (SourceId, usize) {
-        let Originals { files, lines } = &self.get(file).originals;
+        let Some(Originals { files, lines }) = self.get(file).originals.as_deref() else {
+            return (file, line);
+        };
         match lines.get(line.wrapping_sub(1)).or(lines.last()) {
             Some(origin) if origin.file < files.len() => {
                 (SourceId(file.0 - (files.len() - origin.file) as u32), origin.line)
@@ -319,7 +324,7 @@ impl Sources {
         let path = self.get(file).path.clone();
         let source = self.get(span.source);
         let location = Location { path, line, ..source.locate(span.range()) };
-        if source.originals.files.is_empty() {
+        if source.originals.is_none() {
             return location;
         }
         in_original(&location, self.get(file)).unwrap_or(location)

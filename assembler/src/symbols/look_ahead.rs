@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Kind, Symbol, Symbols, ThisWalk};
-use crate::expr::{Name, Names};
+use crate::expr::{Name, Names, append};
 use crate::source::Span;
 use crate::tape::{Number, Settled, Tape};
 use crate::value::Value;
@@ -50,7 +50,7 @@ impl Symbols {
         };
         (symbol.value, symbol.read_ahead_in) = (seen.clone(), walk);
         self.budget.charge(seen.weight());
-        self.now.ahead.push(Ahead { name, seen });
+        append(&mut self.now.ahead, Ahead { name, seen });
     }
 
     pub fn has_read_ahead(&self) -> bool {

@@ -22,7 +22,7 @@ use std::collections::HashMap;
 
 use crate::diagnostic::Budget;
 use crate::diagnostic::{Fault, quoted};
-use crate::expr::{Name, Names};
+use crate::expr::{Name, Names, append};
 use crate::source::{Place, Sources, Span};
 use crate::tape::{Number, Tape};
 use crate::value::Value;
@@ -218,7 +218,7 @@ impl Symbols {
         (symbol.definition, symbol.waits_for) = (now.defined.len() as u32, now.last_unknown);
         symbol.rests_on_question = kind != Kind::Label && now.defaults.note_value(name);
         now.is_stale |= symbol.missed_in == self.walk;
-        now.defined.push(Defined { name, site, is_code: false });
+        append(&mut now.defined, Defined { name, site, is_code: false });
         self.budget.charge(24);
         if self.now.defaults.has_questions() {
             self.answer_questions(name, site, tape);

@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::diagnostic::Budget;
-use crate::expr::{Name, Names, ScopeId};
+use crate::expr::{Name, Names, ScopeId, append};
 
 /// Which of the names that are defined in a scope belong to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -213,7 +213,10 @@ impl Scopes {
         let has_plain_names =
             !matches!(holds, Holds::Private { .. }) || self.can_hold_plain_names(parent);
         self.pass_over(1);
-        self.all.push(Scope { parent, number: self.opened, prefix, holds, has_plain_names });
+        append(
+            &mut self.all,
+            Scope { parent, number: self.opened, prefix, holds, has_plain_names },
+        );
         ScopeId(self.all.len() as u32)
     }
 

@@ -5,8 +5,8 @@
 
 use std::hash::{DefaultHasher, Hash};
 
-use super::{Tape, make_room};
-use crate::expr::{Binary, Mark, Name, Unary};
+use super::Tape;
+use crate::expr::{Binary, Mark, Name, Unary, append};
 
 /// An index into [`Tape::slots`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,16 @@ impl Number {
 pub(super) struct Slot {
     pub value: i64,
     pub known: bool,
+    pub looks_ahead: bool,
     pub mark: Mark,
     pub formula: Formula,
+}
+
+impl Slot {
+    #[inline(always)]
+    pub fn of(Number { value, known, looks_ahead, mark, .. }: Number, formula: Formula) -> Self {
+        Self { value, known, looks_ahead, mark, formula }
+    }
 }
 
 /// Where a cell's value comes from.
@@ -175,7 +183,7 @@ impl Tape {
     /// before. It keeps that value until it is [linked](Self::link).
     pub fn read_ahead(&mut self, earlier: Number) -> Number {
         let number = self.add(Number { looks_ahead: true, ..earlier }, Formula::Fixed);
-        self.ahead.push(number.cell);
+        append(&mut self.ahead, number.cell);
         number
     }
 
@@ -197,9 +205,7 @@ impl Tape {
     /// Gives the number a new cell.
     #[inline(always)]
     pub(super) fn add(&mut self, number: Number, formula: Formula) -> Number {
-        let Number { value, known, mark, .. } = number;
-        make_room(&mut self.slots);
-        self.slots.push(Slot { value, known, mark, formula });
+        append(&mut self.slots, Slot::of(number, formula));
         self.budget.charge(super::STEP_COST / 2);
         Number { cell: Cell(self.slots.len() as u32 - 1), ..number }
     }
@@ -289,7 +295,8 @@ impl Tape {
             let old = *self.slot(cell);
             match old.formula {
                 Formula::Ahead(of) => {
-                    self.slots[cell.0 as usize] = Slot { formula: old.formula, ..*self.slot(of) }
+                    let &Slot { value, known, mark, .. } = self.slot(of);
+                    self.slots[cell.0 as usize] = Slot { value, known, mark, ..old }
                 }
                 Formula::Query(query) => {
                     verdict.met_unknown |= !old.known;

@@ -33,7 +33,7 @@ impl Tape {
             let offset = self.layout.offset();
             let is_clean = match step.kind {
                 StepKind::Instruction { form, operands, .. } => {
-                    self.encode_recorded(cpu, form, operands);
+                    self.encode_recorded(cpu, form.get(), operands);
                     self.layout.out.problems.is_empty()
                 }
                 StepKind::Data { cell, units } => self.emit_cell(cell, units),

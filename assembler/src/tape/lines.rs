@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Number, STEP_COST, Step, StepKind, Tape, make_room};
+use super::{Number, STEP_COST, Step, StepKind, Tape};
 use crate::cpu::Cycles;
-use crate::expr::List;
+use crate::expr::{List, append};
 use crate::image::{Expansion, Line, LineKind};
 use crate::layout::{ASIDE, Layout, Space};
 use crate::source::Span;
@@ -70,10 +70,9 @@ impl Tape {
         let (Lines { lines, offsets, list, .. }, layout) = (&mut self.lines, &self.layout);
         let (run, load) = (layout.address() as u64, layout.load_address() as u64);
         let (index, offset) = (lines.len(), layout.offset() as u32);
-        make_room(lines);
         let section = layout.pieces[layout.current.piece as usize].section.map(|it| it as u32);
         let (bytes, list) = (offset..offset, *list);
-        lines.push(Line { span, expansion, section, kind, run, load, bytes, list });
+        append(lines, Line { span, expansion, section, kind, run, load, bytes, list });
         if layout.current.space == Space::Offsets {
             offsets.push(index);
         }
@@ -87,8 +86,7 @@ impl Tape {
     /// Records that an expansion starts here, and gives its index.
     pub fn add_expansion(&mut self, expansion: Expansion) -> u32 {
         let (index, body) = (self.lines.expansions.len() as u32, expansion.body);
-        make_room(&mut self.lines.expansions);
-        self.lines.expansions.push(expansion);
+        append(&mut self.lines.expansions, expansion);
         self.budget.charge(2 * STEP_COST);
         self.add_line(Span { end: body.start, ..body }, index, LineKind::Enter);
         index

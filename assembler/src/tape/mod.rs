@@ -18,7 +18,7 @@ use std::hash::{DefaultHasher, Hash};
 use crate::cpu::{ByteOrder, Cycles, Description, Form, LoadedCpu, Operand, Problem};
 use crate::diagnostic::Budget;
 use crate::diagnostic::Fault;
-use crate::expr::{Arithmetic, List, Mark};
+use crate::expr::{Arithmetic, List, Mark, append};
 use crate::image::{Expansion, Line, LineKind};
 use crate::layout::{Layout, Move, Placement, Plan, Run, Space, Start};
 use crate::source::Span;
@@ -26,16 +26,6 @@ use cells::{Cell, Formula, Slot};
 
 /// The work that a step is counted as, which also bounds the tape's memory.
 const STEP_COST: usize = 24;
-
-/// Grows a large vector in long strides. Room that is never touched costs nothing, while each move
-/// of the items touches all their memory again.
-#[inline(always)]
-fn make_room<T>(items: &mut Vec<T>) {
-    if items.len() == items.capacity() {
-        let stride = if items.len() < 1 << 15 { items.len() } else { items.len() * 7 };
-        items.reserve(stride.clamp(8, 1 << 20));
-    }
-}
 
 /// Something to do again, in the place of `length` bytes at `offset` in the walk's output.
 #[derive(Clone, Copy)]
@@ -56,7 +46,7 @@ enum StepKind {
     /// The walk went as it did because there were bytes before this place, or because there were none.
     HasBytes(bool),
     Instruction {
-        form: Form,
+        form: PackedForm,
         operands: List,
         is_entry: bool,
     },
@@ -73,6 +63,22 @@ enum StepKind {
     Lines(List),
 }
 
+/// A [`Form`] that needs no padding in a step.
+#[derive(Clone, Copy)]
+struct PackedForm(u32, u32);
+
+impl PackedForm {
+    #[inline(always)]
+    fn of(Form(form): Form) -> Self {
+        Self(form as u32, (form >> 32) as u32)
+    }
+
+    #[inline(always)]
+    fn get(self) -> Form {
+        Form(self.0 as u64 | (self.1 as u64) << 32)
+    }
+}
+
 pub(crate) struct Tape {
     start: Start,
     arithmetic: Arithmetic,
@@ -80,7 +86,7 @@ pub(crate) struct Tape {
     layout: Layout,
     slots: Vec<Slot>,
     steps: Vec<Step>,
-    operands: Vec<Number>,
+    operands: Vec<Cell>,
     moves: Vec<(Move, [Option<Number>; 2], Span)>,
     /// The cells that decisions rest on, each with the value that it had.
     guards: Vec<(Cell, Option<i64>)>,
@@ -135,12 +141,15 @@ impl Tape {
         answers: Answers,
         records_lines: bool,
     ) -> Self {
+        let mut layout = Layout::new(cpu, start, answers.placement.clone());
+        // Most images fit, and then are never moved.
+        layout.out.bytes.reserve(1 << 16);
         Self {
             start,
             arithmetic,
             budget: budget.clone(),
-            layout: Layout::new(cpu, start, answers.placement.clone()),
-            slots: vec![Slot { value: 0, known: true, mark: Mark::None, formula: Formula::Fixed }],
+            layout,
+            slots: vec![Slot::of(Number::fixed(0), Formula::Fixed)],
             steps: Vec::new(),
             operands: Vec::new(),
             moves: Vec::new(),
@@ -161,8 +170,7 @@ impl Tape {
     #[inline(always)]
     fn record(&mut self, offset: usize, kind: StepKind) {
         let (length, cells) = ((self.layout.offset() - offset) as u32, self.slots.len() as u32);
-        make_room(&mut self.steps);
-        self.steps.push(Step { offset: offset as u32, length, cells, kind });
+        append(&mut self.steps, Step { offset: offset as u32, length, cells, kind });
         self.budget.charge(STEP_COST);
     }
 
@@ -198,7 +206,7 @@ impl Tape {
             true => (self.layout.load_address(), Formula::LoadAddress),
             false => (self.layout.address(), Formula::Address(self.layout.runs.len() as u32)),
         };
-        Slot { value: self.arithmetic.wrap(value), known: true, mark: Mark::None, formula }
+        Slot::of(Number::fixed(self.arithmetic.wrap(value)), formula)
     }
 
     /// Notes that a number has got a name. If it is an address, code may jump there.
@@ -314,16 +322,14 @@ impl Tape {
         self.layout.out.clear_operands();
         while index < values.len() {
             can_change |= values[index].can_change();
-            self.push_operand(values[index]);
+            let Number { looks_ahead, mark, .. } = values[index];
+            self.layout.out.push_operand(Operand { value: values[index].get(), looks_ahead }, mark);
             index += 1;
         }
         self.layout.encode(cpu, form);
         can_change |= self.layout.out.address_was_read;
         if can_change {
-            let operands = List::new(self.operands.len(), self.operands.len() + values.len());
-            self.operands.extend_from_slice(values);
-            let is_entry = std::mem::take(&mut self.layout.out.is_entry);
-            self.record(offset, StepKind::Instruction { form, operands, is_entry });
+            self.record_instruction(offset, form, values);
         }
         if self.records_lines() {
             self.describe_line(LineKind::Code(self.layout.out.cycles));
@@ -333,9 +339,16 @@ impl Tape {
     }
 
     #[inline(always)]
-    fn push_operand(&mut self, number: Number) {
-        let operand = Operand { value: number.get(), looks_ahead: number.looks_ahead };
-        self.layout.out.push_operand(operand, number.mark);
+    fn record_instruction(&mut self, offset: usize, form: Form, values: &[Number]) {
+        let (first, mut index) = (self.operands.len(), 0);
+        while index < values.len() {
+            let cell = self.cell_of(values[index]);
+            append(&mut self.operands, cell);
+            index += 1;
+        }
+        let (form, operands) = (PackedForm::of(form), List::new(first, first + index));
+        let is_entry = std::mem::take(&mut self.layout.out.is_entry);
+        self.record(offset, StepKind::Instruction { form, operands, is_entry });
     }
 
     /// What the CPU has found wrong with the last instruction.

@@ -186,7 +186,7 @@ impl Tape {
             match step.kind {
                 StepKind::Data { cell, .. } => add(user, cell),
                 StepKind::Instruction { operands, .. } => {
-                    self.operands[operands.range()].iter().for_each(|it| add(user, it.cell))
+                    self.operands[operands.range()].iter().for_each(|&it| add(user, it))
                 }
                 StepKind::Move(index) => {
                     self.moves[index as usize].1.iter().flatten().for_each(|it| add(user, it.cell))

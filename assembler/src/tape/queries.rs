@@ -321,20 +321,22 @@ impl Tape {
             depends[cell.0 as usize] |= self.inputs(cell).iter().any(|it| depends[it.0 as usize]);
         }
         self.steps.iter().any(|step| {
-            let uses = |number: &Number| depends[number.cell.0 as usize];
+            let uses = |cell: &Cell| depends[cell.0 as usize];
             let is_use = match step.kind {
-                StepKind::Data { cell, .. } => depends[cell.0 as usize],
+                StepKind::Data { cell, .. } => uses(&cell),
                 StepKind::Instruction { operands, .. } => {
                     self.operands[operands.range()].iter().any(uses)
                 }
-                StepKind::Move(index) => self.moves[index as usize].1[1].as_ref().is_some_and(uses),
+                StepKind::Move(index) => {
+                    self.moves[index as usize].1[1].is_some_and(|it| uses(&it.cell))
+                }
                 _ => false,
             };
             is_use && step.length > 0 && {
-                let (runs, unit) = (&self.layout.runs, self.layout.unit_bytes);
-                let run = &runs[runs.partition_point(|it| it.offset <= step.offset as usize) - 1];
-                let load = run.load + ((step.offset as usize - run.offset) / unit) as i64;
-                load < range.end && range.start < load + (step.length as usize / unit) as i64
+                let (run, units) = self.layout.locate(step.offset as usize);
+                let (load, size) =
+                    (run.load + units, step.length as usize / self.layout.unit_bytes);
+                load < range.end && range.start < load + size as i64
             }
         })
     }

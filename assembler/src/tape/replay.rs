@@ -1,7 +1,7 @@
 //! A pass that runs the tape and reads no source.
 
 use super::{Cell, Slot, Step, StepKind, Tape};
-use crate::cpu::{Form, LoadedCpu};
+use crate::cpu::{Form, LoadedCpu, Operand};
 use crate::expr::List;
 use crate::layout::Layout;
 
@@ -68,7 +68,10 @@ impl Tape {
         self.layout.out.clear_operands();
         let mut at = operands.start as usize;
         while at < operands.end as usize {
-            self.push_operand(self.latest(self.operands.as_slice()[at]));
+            let &Slot { value, known, looks_ahead, mark, .. } =
+                self.slot(self.operands.as_slice()[at]);
+            let value = if known { Some(value) } else { None };
+            self.layout.out.push_operand(Operand { value, looks_ahead }, mark);
             at += 1;
         }
         self.layout.encode(cpu, form);
@@ -108,7 +111,7 @@ impl Tape {
                 StepKind::Address { .. } | StepKind::HasBytes(_) => {}
                 StepKind::Instruction { form, operands, is_entry } => {
                     self.layout.out.is_entry = is_entry;
-                    self.encode_recorded(&mut cpus[cpu], form, operands);
+                    self.encode_recorded(&mut cpus[cpu], form.get(), operands);
                     if !self.layout.out.problems.is_empty() {
                         self.layout.out.problems.clear();
                         done.is_faulty = true;

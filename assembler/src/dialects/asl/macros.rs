@@ -6,8 +6,8 @@ use crate::extension::*;
 
 #[derive(Default)]
 pub struct Signature {
-    /// Each with its default.
-    parameters: Vec<(String, String)>,
+    parameters: Rc<[String]>,
+    defaults: Vec<String>,
     options: Options,
 }
 
@@ -76,8 +76,9 @@ fn read_signature(parser: &mut Parser) -> Result<Signature> {
         let (name, default) = written.split_once('=').unwrap_or((written, ""));
         Ok((parameter_name(name.trim(), span)?, default.trim().to_owned()))
     };
-    let parameters = written.into_iter().map(parameter).collect::<Result<_>>()?;
-    Ok(Signature { parameters, options })
+    let (names, defaults): (Vec<_>, _) =
+        written.into_iter().map(parameter).collect::<Result<_>>()?;
+    Ok(Signature { parameters: names.into(), defaults, options })
 }
 
 fn signature(reader: &mut Reader, header: Span) -> Rc<Signature> {
@@ -122,24 +123,21 @@ fn bind(
     signature: &Signature,
     given: Vec<TextArgument>,
 ) -> Result<MacroCall> {
-    let before = parser.source.text()[..parser.at].rsplit(['\n', '\r']).next().unwrap_or_default();
-    let mut words = before.split([' ', '\t', ':']).filter(|it| !it.is_empty()).rev();
-    let attribute = words.next().and_then(|it| it.split_once('.')).map(|it| it.1);
+    let (operation, label) = words_before(parser);
+    let attribute = operation.bytes().position(|it| it == b'.').map(|dot| &operation[dot + 1..]);
     let has_attributes = reading(parser.reader).target.family == Family::Motorola;
-    let label = words.next().unwrap_or_default();
 
-    let (parameters, mut has_keyword) = (&signature.parameters, false);
-    let (mut arguments, mut all) = (vec![None; parameters.len().max(given.len())], Vec::new());
+    let (parameters, count, mut has_keyword) = (&signature.parameters, given.len(), false);
+    let (mut arguments, mut all) = (vec![None; parameters.len().max(count)], String::new());
+    all.reserve(parser.end - parser.at);
     for (position, TextArgument { span, text }) in given.into_iter().enumerate() {
         let written = parser.slice(span);
-        all.push(if written.contains(['\n', '\r']) { text.clone() } else { written.into() });
-        let index_of =
-            |name: &str| parameters.iter().position(|it| it.0.eq_ignore_ascii_case(name));
-        let keyword = text.split_once('=').filter(|it| !it.1.starts_with('='));
-        let keyword = keyword.and_then(|(name, value)| Some((index_of(name.trim_end())?, value)));
-        if let Some((index, value)) = keyword {
+        let is_continued = written.bytes().any(|it| matches!(it, b'\n' | b'\r'));
+        all.extend((position > 0).then_some(','));
+        all.push_str(if is_continued { &text } else { written });
+        if let Some((index, value)) = keyword(&text, parameters) {
             has_keyword = true;
-            if arguments[index].replace(value.trim_start().to_owned()).is_some() {
+            if arguments[index].replace(value.to_owned()).is_some() {
                 bail!(span, "this parameter already has an argument");
             }
         } else if has_keyword {
@@ -148,20 +146,39 @@ fn bind(
             arguments[position] = Some(text).filter(|it| !it.is_empty());
         }
     }
-    let defaults = parameters.iter().map(|it| it.1.as_str()).chain(std::iter::repeat(""));
-    let or_default = |(given, default): (Option<_>, &str)| given.unwrap_or_else(|| default.into());
-    let arguments = arguments.into_iter().zip(defaults).map(or_default).collect();
-    let implicit = [
-        ("allargs", Some(all.join(","))),
-        ("argcount", Some(all.len().to_string())),
-        ("attribute", attribute.or(has_attributes.then_some("")).map(String::from)),
-        (LABEL, signature.options.takes_label.then(|| label.into())),
-    ];
-    let implicit =
-        implicit.into_iter().filter_map(|(name, text)| Some((name.into(), text?))).collect();
-    let names = parameters.iter().map(|it| it.0.clone()).collect();
+    let or_default = |(index, given): (usize, Option<String>)| {
+        given.or_else(|| signature.defaults.get(index).cloned()).unwrap_or_default()
+    };
+    let arguments = arguments.into_iter().enumerate().map(or_default).collect();
+    let mut implicit = vec![("allargs".into(), all), ("argcount".into(), count.to_string())];
+    if let Some(attribute) = attribute.or(has_attributes.then_some("")) {
+        implicit.push(("attribute".into(), attribute.into()));
+    }
+    if signature.options.takes_label {
+        implicit.push((LABEL.into(), label.into()));
+    }
     let holds = signature.options.holds();
-    Ok(MacroCall { implicit, holds, ..MacroCall::new(definition, names, arguments) })
+    Ok(MacroCall { implicit, holds, ..MacroCall::new(definition, parameters.clone(), arguments) })
+}
+
+/// The last two words of the line before the parser, the later first.
+fn words_before<'t>(parser: &Parser<'t>) -> (&'t str, &'t str) {
+    let mut end = parser.at;
+    let mut word = || {
+        let parts = |it: &u8| matches!(it, b' ' | b'\t' | b':');
+        let is_part = |it: &&u8| !parts(it) && !matches!(it, b'\n' | b'\r');
+        let last = end - parser.text[..end].iter().rev().take_while(|it| parts(it)).count();
+        end = last - parser.text[..last].iter().rev().take_while(is_part).count();
+        parser.slice(parser.span(end, last))
+    };
+    (word(), word())
+}
+
+/// The index of the parameter and the value, if an argument is `name=value`.
+fn keyword<'t>(argument: &'t str, parameters: &[String]) -> Option<(usize, &'t str)> {
+    let (name, value) = argument.split_at(argument.bytes().position(|it| it == b'=')?);
+    let index = parameters.iter().position(|it| it.eq_ignore_ascii_case(name.trim_end()))?;
+    (!value.starts_with("==")).then(|| (index, value[1..].trim_start()))
 }
 
 pub fn text_of(host: &mut dyn Host, call: &MacroCall) -> Result<String> {

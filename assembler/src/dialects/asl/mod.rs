@@ -71,7 +71,7 @@ struct Reading {
     /// By the name.
     words: Vec<names::Word>,
     /// By the span of each macro's parameters.
-    signatures: HashMap<Span, Rc<macros::Signature>>,
+    signatures: BTreeMap<Span, Rc<macros::Signature>>,
     structures: structures::Structures,
     addresses: addresses::Addresses,
     charsets: charsets::Charsets,

@@ -54,6 +54,10 @@ pub fn read(parser: &mut Parser) -> Option<i64> {
     let (token, radix) = (parser.rest().get(..end)?, parser.reader.rules().numbers.radix);
     let numbers = &reading(parser.reader).numbers;
     let mut notations = numbers.notations & !ASCII | if numbers.is_relaxed { RELAXED } else { 0 };
+    // Every other notation has a mark, a letter or a leading zero.
+    if text[0] != b'0' && token.bytes().all(|it| it.is_ascii_digit()) {
+        notations = 0;
+    }
     let value = loop {
         if notations == 0 {
             break u64::from_str_radix(token, radix).ok().filter(|_| !is_quoted)?;

@@ -48,7 +48,7 @@ pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Exp
     }
     let calls = &mut host.state::<State>().macro_calls;
     *calls += 1;
-    let mut call = MacroCall::new(definition, parameters, arguments);
+    let mut call = MacroCall::new(definition, parameters.into(), arguments);
     call.implicit.push(("%%M".into(), format!("M_{calls}")));
     let count = call.arguments.len();
     TEXT.expand(host, &call, &mut |token| percent_form(token, count)).map(|text| (call, Some(text)))

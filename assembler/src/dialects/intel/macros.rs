@@ -44,7 +44,7 @@ fn iteration(parser: &mut Parser, run: Hook) -> Result<Action> {
 
 pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     let arguments = arguments_in(host, text)?;
-    let parameters = host.parameters(definition).iter().map(|it| it.to_uppercase()).collect();
+    let parameters = definition.spellings.iter().map(|it| it.to_uppercase()).collect();
     let mut call = MacroCall::new(definition, parameters, arguments);
     let locals = local_names(host, call.body)?;
     text_of(host, &mut call, &locals).map(|text| (call, Some(text)))
@@ -149,7 +149,7 @@ fn text_of(host: &mut dyn Host, call: &mut MacroCall, locals: &[String]) -> Resu
     let Locals(count) = host.state();
     for name in locals {
         *count += 1;
-        call.implicit.push((name.clone(), format!("??{count:04}")));
+        call.implicit.push((name.clone().into(), format!("??{count:04}")));
     }
     TEXT.expand(host, call, &mut |_| None)
 }

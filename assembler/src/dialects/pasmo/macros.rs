@@ -35,8 +35,7 @@ pub const SHIFT: Directive = Directive::new(|p| p.hook(shift, &[], p.operation_s
 
 pub fn expand(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     let arguments = texts(ArgumentRules::COMMAS.split(host, text)?);
-
-    let call = MacroCall::new(definition, host.parameters(definition), arguments);
+    let call = MacroCall::new(definition, definition.spellings.clone(), arguments);
     text_of(host, &call).map(|text| (call, Some(text)))
 }
 

@@ -1,7 +1,5 @@
 //! `DEFINE` and `DEFARRAY`, and the names that are defined from the start.
 
-use std::collections::BTreeMap;
-
 use super::filter::Filter;
 use super::{State, macros, parse, state};
 use crate::extension::*;

@@ -28,7 +28,8 @@ impl Filter {
 
     /// The same for the first letters of a name.
     fn place_of(name: &str) -> (usize, usize) {
-        Self::place(name.trim_start_matches(|it: char| !it.is_ascii_alphabetic()).as_bytes())
+        let before = name.bytes().take_while(|it| !it.is_ascii_alphabetic()).count();
+        Self::place(&name.as_bytes()[before..])
     }
 
     /// Whether adding the name would change nothing.

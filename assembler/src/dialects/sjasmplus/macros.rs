@@ -28,7 +28,7 @@ fn named(argument: &str) -> Option<(&str, &str)> {
 
 pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expansion> {
     host.charge(16 + definition.parameters.len().pow(2))?;
-    let parameters = host.parameters(definition);
+    let parameters = definition.spellings.clone();
     let with_definition = |fault: Fault| fault.related(definition.definition, "it is defined here");
     let wrong = |why: String| with_definition(Fault::new(text, why));
     let source = host.reader().sources.get(text.source).clone();
@@ -54,10 +54,9 @@ pub fn bind(host: &mut dyn Host, definition: &Macro, text: Span) -> Result<Expan
         };
         arguments = parameters.iter().map(find).collect::<Result<_>>()?;
     }
-    for parameter in &parameters {
-        if !seen(host).defines.expects(parameter) {
-            state(host).defines.expect(parameter);
-        }
+    let defines = &seen(host).defines;
+    if !parameters.iter().all(|it| defines.expects(it)) {
+        parameters.iter().for_each(|it| state(host).defines.expect(it));
     }
     let call = MacroCall::new(definition, parameters, arguments);
     Ok((MacroCall { holds: Some(Holds::Private { sealed: false }), ..call }, None))

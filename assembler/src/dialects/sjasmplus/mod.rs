@@ -20,6 +20,8 @@ mod structs;
 mod substitution;
 mod trdos;
 
+use std::cell::RefCell;
+
 use crate::extension::{Binary::*, *};
 
 #[rustfmt::skip]
@@ -93,6 +95,8 @@ struct State {
     structs: structs::Structs,
     memory: device::Memory,
     outputs: machine::Outputs,
+    /// Only saves work, so it changes within an epoch.
+    scanned: RefCell<BTreeMap<Span, Rc<substitution::Scanned>>>,
 }
 
 /// The state, where nothing is changed.

@@ -1,5 +1,7 @@
 //! Modules and local labels, and what a source can ask about a label.
 
+use std::cell::Cell;
+
 use super::device::{self, Mapping};
 use super::{State, integer_in, operands, seen, state};
 use crate::extension::*;
@@ -8,10 +10,10 @@ use crate::extension::*;
 pub struct Names {
     /// For each open module, its full name with a dot after it, and its scope.
     modules: Vec<(Name, ScopeId)>,
-    /// The label that local ones belong to.
-    owner: Option<Name>,
-    /// The full name that was defined last.
-    pub last: Name,
+    /// The label that local ones belong to, and the full name that was defined last. No instruction
+    /// is read by these, and no other statement is remembered, so they change within an epoch.
+    owner: Cell<Option<Name>>,
+    pub last: Cell<Name>,
     /// The labels that `IFUSED` took to be unused.
     unused: Vec<Name>,
     /// The labels whose page was asked for, each with the answer.
@@ -98,7 +100,7 @@ fn sought(reader: &mut Reader, written: Name) -> (Sought, bool) {
     let (is_global, bare) = text.strip_prefix('@').map_or((false, text), |bare| (true, bare));
     let (is_local, name) = (bare.starts_with('.'), reader.names.intern(&String::from(bare)));
     let scope = &reader.own::<State>().names;
-    let outside = match scope.owner {
+    let outside = match scope.owner.get() {
         _ if !is_local => name,
         Some(owner) => reader.names.join(owner, "", name),
         None => reader.names.join(scope.module().0, "_", name),
@@ -140,10 +142,10 @@ pub fn resolve(host: &mut dyn Host, written: Name, access: Access) -> Name {
 }
 
 fn note_definition(host: &mut dyn Host, name: Name, is_local: bool, may_own: bool) {
-    let names = &mut state(host).names;
-    names.last = name;
+    let names = &seen(host).names;
+    names.last.set(name);
     if may_own && !is_local {
-        names.owner = Some(name);
+        names.owner.set(Some(name));
     }
     note_place(host, name);
     if !facts(host).wanted.is_empty()
@@ -278,7 +280,7 @@ pub fn define_with_page(host: &mut dyn Host, Given { exprs, .. }: Given) -> Resu
     let value = host.evaluate(exprs[1])?;
     host.define(exprs[0], Definition::Constant, value)?;
     let page = integer_in(host, exprs[2], "a page", 0, 0x7FFF)?;
-    let name = seen(host).names.last;
+    let name = seen(host).names.last.get();
     if let Some(place) = entry(&mut facts(host).places, name) {
         place.page = Some(page);
     }
@@ -289,7 +291,7 @@ pub fn define_with_page(host: &mut dyn Host, Given { exprs, .. }: Given) -> Resu
 pub fn emit_is_used(parser: &mut Parser) -> Result<()> {
     let (start, before) = (parser.at, parser.label.and_then(|it| written(parser.reader, it)));
     let label = if parser.at_end() { before } else { Some(parser.expect_word("a label")?.name) };
-    if label.is_none() && parser.reader.own::<State>().names.last == Name::EMPTY {
+    if label.is_none() && parser.reader.own::<State>().names.last.get() == Name::EMPTY {
         return Err(parser.expected("a label"));
     }
     parser.emit_constant(label.map_or(Value::Nothing, Value::Word));
@@ -301,7 +303,7 @@ pub fn emit_is_used(parser: &mut Parser) -> Result<()> {
 pub fn is_used(host: &mut dyn Host, arguments: &[Value], _: Span) -> Result<Value> {
     let name = match arguments[0] {
         Value::Word(written) => find(host, written, Access::Define),
-        _ => seen(host).names.last,
+        _ => seen(host).names.last.get(),
     };
     let is_used = host.last_use(name) != LastUse::Never;
     state(host).names.unused.extend((!is_used).then_some(name));
@@ -345,7 +347,7 @@ pub fn end_module(host: &mut dyn Host, given: Given) -> Result<()> {
 
 fn enter_last_module(host: &mut dyn Host) {
     let names = &mut state(host).names;
-    names.owner = None;
+    names.owner.set(None);
     let scope = names.module().1;
     host.scopes().enter_module(scope);
 }

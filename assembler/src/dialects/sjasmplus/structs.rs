@@ -346,7 +346,7 @@ fn place(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
     let (structure, address) = (named(host, exprs[0])?, host.evaluate(exprs[1])?);
     let Some(&label) = exprs.get(2) else { return Ok(()) };
     host.define(label, Definition::Constant, address.clone())?;
-    let name = seen(host).names.last;
+    let name = seen(host).names.last.get();
     structure.define_labels(host, name, address, Some(label.span))
 }
 
@@ -354,7 +354,7 @@ fn emit(host: &mut dyn Host, Given { exprs, .. }: Given) -> Result<()> {
     let structure = named(host, exprs[0])?;
     let label = exprs.get(1).filter(|it| names::written(host.reader(), **it).is_some());
     if let Some(label) = label {
-        let (name, address) = (seen(host).names.last, host.here());
+        let (name, address) = (seen(host).names.last.get(), host.here());
         structure.define_labels(host, name, address, Some(label.span))?;
     }
     let rest = Span { start: exprs[0].span.end, ..host.statement() };

@@ -19,9 +19,69 @@ pub fn rewrite(host: &mut dyn Host, rest: Span) -> Result<Option<Rewritten>> {
         Some(far) => return host.charge(far / 8).map(|()| None),
         None => {}
     }
+    let Scanned { text, had_comment, end, starts, .. } = &*scanned(host, rest);
+    let substituted = substitute(host, text, starts, Span { end: *end, ..rest }, 0)?;
+    let text = substituted.or_else(|| had_comment.then(|| text.clone()));
+    Ok(text.map(|text| Rewritten { text, end: *end }))
+}
+
+/// All that can be told of a statement without knowing the arguments.
+pub struct Scanned {
+    epoch: Epoch,
+    text: String,
+    had_comment: bool,
+    end: u32,
+    starts: Vec<Start>,
+}
+
+/// A place at which a name that is replaced may start.
+struct Start {
+    at: usize,
+    word_end: usize,
+    /// Whether a directive before it takes the names of definitions as they are.
+    only_arguments: bool,
+}
+
+/// The statement that starts the span. That of a macro is scanned once for all its calls.
+fn scanned(host: &mut dyn Host, rest: Span) -> Rc<Scanned> {
+    let (recurs, reader) = (host.nesting().calls > 0, host.reader());
+    let epoch = reader.epoch();
+    if let Some(known) = reader.own::<State>().scanned.borrow().get(&rest)
+        && known.epoch.is(epoch)
+    {
+        return known.clone();
+    }
     let (text, had_comment, end) = parse(host, rest, statement_text);
-    let substituted = substitute(host, &text, Span { end, ..rest }, 0)?;
-    Ok(substituted.or(had_comment.then_some(text)).map(|text| Rewritten { text, end }))
+    let state = seen(host);
+    let scanned = Rc::new(Scanned { epoch, starts: starts(state, &text), text, had_comment, end });
+    if recurs {
+        state.scanned.borrow_mut().insert(rest, scanned.clone());
+    }
+    scanned
+}
+
+fn starts(State { defines, options, .. }: &State, text: &str) -> Vec<Start> {
+    let (bytes, classes) = (text.as_bytes(), &super::SJASMPLUS.classes);
+    let (mut starts, mut at, mut only_arguments) = (Vec::new(), 0, false);
+    while at < bytes.len() {
+        if classes.0[bytes[at] as usize] & Classes::NAME_START == 0 {
+            at = string_end(text, at).filter(|_| !follows_word(bytes, at)).unwrap_or(at + 1);
+            continue;
+        }
+        let (first, word_end) = (at, at + token_at(text, at, classes, |_| None).1);
+        let is =
+            |directive: &str| bytes[first..word_end].eq_ignore_ascii_case(directive.as_bytes());
+        only_arguments |= matches!(bytes[first] | 0x20, b'd' | b'u' | b'i' | b'm')
+            && ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
+        while at < word_end {
+            let may_start = at == first || bytes[at] != b'_' && !options.now.whole_words;
+            if may_start && defines.filter.may_start(&bytes[at..word_end]) {
+                starts.push(Start { at, word_end, only_arguments });
+            }
+            at += part_length(&bytes[at..word_end]);
+        }
+    }
+    starts
 }
 
 /// The statement as one line without comments, whether any were inside it, and its end.
@@ -55,15 +115,21 @@ fn statement_text(parser: &mut Parser) -> (String, bool, u32) {
 }
 
 /// The text after all substitution, if there is any.
-fn substitute(host: &mut dyn Host, text: &str, span: Span, depth: u32) -> Result<Option<String>> {
+fn substitute(
+    host: &mut dyn Host,
+    text: &str,
+    first_starts: &[Start],
+    span: Span,
+    depth: u32,
+) -> Result<Option<String>> {
     let mut result: Option<String> = None;
     for _ in depth..MOST_ROUNDS {
-        let mut round = Round { host, span, depth, out: String::new(), replaced: false };
-        round.run(result.as_deref().unwrap_or(text))?;
-        result = match result {
-            _ if round.replaced => Some(round.out),
-            Some(text) if text.contains(GLUE) => Some(glued(&text)),
-            last => return Ok(last),
+        let later = result.as_deref().map(|text| (text, starts(seen(host), text)));
+        let (text, starts) = later.as_ref().map_or((text, first_starts), |it| (it.0, &it.1));
+        result = match (Round { host, span, depth }.run(text, starts)?, result) {
+            (replaced @ Some(_), _) => replaced,
+            (None, Some(text)) if text.bytes().any(|it| it == GLUE as u8) => Some(glued(&text)),
+            (None, last) => return Ok(last),
         };
     }
     let message = format!("substitution has not ended after the limit of {MOST_ROUNDS} rounds");
@@ -107,114 +173,81 @@ struct Round<'h> {
     host: &'h mut dyn Host,
     span: Span,
     depth: u32,
-    out: String,
-    replaced: bool,
+}
+
+enum Replacement {
+    /// By the indexes of the call and of the argument.
+    Argument(usize, usize),
+    Text(String),
 }
 
 impl Round<'_> {
-    fn run(&mut self, text: &str) -> Result<()> {
+    /// The new text, if anything is replaced.
+    fn run(&mut self, text: &str, starts: &[Start]) -> Result<Option<String>> {
         self.host.charge(8 + text.len() / 2)?;
-        let bytes = text.as_bytes();
-        let whole_words = seen(self.host).options.now.whole_words;
-        let (mut at, mut copied, mut only_arguments) = (0, 0, false);
-        while at < bytes.len() {
-            let string_end = |at| if follows_word(bytes, at) { None } else { string_end(text, at) };
-            let (token, length) = token_at(text, at, &super::SJASMPLUS.classes, string_end);
-            let (start, end) = (at, at + length);
-            let Token::Word(word) = token else {
-                at = end;
+        let (mut out, mut copied) = (String::new(), 0);
+        for start in starts {
+            if start.at < copied {
                 continue;
+            }
+            if start.only_arguments && !text[..start.at].ends_with('_') {
+                self.host.note_text(&text[start.at..start.word_end], self.span, false);
+            }
+            let Some((length, replacement)) = self.find(text, start)? else { continue };
+            let replacement = match &replacement {
+                &Replacement::Argument(call, index) => &self.host.calls()[call].arguments[index],
+                Replacement::Text(text) => text,
             };
-            if only_arguments {
-                self.host.note_text(word, self.span, false);
-            }
-            let is = |directive: &str| word.eq_ignore_ascii_case(directive);
-            only_arguments |=
-                ["define", "undefine", "defarray", "ifdef", "ifndef", "macro"].into_iter().any(is);
-            while at < end {
-                let may_start = at == start || bytes[at] != b'_' && !whole_words;
-                let may_match =
-                    may_start && seen(self.host).defines.filter.may_start(&bytes[at..end]);
-                let found = may_match.then(|| self.find(&text[at..], end - at, only_arguments));
-                match found.transpose()?.flatten() {
-                    Some((length, replacement)) => {
-                        self.out.push_str(&text[copied..at]);
-                        at += length;
-                        at += self.replace(&replacement, &text[at..])?;
-                        copied = at;
-                    }
-                    None => at += part_length(&bytes[at..end]),
-                }
+            let (end, added) = (start.at + length, replacement.len());
+            // With room for the line end that a source gets.
+            out.reserve(text.len() - copied + added + 1);
+            out.push_str(&text[copied..start.at]);
+            copied = end + replace(&mut out, replacement, &text[end..]);
+            self.host.charge(8 + added / 2)?;
+            if out.len() > LONGEST_STATEMENT {
+                bail!(self.span, "substitution passes the limit of {LONGEST_STATEMENT} bytes");
             }
         }
-        if self.replaced {
-            self.out.push_str(&text[copied..]);
-        }
-        Ok(())
-    }
-
-    /// Appends a replacement, and says how much of the text after it was glue.
-    fn replace(&mut self, replacement: &str, after: &str) -> Result<usize> {
-        const BLANKS: [char; 2] = [' ', '\t'];
-        let before = self.out.trim_end_matches(BLANKS);
-        if before.len() < self.out.len()
-            && before.strip_suffix('_').is_some_and(|it| it.ends_with([' ', '\t', GLUE]))
-        {
-            self.out.replace_range(before.len() - 1..before.len(), "\n");
-        }
-        self.out.reserve(replacement.len() + after.len());
-        self.out.push_str(replacement);
-        self.replaced = true;
-        self.host.charge(8 + replacement.len() / 2)?;
-        if self.out.len() > LONGEST_STATEMENT {
-            bail!(self.span, "substitution passes the limit of {LONGEST_STATEMENT} bytes");
-        }
-        let next = after.trim_start_matches(BLANKS);
-        if next.len() < after.len()
-            && next.strip_prefix('_').is_some_and(|it| it.starts_with(BLANKS))
-        {
-            self.out.extend([' ', GLUE]);
-            return Ok(after.len() - next.len() + 1);
-        }
-        Ok(0)
+        Ok((copied > 0).then(|| out + &text[copied..]))
     }
 
     /// The length and the replacement of the shortest run of a name's parts that has one.
-    fn find(
-        &mut self,
-        text: &str,
-        name: usize,
-        only_arguments: bool,
-    ) -> Result<Option<(usize, String)>> {
-        let mut length = 0;
-        while length < name.min(seen(self.host).defines.longest) {
-            length += part_length(&text.as_bytes()[length..name]);
-            if seen(self.host).options.now.whole_words {
-                length = name;
-            }
+    fn find(&mut self, text: &str, start: &Start) -> Result<Option<(usize, Replacement)>> {
+        let (text, name, mut length) = (&text[start.at..], start.word_end - start.at, 0);
+        let State { defines, options, .. } = seen(self.host);
+        let (longest, whole_words) = (name.min(defines.longest), options.now.whole_words);
+        while length < longest {
+            length = if whole_words {
+                name
+            } else {
+                length + part_length(&text.as_bytes()[length..name])
+            };
             let (key, mut searched) = (&text[..length], 0);
             // A macro sees the arguments of its callers too.
-            for call in self.host.calls().iter().rev() {
+            for (depth, call) in self.host.calls().iter().enumerate().rev() {
                 if let Some(index) = call.parameters.iter().rposition(|it| it == key) {
-                    return Ok(Some((length, call.arguments[index].clone())));
+                    return Ok(Some((length, Replacement::Argument(depth, index))));
                 }
                 searched += call.parameters.len().max(1);
             }
-            match seen(self.host).defines.table.get(key).filter(|_| !only_arguments) {
+            let meaning = seen(self.host).defines.table.get(key);
+            let (length, found) = match meaning.filter(|_| !start.only_arguments) {
                 Some(Meaning::Text(found)) => {
                     let found = found.clone();
                     self.host.note_text(key, self.span, false);
-                    return Ok(Some((length, found)));
+                    (length, found)
                 }
-                Some(&Meaning::Computed(compute)) => {
-                    return Ok(Some((length, compute(self.host, self.span))));
-                }
+                Some(&Meaning::Computed(compute)) => (length, compute(self.host, self.span)),
                 Some(Meaning::Array(_)) => {
                     self.host.note_text(key, self.span, false);
-                    return self.element(key, text).map(Some);
+                    self.element(key, text)?
                 }
-                None => self.host.charge(2 + length / 8 + searched / 4)?,
-            }
+                None => {
+                    self.host.charge(2 + length / 8 + searched / 4)?;
+                    continue;
+                }
+            };
+            return Ok(Some((length, Replacement::Text(found))));
         }
         Ok(None)
     }
@@ -249,6 +282,23 @@ impl Round<'_> {
     }
 }
 
+/// Appends a replacement, and says how much of the text after it was glue.
+fn replace(out: &mut String, replacement: &str, after: &str) -> usize {
+    let is_blank = |it: &u8| matches!(it, b' ' | b'\t');
+    let before = out.len() - out.bytes().rev().take_while(is_blank).count();
+    // The line end is `GLUE`.
+    if before < out.len() && matches!(out.as_bytes()[..before], [.., b' ' | b'\t' | b'\n', b'_']) {
+        out.replace_range(before - 1..before, "\n");
+    }
+    out.push_str(replacement);
+    let gap = after.bytes().take_while(is_blank).count();
+    if gap > 0 && matches!(after.as_bytes()[gap..], [b'_', b' ' | b'\t', ..]) {
+        out.extend([' ', GLUE]);
+        return gap + 1;
+    }
+    0
+}
+
 /// The length of the underscores, or of the other characters, that start a name.
 fn part_length(name: &[u8]) -> usize {
     name.iter().take_while(|&&it| (it == b'_') == (name[0] == b'_')).count()
@@ -256,7 +306,8 @@ fn part_length(name: &[u8]) -> usize {
 
 /// The value of an array's index, which is text made from `origin`.
 fn index_value(host: &mut dyn Host, text: &str, origin: Span, depth: u32) -> Result<Option<i64>> {
-    let text = substitute(host, text, origin, depth)?.unwrap_or_else(|| text.into());
+    let starts = starts(seen(host), text);
+    let text = substitute(host, text, &starts, origin, depth)?.unwrap_or_else(|| text.into());
     let text = host.reader().substituted(text, origin)?;
     let index = parse(host, text, |parser| {
         let index = parser.expression()?;
