@@ -108,6 +108,27 @@ fn large_programs_are_within_the_limit_on_work() {
 }
 
 #[test]
+fn a_cascade_of_branches_does_not_take_a_pass_for_each() {
+    // Each jump reaches over the next, and 127 bytes ahead while that has three bytes. The last
+    // needs four. The chain breaks at the jump that has a byte to spare.
+    const SPARE: usize = 100;
+    let gap = |n| if n == SPARE { 123 } else { 124 };
+    let link = |n| format!(" jmp past{},pcr\npast{n}: ds {}\n", n + 1, gap(n));
+    let source = (0..500).map(link).collect::<String>() + " ds 4\npast500:";
+    let bytes = |n| {
+        let jump: &[u8] = if n > SPARE { &[0x6E, 0x8D, 0, 128] } else { &[0x6E, 0x8C, 127] };
+        [jump, &vec![0xFF; gap(n)]].concat()
+    };
+    let mut options = Options::for_cpu("6809");
+    // A replay costs over 5,000 steps, so 400 passes do not fit.
+    options.limits.work = 800_000;
+    assert_eq!(
+        image(&source, &options),
+        (0..500).flat_map(bytes).chain([0xFF; 4]).collect::<Vec<_>>()
+    );
+}
+
+#[test]
 fn work_that_takes_long_is_charged_for() {
     // Each would pass if it cost only the steps of its statements.
     let mut options = Options::for_cpu("z80");

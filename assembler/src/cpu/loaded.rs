@@ -1,5 +1,8 @@
 //! A CPU that an assembly uses.
 
+use std::any::Any;
+
+use super::table::Table;
 use super::{Cpu, Description, Mismatch, Piece, sisters};
 use crate::diagnostic::{Fault, HintBudget, listed};
 use crate::source::Span;
@@ -14,6 +17,12 @@ pub(crate) struct LoadedCpu {
 impl LoadedCpu {
     pub fn new(core: Box<dyn Cpu>, requested_as: &str) -> Self {
         Self { description: core.description(), core, requested_as: requested_as.into() }
+    }
+
+    /// Whether it may be asked between two passes to encode what will not be emitted. A table's
+    /// state is all restarted, while another core may hand its own on to the next pass.
+    pub fn may_encode_on_trial(&self) -> bool {
+        !self.description.stateful || (&*self.core as &dyn Any).is::<Table>()
     }
 
     /// The error for an instruction that the CPU has no form for.

@@ -129,12 +129,14 @@ pub(super) fn settle(engine: &mut Engine) {
 /// Runs one pass. If it was a replay, the first result says how that ended.
 fn pass(engine: &mut Engine) -> (Option<Replay>, Verdict) {
     engine.passes.pass += 1;
-    let Passes { walks, is_diagnosing, .. } = engine.passes;
+    let Passes { pass, walks, is_diagnosing, .. } = engine.passes;
     // A source that tells the first walk from later ones must see each.
     let is_stale = engine.walk.is_stale || engine.passes.asks_for_first;
     let must_walk = walks == 0 || is_diagnosing || engine.passes.can_be_told_apart() || is_stale;
+    // Ever more rarely, so that estimates which mislead cannot keep a source from settling.
+    let seeks_cascade = pass >= PATIENCE && pass.is_power_of_two();
     let mut replay = None;
-    if !must_walk && engine.mode == Mode::Quick && engine.walk.tape.can_replay() {
+    if !must_walk && !seeks_cascade && engine.mode == Mode::Quick && engine.walk.tape.can_replay() {
         engine.reader.cpus_mut().iter_mut().for_each(|cpu| cpu.core.begin_pass());
         replay = Some(engine.walk.tape.replay(engine.reader.cpus_mut()))
             .filter(|&it| it != Replay::Broken);
@@ -144,7 +146,15 @@ fn pass(engine: &mut Engine) -> (Option<Replay>, Verdict) {
         Some(_) => {}
         None => walk_again(engine),
     }
+    let has_leapt = seeks_cascade
+        && !engine.passes.can_be_told_apart()
+        && !engine.messages.is_aborted()
+        && engine.walk.tape.foresee_cascade(engine.reader.cpus_mut());
     let mut verdict = engine.walk.tape.end_pass(engine.passes.counts_passes);
+    if has_leapt {
+        verdict.changed = true;
+        engine.passes.states.clear();
+    }
     verdict.is_unresolved |= engine.passes.survivors() != Survivors::None
         && engine.symbols.has_read_vanished(&engine.walk.tape);
     for index in 0..engine.reader.cpus().len() {

@@ -3,6 +3,7 @@
 //! Everything that a walk emits goes through the [`Tape`]. Where an item uses a number that can
 //! change, the tape also keeps a step, which a replay runs again without reading the source.
 
+mod cascade;
 mod cells;
 mod copying;
 mod lines;
