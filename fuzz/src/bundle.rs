@@ -7,6 +7,11 @@ use romsmith::source::MemoryFiles;
 
 const SEPARATOR: u8 = 0x1C;
 
+/// Files of these names are also given as settings.
+pub const SECOND_SOURCE: &str = "second.asm";
+pub const SCRIPT: &str = "link.script";
+pub const MACHINE: &str = "board.machine";
+
 /// The input that holds these.
 pub fn pack(cpu: &str, main: &[u8], others: &[(&str, &[u8])]) -> Vec<u8> {
     let mut input = [cpu.as_bytes(), b"\n", main].concat();

@@ -8,7 +8,7 @@ use romsmith::output::Output;
 use romsmith::syntax::Syntax;
 use romsmith_tests::{Case, cases_in, data_files};
 
-use crate::bundle::{first_line, pack};
+use crate::bundle::{MACHINE, SCRIPT, SECOND_SOURCE, first_line, pack};
 use crate::targets::{Target, outcome, written};
 
 /// How much of a table or a list of opcodes goes into one input.
@@ -22,6 +22,11 @@ pub fn prepare(target: Target, folder: &Path) {
     }
     let inputs = match target {
         Target::Source(syntax) => sources(syntax),
+        Target::Script(syntax) => {
+            let has_script = |case: &Case| case.options().0.linking.script.is_some();
+            cases(syntax).filter(has_script).map(|it| packed(&it)).collect()
+        }
+        Target::Machine => machines(),
         Target::Table => tables(),
         Target::Image => images(),
         Target::Vm => outputs("fsh".parse().unwrap(), Output::Elf).map(|it| it.1).collect(),
@@ -55,13 +60,28 @@ fn syntax_of(case: &Case) -> &str {
     case.syntax.as_deref().or(own).unwrap_or("native")
 }
 
-fn sources(syntax: Syntax) -> Vec<Vec<u8>> {
-    let mut inputs = Vec::new();
+fn cases(syntax: Syntax) -> impl Iterator<Item = Case> {
     let cases = data_files("cases", "toml").into_iter().flat_map(|path| cases_in(&path));
-    for case in cases.filter(|case| syntax_of(case) == syntax.name()) {
-        let files: Vec<_> = case.files.iter().map(|it| (it.0.as_str(), it.1.as_bytes())).collect();
-        inputs.push(pack(&case.cpu, case.source.as_bytes(), &files));
-    }
+    cases.filter(move |case| syntax_of(case) == syntax.name())
+}
+
+fn packed(case: &Case) -> Vec<u8> {
+    let roles = [(case.options().0.linking.script, SCRIPT), (case.sources().pop(), SECOND_SOURCE)];
+    let role = |path: &str| roles.iter().find(|it| it.0.as_deref() == Some(path.as_ref()));
+    let files =
+        case.files.iter().map(|it| (role(it.0).map_or(&**it.0, |it| it.1), it.1.as_bytes()));
+    pack(&case.cpu, case.source.as_bytes(), &files.collect::<Vec<_>>())
+}
+
+/// Each built-in machine, with a short program.
+fn machines() -> Vec<Vec<u8>> {
+    let source = b"start: nop\nnmi: db \"A\"\n section v in ram\n ds 2\n endsection\n";
+    let machines = romsmith::machine::built_in().iter();
+    machines.map(|it| pack("", source, &[(MACHINE, it.1.as_bytes())])).collect()
+}
+
+fn sources(syntax: Syntax) -> Vec<Vec<u8>> {
+    let mut inputs: Vec<_> = cases(syntax).map(|it| packed(&it)).collect();
     let usual = inputs.first().map_or("z80".into(), |input| first_line(input).0);
     let mut programs = examples(syntax.name());
     if syntax == Syntax::NATIVE {

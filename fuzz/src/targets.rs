@@ -1,19 +1,20 @@
 //! What is done with each input, and what must then hold.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use romsmith::cpu::Cpu;
 use romsmith::diagnostic::{Diagnostic, MessageFormat, render};
 use romsmith::image::Assembly;
 use romsmith::output::{Output, OutputOptions};
-use romsmith::source::MemoryFiles;
+use romsmith::source::{Files, MemoryFiles};
 use romsmith::syntax::Syntax;
 use romsmith::{Detail, Options, Outcome, Product, assemble};
 use romsmith_tests::{check_modes_agree_on, load_table};
 use romsmith_toolbox::{dis, read};
 use romsmith_vm::Program;
 
-use crate::bundle::{first_line, unpack};
+use crate::bundle::{MACHINE, SCRIPT, SECOND_SOURCE, first_line, unpack};
 
 /// Tape audio takes too long for more.
 const LARGEST_RECORDING: usize = 2;
@@ -23,6 +24,10 @@ const LARGEST_RECORDING: usize = 2;
 pub enum Target {
     /// Sources in one syntax, with any CPU. For axx, the pattern files too.
     Source(Syntax),
+    /// The same, starting only from projects that have a link script.
+    Script(Syntax),
+    /// `.machine` files, with a source.
+    Machine,
     /// `.cpu` tables, used to assemble and to disassemble.
     Table,
     /// The readers of images and the disassembler. The first line is a format and a CPU.
@@ -39,7 +44,11 @@ impl FromStr for Target {
             "table" => Ok(Self::Table),
             "image" => Ok(Self::Image),
             "vm" => Ok(Self::Vm),
-            _ => name.parse().map(Self::Source),
+            "machine" => Ok(Self::Machine),
+            _ => match name.strip_suffix("-script") {
+                Some(syntax) => syntax.parse().map(Self::Script),
+                None => name.parse().map(Self::Source),
+            },
         }
     }
 }
@@ -48,7 +57,8 @@ impl Target {
     /// Panics if the product does, or if its results disagree.
     pub fn run(self, input: &[u8]) {
         match self {
-            Self::Source(syntax) => source(input, syntax),
+            Self::Source(syntax) | Self::Script(syntax) => source(input, syntax),
+            Self::Machine => source(input, Syntax::NATIVE),
             Self::Table => table(input),
             Self::Image => image(input),
             Self::Vm => vm(input),
@@ -56,21 +66,25 @@ impl Target {
     }
 }
 
-/// The settings and the files of a bundle, whose source is `main.asm`.
-fn project(input: &[u8], syntax: Syntax) -> (Options, MemoryFiles) {
-    let (cpu, files) = unpack(input);
+/// The sources, the settings and the files of a bundle.
+fn project(input: &[u8], syntax: Syntax) -> (Vec<PathBuf>, Options, MemoryFiles) {
+    let (cpu, mut files) = unpack(input);
+    let mut has = |path: &&str| files.read(path.as_ref(), u64::MAX).is_ok();
     let mut options = Options::default();
+    options.linking.script = Some(SCRIPT).filter(&mut has).map(Into::into);
+    options.machine = Some(MACHINE).filter(&mut has).map(Into::into);
+    let sources = ["main.asm", SECOND_SOURCE].into_iter().filter(has).map(Into::into).collect();
     options.cpu = Some(cpu).filter(|it| !it.is_empty());
     options.auto_proc = syntax == Syntax::NATIVE && input.len().is_multiple_of(4);
     // Small, so that a runaway costs little and uncharged work stands out as a timeout.
     (options.limits.work, options.limits.size) = (100_000, 1 << 17);
-    (options.with_syntax(syntax).with_detail(Detail::Lines), files)
+    (sources, options.with_syntax(syntax).with_detail(Detail::Lines), files)
 }
 
 /// Assembles a bundle.
 pub fn outcome(input: &[u8], syntax: Syntax) -> Outcome {
-    let (options, mut files) = project(input, syntax);
-    assemble(&["main.asm".into()], &options, &mut files)
+    let (sources, options, mut files) = project(input, syntax);
+    assemble(&sources, &options, &mut files)
 }
 
 /// One output of an assembly, if the format can hold it.
@@ -82,8 +96,8 @@ pub fn written(output: Output, assembly: &Assembly) -> Option<Vec<u8>> {
 }
 
 fn source(input: &[u8], syntax: Syntax) {
-    let (options, files) = project(input, syntax);
-    check_modes_agree_on(&["main.asm".into()], &options, &files).unwrap();
+    let (sources, options, files) = project(input, syntax);
+    check_modes_agree_on(&sources, &options, &files).unwrap();
     let detailed = outcome(input, syntax);
     let said = show(&detailed.diagnostics);
     match detailed.product {

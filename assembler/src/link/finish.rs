@@ -30,6 +30,7 @@ pub(super) fn finish(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>
     let base = program.arrangement.base();
     let mut assembly = Assembly::new(cpu, options.fill.unwrap_or(0), segments(&program, 0, base));
     (assembly.start, assembly.header, assembly.is_linked) = (Some(base), Header::of(options), true);
+    assembly.charset = options.charset.or(options.encoding).unwrap_or(assembly.charset);
     for (index, file) in program.arrangement.files.iter().enumerate().skip(1) {
         let mut whole = Assembly::new(assembly.cpu.clone(), 0, segments(&program, index, 0));
         whole.start = Some(0);

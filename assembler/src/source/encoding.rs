@@ -40,7 +40,7 @@ impl Encoding {
     pub const PETSCII: Self = Self { is_petscii: true, ..Self::ISO_8859_1 };
 
     /// The label `ascii` also means Windows-1252 on the web, but not here.
-    const ASCII: Self = Self { last: '\x7F', ..Self::ISO_8859_1 };
+    pub(crate) const ASCII: Self = Self { last: '\x7F', ..Self::ISO_8859_1 };
 
     const fn of(table: &'static encoding_rs::Encoding) -> Self {
         Self { table, last: char::MAX, is_petscii: false }

@@ -57,3 +57,29 @@ fn a_new_project_gives_each_machine_a_file_that_verifies() {
     }
     folder.ends("init --machine gamegirl", 2, &["gameboy"]);
 }
+
+#[test]
+fn a_new_package_has_the_feature_that_its_syntax_needs() {
+    let folder = Folder::with(&[]);
+    for (name, settings, feature, output) in [
+        ("a", "--syntax rgbds", Some("rgbds"), "bin"),
+        ("b", "--syntax RGBDS --machine gameboy", Some("rgbds"), "gb"),
+        ("c", "--syntax ca65 --cpu 65c02", Some("ca65"), "bin"),
+        ("d", "--syntax ca65 --machine nes", Some("ca65"), "nes"),
+        ("e", "--syntax ca65 --machine c64", Some("ca65"), "prg"),
+        ("f", "--syntax sjasmplus --machine zx48", None, "tap"),
+    ] {
+        folder.succeeds(&format!("init {name} --cargo {settings}"));
+        let package = folder.text(&format!("{name}/Cargo.toml"));
+        let listed = package.split_once("features = [\"").and_then(|it| it.1.split('"').next());
+        assert_eq!(listed, feature, "{settings}");
+        folder.succeeds(&format!("build {name} --deny warnings"));
+        folder.succeeds(&format!("inspect {name}/target/asm/firmware.{output}"));
+        assert!(folder.succeeds(&format!("test {name}")).starts_with("test doubles ... ok"));
+    }
+    // The load address, `10 SYS 2061`, and then `ldx #0`.
+    let program = folder.read("e/target/asm/firmware.prg");
+    assert!(program.starts_with(b"\x01\x08\x0B\x08\x0A\0\x9E2061\0\0\0\xA2\0"));
+    assert!(program.ends_with(b"HELLO\r\0\x0A\x60"));
+    folder.ends("init g --syntax rgbds --cpu z80", 1, &["needs the CPU `sm83`"]);
+}

@@ -43,7 +43,11 @@ impl Lexicon {
             cheap_mark: b'@',
             ignores_case: false,
             has_stack_register: false,
-            charset: unit.options.charset,
+            // The character map makes PETSCII, and it takes ASCII.
+            charset: unit
+                .options
+                .charset
+                .map(|it| if it.keeps_ascii() { it } else { Encoding::ASCII }),
             keywords,
             bytes: Vec::new(),
             ends: vec![0],

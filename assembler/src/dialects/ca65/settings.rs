@@ -81,7 +81,8 @@ pub fn apply(a: &mut Assembler) -> Result<(), String> {
         name == "none" || linking.script.is_some(),
         "with a `target`, `link-script` must name the configuration for ld65"
     );
-    a.charmap = a.charmap.map(charset);
+    let is_petscii = options.charset == Some(Encoding::PETSCII);
+    a.charmap = a.charmap.map(if is_petscii { petscii } else { charset });
     let named = a.unit.own.and_then(|it| it.cpu.as_deref()).or(options.cpu.as_deref());
     processor::select(a, named.map_or(Ok(cpu), Cpu::named)?)
         .map_err(|it| it.diagnostic().message.clone())?;

@@ -106,7 +106,7 @@ impl Rgbasm<'_> {
         }
         context.next += 1;
         self.unit.statement.source = context.body.span.source;
-        self.unit.budget.charge((end - start) / 4);
+        self.unit.budget.charge((end - start) / 16);
         self.line.load(&text[start..end], start as u32);
         true
     }
@@ -165,7 +165,7 @@ impl Rgbasm<'_> {
         {
             context.next += 1;
         }
-        self.unit.budget.charge(2 * (context.next - first) as usize);
+        self.unit.budget.charge((context.next - first) as usize / 2);
         context.next < context.body.end
     }
 
@@ -238,7 +238,7 @@ impl Rgbasm<'_> {
                 .into_iter()
                 .for_each(|it| self.unit.report(Fault::new(it, "this `IF` has no `ENDC`")));
         }
-        self.unit.spend(8)?;
+        self.unit.spend(6)?;
         let [.., context] = self.contexts.as_mut_slice() else { return Ok(()) };
         if let Some(counter) = &mut context.counter {
             counter.value = counter.value.wrapping_add(counter.step);
@@ -285,7 +285,7 @@ impl Rgbasm<'_> {
         }
         self.advance()?;
         self.end_line()?;
-        self.unit.spend(16 + self.strings.len() + 8 * ranges.len())?;
+        self.unit.spend(8 + self.strings.len() / 2 + 4 * ranges.len())?;
         // With an argument missing, the body would only add errors.
         if !self.has_failed {
             self.enter(FrameKind::Macro(name.0), body, None)?;

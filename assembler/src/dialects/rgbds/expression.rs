@@ -78,13 +78,13 @@ impl Rgbasm<'_> {
 
     pub(super) fn text_of(&self, value: Value, span: Span) -> Result<Vec<u8>> {
         let Value::Text(start, end) = value else { bail!(span, "a string is needed here") };
-        self.unit.spend(8 + (end - start) as usize / 4)?;
+        self.unit.spend(4 + (end - start) as usize / 4)?;
         Ok(self.strings[start as usize..end as usize].into())
     }
 
     pub(super) fn text_value(&mut self, text: &[u8]) -> Result<Value> {
         let start = self.strings.len();
-        self.unit.spend(text.len())?;
+        self.unit.spend(1 + text.len() / 4)?;
         ensure!(
             start + text.len() < u32::MAX as usize / 2,
             self.unit.fault("these strings are too long")

@@ -82,7 +82,7 @@ impl Line {
         self.bytes.truncate(length - end + new_end);
         self.bytes[start..new_end].copy_from_slice(text);
         (self.at, self.verbatim_end) = (start, 0);
-        4 + text.len() + (length - end) / 16
+        2 + text.len() / 4 + (length - end) / 16
     }
 
     /// Notes that a symbol which ends here is about to be replaced, unless too many already are.

@@ -55,7 +55,7 @@ impl Rgbasm<'_> {
         let (word, position) = (self.unit.statement, self.position());
         let is_rom = self.unit.fragment.map(|it| self.fragment(it).is_stored);
         match directive {
-            Directive::Section => self.open_section()?,
+            Directive::Section => self.declaration().and_then(|it| self.open_section(it))?,
             Directive::Endsection => {
                 ensure!(position.is_some(), word, "no section is open");
                 self.leave_section()?;
@@ -63,8 +63,9 @@ impl Rgbasm<'_> {
             Directive::Align => self.alignment().and_then(|it| self.align(it))?,
             Directive::Load => {
                 ensure!(is_rom == Some(true), word, "`LOAD` must be in a section of ROM");
+                let part = self.declaration()?;
                 self.end_load();
-                let index = self.declare()?;
+                let index = self.declare(part)?;
                 ensure!(!self.fragment(index).is_stored, word, "`LOAD` must name a section of RAM");
                 let stored = self.position().map_or(0, |it| it.1);
                 self.unit.origin = Some(Term::Address {
@@ -91,6 +92,7 @@ impl Rgbasm<'_> {
                 self.fragment(index).move_to(next);
             }
             Directive::Pushs => {
+                let part = (self.token != Token::End).then(|| self.declaration()).transpose()?;
                 self.measure_load();
                 let scopes = [std::mem::take(&mut self.symbols.scope), self.sections.outside_load];
                 let (fragment, origin, unions) = (
@@ -100,9 +102,7 @@ impl Rgbasm<'_> {
                 );
                 self.sections.pushed.push(Pushed { fragment, origin, scopes, unions });
                 self.unit.spend(64 + self.sections.pushed.len())?;
-                if self.token != Token::End {
-                    self.open_section()?;
-                }
+                part.map_or(Ok(()), |it| self.open_section(it))?;
             }
             _ => {
                 let Some(pushed) = self.sections.pushed.pop() else {
@@ -117,10 +117,9 @@ impl Rgbasm<'_> {
         Ok(())
     }
 
-    fn open_section(&mut self) -> Result<()> {
+    fn open_section(&mut self, part: Fragment) -> Result<()> {
         self.leave_section()?;
-        // Without its section, all that follows would be an error too.
-        let index = self.declare().map_err(|it| it.ending_all(true))?;
+        let index = self.declare(part).map_err(|it| it.ending_all(true))?;
         let is_pushed = self.sections.pushed.iter().any(|it| it.fragment == Some(index));
         ensure!(!is_pushed, self.unit.fault("this section is waiting for its `POPS`"));
         self.unit.fragment = Some(index);
@@ -173,8 +172,13 @@ impl Rgbasm<'_> {
         self.unit.origin.take().map(|_| self.symbols.scope = self.sections.outside_load).is_some()
     }
 
-    /// Reads the declaration of a section, and gives its fragment, ready to go on.
-    fn declare(&mut self) -> Result<u32> {
+    /// Reads the declaration of a section. Its operands still see the section before it.
+    fn declaration(&mut self) -> Result<Fragment> {
+        // Without its section, all that follows would be an error too.
+        self.name_and_wishes().map_err(|it| it.ending_all(true))
+    }
+
+    fn name_and_wishes(&mut self) -> Result<Fragment> {
         let join_as = match self.token {
             Token::Keyword(Keyword::Directive(Directive::Union)) => {
                 self.advance().map(|()| Join::Overlaid)?
@@ -199,14 +203,18 @@ impl Rgbasm<'_> {
             span,
             "only a section of RAM can be a `UNION`"
         );
-        let part = Fragment::new(name, span, wishes, memory.is_rom());
+        Ok(Fragment::new(name, span, wishes, memory.is_rom()))
+    }
+
+    /// The fragment that a declaration makes or adds to, ready to go on.
+    fn declare(&mut self, part: Fragment) -> Result<u32> {
         let Some(&index) = self.sections.by_name.get(&part.name) else {
             let (name, index) = (part.name.clone(), self.unit.add_fragment(part));
             self.sections.by_name.insert(name, index);
             return Ok(index);
         };
         let whole = self.fragment(index);
-        let distance = if join_as == Join::Overlaid { 0 } else { whole.size() };
+        let distance = if part.wishes.join == Join::Overlaid { 0 } else { whole.size() };
         join(&mut whole.wishes, whole.span, &part, distance)?;
         if !whole.is_stored {
             whole.move_to(distance);

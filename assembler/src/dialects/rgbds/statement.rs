@@ -12,7 +12,7 @@ impl Rgbasm<'_> {
     #[inline(always)]
     pub(super) fn statement(&mut self) -> Result<()> {
         self.strings.clear();
-        self.unit.spend(6)?;
+        self.unit.spend(2)?;
         self.advance()?;
         if matches!(self.token, Token::End) {
             self.line.at += 1;

@@ -268,7 +268,7 @@ impl Rgbasm<'_> {
         may_replace: bool,
         text: &[u8],
     ) -> Result<()> {
-        self.unit.spend(16 + text.len())?;
+        self.unit.spend(8 + text.len() / 2)?;
         self.define_own(
             name,
             span,

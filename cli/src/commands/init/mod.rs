@@ -1,5 +1,6 @@
 //! `romsmith init`: starts a project that builds at once.
 
+mod programs;
 mod templates;
 
 use std::fs;
@@ -8,13 +9,13 @@ use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use romsmith::cpu::{self, Request};
+use romsmith::Options;
 use romsmith::diagnostic::Diagnostic;
-use romsmith::source::{DiskFiles, Encoding, Loader};
-use romsmith::{Limits, Options};
+use romsmith::syntax::Syntax;
 
 use super::{Subcommand, machines};
 use crate::console;
+use programs::{Program, SCRIPT, SOURCE};
 
 pub(super) const COMMAND: Subcommand =
     Subcommand { name: "init", about: "Start a project that builds at once", arguments, run };
@@ -24,7 +25,8 @@ fn arguments(command: Command) -> Command {
     let cpu = Arg::new("cpu")
         .long("cpu")
         .value_name("NAME")
-        .required_unless_present_any(["library", "machine"]);
+        .required_unless_present_any(["library", "machine", "syntax"]);
+    let syntax = Arg::new("syntax").long("syntax").value_name("NAME").conflicts_with("library");
     let machine = machines::name_argument().long("machine").conflicts_with_all(["cpu", "library"]);
     let cargo = Arg::new("cargo").long("cargo").action(ArgAction::SetTrue);
     let library = Arg::new("library").long("library").action(ArgAction::SetTrue);
@@ -33,6 +35,7 @@ fn arguments(command: Command) -> Command {
         .arg(folder.default_value(".").help("The folder of the project; it is made if need be"))
         .arg(machine.help("A built-in machine, for which the program shows a greeting"))
         .arg(cpu.help("A built-in CPU, or the path of a .cpu or .axx file"))
+        .arg(syntax.value_parser(value_parser!(Syntax)).help("The syntax of the sources"))
         .arg(cargo.help("Make it a Cargo package, with a build script and an xtask"))
         .arg(library.help("Make it a library instead: a crate whose asm/ folder others include"))
         .after_help("Nothing is overwritten: if any of the files exists, none is written.")
@@ -40,9 +43,12 @@ fn arguments(command: Command) -> Command {
 
 fn run(arguments: &ArgMatches) -> ExitCode {
     let folder = arguments.get_one::<PathBuf>("folder").cloned().unwrap_or_default();
-    let [cpu, machine] = ["cpu", "machine"].map(|it| arguments.get_one::<String>(it));
-    let machine = machine.map(|it| it.to_lowercase());
-    match init(&folder, cpu, machine.as_deref(), arguments.get_flag("cargo")) {
+    let mut options = Options::default();
+    options.cpu = arguments.get_one::<String>("cpu").cloned();
+    options.machine = arguments.get_one::<String>("machine").map(|it| it.to_lowercase());
+    options.syntax = arguments.get_one("syntax").copied();
+    let project = (!arguments.get_flag("library")).then_some(options);
+    match init(&folder, project, arguments.get_flag("cargo")) {
         Ok(advice) => {
             _ = writeln!(io::stdout(), "{advice}");
             ExitCode::SUCCESS
@@ -51,49 +57,38 @@ fn run(arguments: &ArgMatches) -> ExitCode {
     }
 }
 
-/// Makes a project or, with no CPU or machine, a library, and says what to do next.
+/// Makes a project or, with no options, a library, and says what to do next.
 fn init(
     folder: &Path,
-    cpu: Option<&String>,
-    machine: Option<&str>,
+    options: Option<Options>,
     with_cargo: bool,
 ) -> Result<String, Vec<Diagnostic>> {
     let whole = path::absolute(folder).map_err(|why| failed(folder, why))?;
     let name = templates::package_name(&whole.file_name().unwrap_or_default().to_string_lossy());
     let shown = folder.display();
-    let (mut manifest, mut program) = match (cpu, machine) {
-        (_, Some(machine)) => templates::for_machine(machine),
-        (Some(cpu), _) => {
-            (templates::manifest("cpu", &cpu_setting(cpu, &whole), "bin"), first_program(cpu)?)
-        }
-        (None, None) => {
-            write(folder, templates::library(&name).into())?;
-            return Ok(format!(
-                "Made a library in `{shown}`; to use it, `cargo add` it and put \
-                 `libraries = [\"{name}\"]` in asm.toml."
-            ));
-        }
+    let Some(mut options) = options else {
+        write(folder, templates::library(&name).into())?;
+        return Ok(format!(
+            "Made a library in `{shown}`; to use it, `cargo add` it and put \
+             `libraries = [\"{name}\"]` in asm.toml."
+        ));
     };
+    let Program { mut source, script, assembly } = programs::first(&options)?;
+    options.cpu = options.cpu.map(|it| cpu_setting(&it, &whole));
+    let mut manifest = templates::manifest(&options, script.is_some(), &assembly);
     let mut files = Vec::new();
     if with_cargo {
-        let routine = cpu_of(&program, cpu, machine).and_then(|it| templates::first_routine(&it));
-        files = templates::cargo_package(&name, routine.is_some());
+        let routine = templates::first_routine(&assembly.cpu.name);
+        files = templates::cargo_package(&name, options.syntax, routine.is_some());
         if let Some(routine) = routine {
-            (manifest, program) = (manifest + templates::FIRST_TEST, program + &routine);
+            (manifest, source) = (manifest + templates::FIRST_TEST, source + &routine);
         }
     }
-    files.splice(..0, [("asm.toml", manifest), ("asm/main.asm", program)]);
+    files.splice(..0, [("asm.toml", manifest), (SOURCE, source)]);
+    files.extend(script.map(|it| (SCRIPT, it.into())));
     write(folder, files)?;
     let next = if with_cargo { "`cargo run` or `cargo xtask asm`" } else { "`romsmith build`" };
     Ok(format!("Made a project in `{shown}`; run {next} there."))
-}
-
-/// The own name of the CPU that a machine has, or that has another name.
-fn cpu_of(program: &str, cpu: Option<&String>, machine: Option<&str>) -> Option<String> {
-    let mut build = romsmith_build::Build::new();
-    let (key, value) = machine.map(|it| ("machine", it)).or(cpu.map(|it| ("cpu", it.as_str())))?;
-    let mut report = build.set(key, value).source_text("main.asm", program).run_for_tests(None);
-    Some(report.images.pop()?.assembly.cpu.name)
 }
 
 fn failed(path: &Path, why: io::Error) -> Vec<Diagnostic> {
@@ -131,34 +126,5 @@ fn cpu_setting(cpu: &str, project: &Path) -> String {
             file.strip_prefix(project).unwrap_or(&file).display().to_string()
         }
         _ => cpu.to_lowercase(),
-    }
-}
-
-/// The first of the sample programs that assembles, which suits a user's own CPU too.
-fn first_program(cpu: &str) -> Result<String, Vec<Diagnostic>> {
-    let mut disk = DiskFiles::default();
-    let mut loader = Loader::new(&mut disk, &[], Encoding::UTF_8, Limits::default().size);
-    let request = Request { name: cpu, named_in: None, habits: &[], plugins: &[] };
-    cpu::load(request, &mut loader)?;
-    let assembles = |text: &String| {
-        let mut files = WithSample(text, DiskFiles::default());
-        let outcome = romsmith::assemble(&[SAMPLE.into()], &Options::for_cpu(cpu), &mut files);
-        outcome.diagnostics.is_empty()
-    };
-    Ok(templates::programs().find(assembles).unwrap_or_default())
-}
-
-const SAMPLE: &str = "<sample>";
-
-/// The disk, where a CPU's file may be, and one text beside it.
-struct WithSample<'a>(&'a str, DiskFiles);
-
-impl romsmith::source::Files for WithSample<'_> {
-    fn read(&mut self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        if path == Path::new(SAMPLE) { Ok(self.0.into()) } else { self.1.read(path, limit) }
-    }
-
-    fn list(&mut self, folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
-        self.1.list(folder)
     }
 }

@@ -2,42 +2,33 @@
 
 use std::path::Path;
 
-/// Sample programs. Every CPU has one of these ways to wait for ever, or else takes data.
-pub(super) fn programs() -> impl Iterator<Item = String> {
-    let hello = "start:\n        print $42\n        halt\n".to_string();
-    let loops = ["jp start", "jmp start", "br start", "bctr,un start", "bra start", "b start"];
-    let others = ["nop", "dw 0", "db 0"];
-    let body = |line| format!("; The program starts here.\n\nstart:\n        {line}\n");
-    [hello].into_iter().chain(loops.into_iter().chain(others).map(body))
-}
+use romsmith::Options;
+use romsmith::image::Assembly;
+use romsmith::output::Output;
+use romsmith::syntax::Syntax;
 
-/// The manifest and the program for a built-in machine.
-pub(super) fn for_machine(machine: &str) -> (String, String) {
-    macro_rules! starters {
-        ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../starters/", $name, ".asm")))),*] };
-    }
-    let starters =
-        starters!("mz700" "pc8801" "zx48" "msx" "sms" "gameboy" "nes" "c64" "c64-cartridge");
-    let text_in = |files: &[(&str, &'static str)]| {
-        files.iter().find(|it| it.0 == machine).map_or("", |it| it.1)
+use super::programs::{SCRIPT, SOURCE};
+
+/// The manifest for a program that has given this assembly.
+pub(super) fn manifest(options: &Options, has_script: bool, assembly: &Assembly) -> String {
+    let settings = [
+        ("machine", options.machine.as_deref()),
+        ("cpu", options.cpu.as_deref()),
+        ("syntax", options.syntax.map(Syntax::name)),
+        ("link-script", has_script.then_some(SCRIPT)),
+    ];
+    let line = |(key, value): (&str, Option<&str>)| {
+        Some(format!("{key} = {}\n", toml_string(&value?.replace('\\', "/"))))
     };
-    let mut outputs =
-        text_in(romsmith::machine::built_in()).lines().filter_map(|it| it.strip_prefix("outputs "));
-    let output = outputs.next().and_then(|it| it.split(' ').next()).unwrap_or("bin");
-    (manifest("machine", machine, output), text_in(&starters).into())
-}
-
-/// `key` is `cpu` or `machine`.
-pub(super) fn manifest(key: &str, name: &str, output: &str) -> String {
     format!(
         "# Keys up here are defaults for every image.
-{key} = {}
-
+{}
 [image.firmware]
-sources = [\"asm/main.asm\"]
-outputs = [\"{output}\", \"lst\", \"sym\"]
+sources = [\"{SOURCE}\"]
+outputs = [\"{}\", \"lst\", \"sym\"]
 ",
-        toml_string(&name.replace('\\', "/"))
+        settings.into_iter().filter_map(line).collect::<String>(),
+        assembly.machine.as_ref().map_or(Output::Bin, |it| it.outputs[0])
     )
 }
 
@@ -73,10 +64,16 @@ harness = false
 "#;
 
 /// The files that make a project a Cargo package.
-pub(super) fn cargo_package(name: &str, has_tests: bool) -> Vec<(&'static str, String)> {
-    let (mut dependencies, mut tests) = (dependency("romsmith-build", "build-helper"), "");
+pub(super) fn cargo_package(
+    name: &str,
+    syntax: Option<Syntax>,
+    has_tests: bool,
+) -> Vec<(&'static str, String)> {
+    // The features of the other syntaxes are on by default.
+    let feature = syntax.map(Syntax::name).filter(|it| ["rgbds", "ca65"].contains(it));
+    let (mut dependencies, mut tests) = (dependency("romsmith-build", "build-helper", feature), "");
     if has_tests {
-        dependencies += &dependency("romsmith-test", "test-bench");
+        dependencies += &dependency("romsmith-test", "test-bench", None);
         tests = TEST_TARGET;
     }
     let package = format!(
@@ -141,13 +138,15 @@ text    macro words
 }
 
 /// A command that was built from a checkout goes with the crates of that checkout.
-fn dependency(name: &str, folder: &str) -> String {
-    let version = toml_string(env!("CARGO_PKG_VERSION"));
+fn dependency(name: &str, folder: &str, feature: Option<&str>) -> String {
     let helper = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(folder);
-    match helper.to_str().filter(|_| helper.join("Cargo.toml").is_file()) {
-        Some(path) => format!("{name} = {{ version = {version}, path = {} }}\n", toml_string(path)),
-        None => format!("{name} = {version}\n"),
-    }
+    let path = helper.to_str().filter(|_| helper.join("Cargo.toml").is_file());
+    format!(
+        "{name} = {{ version = {}{}{} }}\n",
+        toml_string(env!("CARGO_PKG_VERSION")),
+        path.map(|it| format!(", path = {}", toml_string(it))).unwrap_or_default(),
+        feature.map(|it| format!(", features = [\"{it}\"]")).unwrap_or_default()
+    )
 }
 
 /// Cargo refuses some names, and a package cannot share its name with a dependency.
