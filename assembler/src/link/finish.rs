@@ -76,6 +76,24 @@ pub(super) fn finish(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>
             .for_each(|(it, spot)| it.load = in_image(spot.unwrap_or_default().stored));
         assembly.symbols = symbols(&mut program, &assembly);
     }
+    with_records(program, assembly)
+}
+
+/// What is left of a program that cannot be arranged: for an editor, its names and lines.
+pub(super) fn unplaced(mut program: Program) -> (Option<Assembly>, Vec<Diagnostic>) {
+    if program.options.detail < Detail::References || program.is_aborted() {
+        return (None, program.take_diagnostics());
+    }
+    program.arrangement = Arrangement::new(program.fragments.len());
+    let cpu = program.cpus[program.units[0].cpus].loaded[0].description.clone();
+    with_records(program, Assembly::new(cpu, 0, Vec::new()))
+}
+
+fn with_records(
+    mut program: Program,
+    mut assembly: Assembly,
+) -> (Option<Assembly>, Vec<Diagnostic>) {
+    let options = program.options;
     if options.detail >= Detail::Lines {
         (0..program.units.len()).for_each(|unit| add_lines(&mut program, unit, &mut assembly));
     }

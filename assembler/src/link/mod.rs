@@ -82,7 +82,7 @@ pub(crate) fn assemble(
     let mut program = Program::new(toolchain, options, &shelf, units);
     if let Err(fault) = (toolchain.arrange)(&mut program) {
         program.report(fault);
-        return (None, program.take_diagnostics());
+        return finish::unplaced(program);
     }
     program.patch();
     finish::finish(program)

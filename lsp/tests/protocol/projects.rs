@@ -92,6 +92,15 @@ fn a_shared_file_answers_for_each_image() {
 }
 
 #[test]
+fn names_are_known_although_a_section_does_not_fit() {
+    let manifest = ("asm.toml", "syntax = 'rgbds'\nmachine = 'gameboy'\noutputs = ['gb', 'lst']\n");
+    let text = "section \"a\", rom0\nstart: jp start\n ds 40000\n";
+    let mut client = Client::new(&[(MAIN, text), manifest]);
+    assert_has(&client.messages(MAIN), "does not fit");
+    assert_eq!(client.places("definition", MAIN, "jp |start"), "asm/main.asm:2:start");
+}
+
+#[test]
 fn libraries_are_read_without_running_their_scripts() {
     let package = |name, rest| format!("[package]\nname = '{name}'\nedition = '2024'\n{rest}\n");
     let mut client = Client::new(&[
