@@ -33,7 +33,9 @@ impl Peer {
                     let ours = short.check().err().unwrap_or_default();
                     let Case { name, cpu, source, hex, .. } = short;
                     let theirs = hex.unwrap_or_default();
-                    bail!("{name}, for {cpu}:\n{source}the peer wrote {theirs}, but here: {ours}");
+                    bail!(
+                        "{name}, for {cpu}:\n{source}the peer wrote {theirs:.192}, but here: {ours}"
+                    );
                 }
             }
         }
@@ -47,14 +49,24 @@ impl Peer {
         for (name, text) in &case.files {
             scratch.write(name, text)?;
         }
-        for line in self.commands {
-            let line = line.replace("CPU", &case.cpu);
-            let words: Vec<_> = line.split(' ').collect();
-            if !tools::attempt(&mut scratch.command(words[0], &words[1..]))?.status.success() {
-                return Ok(None);
-            }
+        let is_built = self.build(scratch, &case.cpu)?;
+        // A shrunk case must not find a file that it has dropped.
+        case.files.keys().try_for_each(|name| std::fs::remove_file(scratch.path(name)))?;
+        if !is_built {
+            return Ok(None);
         }
         let hex = scratch.read("theirs.bin")?.iter().map(|byte| format!("{byte:02x} ")).collect();
         Ok(Some(Case { hex: Some(hex), ..case.clone() }))
+    }
+
+    fn build(&self, scratch: &Scratch, cpu: &str) -> Result<bool> {
+        for line in self.commands {
+            let line = line.replace("CPU", cpu);
+            let words: Vec<_> = line.split(' ').collect();
+            if !tools::attempt(&mut scratch.command(words[0], &words[1..]))?.status.success() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
