@@ -29,10 +29,11 @@ fn check(page: &str) -> usize {
 
 #[test]
 fn the_examples_print_what_they_say() {
+    assert_eq!(check(include_str!("../../../README.md")), 3);
     assert_eq!(check(include_str!("../../../docs/toolbox.md")), 2);
     assert_eq!(check(include_str!("../../../docs/libraries.md")), 4);
     assert_eq!(check(include_str!("../../../docs/testing.md")), 2);
-    assert_eq!(check(include_str!("../../../docs/guide.md")), 3);
+    assert_eq!(check(include_str!("../../../docs/guide.md")), 5);
     assert_eq!(check(include_str!("../../../docs/manifest.md")), 3);
     assert_eq!(check(include_str!("../../../docs/command.md")), 4);
 }

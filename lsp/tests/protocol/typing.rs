@@ -29,15 +29,23 @@ fn type_out(client: &mut Client, text: &str) {
 fn every_prefix_of_the_examples_in_the_guide_is_answered() {
     let guide =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/guide.md")).unwrap();
-    let mut client = Client::new(&[(MAIN, ""), ("asm.toml", "cpu = 'z80'\nsources = 'main.asm'")]);
+    let mut client = Client::new(&[(MAIN, ""), ("asm.toml", "")]);
+    client.open("asm.toml");
     let blocks = guide.split("```").skip(1).step_by(2).filter(|it| it.starts_with("asm"));
     let examples: Vec<_> = blocks.filter_map(|it| it.split_once('\n')).collect();
     assert!(examples.len() > 5);
     for (marks, text) in examples {
+        let machine =
+            marks.split_once("--machine ").map(|it| format!("machine = '{}'", it.1.trim()));
+        let manifest = format!("sources = '{MAIN}'\n{}", machine.unwrap_or("cpu = 'z80'".into()));
+        client.replace("asm.toml", 0..client.texts["asm.toml"].len(), &manifest);
         type_out(&mut client, text);
         let has_error = client.diagnostics(MAIN).iter().any(|it| it["severity"] == 1);
         assert_eq!(has_error, marks.contains("fails"), "{text}");
-        marks.split_once("file=").into_iter().for_each(|it| client.save(it.1.trim(), text, text));
+        // Later examples include it from beside themselves.
+        if let Some((_, name)) = marks.split_once("file=") {
+            client.save(name.trim().trim_start_matches("asm/"), text, text);
+        }
     }
 }
 
