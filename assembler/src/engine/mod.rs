@@ -4,6 +4,7 @@
 //! a [tape](crate::tape), with a guard for each value that it based a decision on. Later passes *replay* the
 //! tape; only a broken guard, or an error to be reported, makes the source be walked again.
 
+mod attempts;
 mod blocks;
 mod cache;
 mod data;
@@ -37,10 +38,8 @@ use std::path::PathBuf;
 use crate::Options;
 use crate::diagnostic::Diagnostic;
 use crate::image::Assembly;
-use crate::source::{Encoding, Files, Inputs, Loader, MemoryFiles};
-use includes::Includes;
-use machine::Machine;
-use state::Engine;
+use crate::source::{Files, Inputs, MemoryFiles};
+use attempts::{Means, assemble_in};
 
 /// What came of an attempt to assemble.
 #[derive(Clone, Debug)]
@@ -78,12 +77,6 @@ impl Outcome {
     }
 }
 
-/// How deep function calls and macro arguments may nest on the caller's stack.
-const SHALLOW: u32 = 32;
-/// The limit on that depth, and a stack that holds it in an unoptimised build.
-const DEEP: u32 = 5_000;
-const DEEP_STACK: usize = 256 << 20;
-
 /// Assembles the files at `sources` as one program, in order.
 ///
 /// ```
@@ -114,120 +107,6 @@ pub fn assemble_in_reference_mode(
 enum Mode {
     Quick,
     Reference,
-}
-
-fn assemble_in(
-    mode: Mode,
-    sources: &[PathBuf],
-    options: &Options,
-    files: &mut dyn Files,
-) -> Outcome {
-    // Gives the outcome, and the means for another attempt if these were not enough.
-    let mut attempt = |means: Means| {
-        let mut loader = loader(files, options);
-        let open = |name: &String| Machine::open(name, options, means.has_long_line, &mut loader);
-        let mut machine = match options.machine.as_ref().map(open).transpose() {
-            Ok(machine) => machine,
-            Err(diagnostics) => {
-                let (product, inputs) = (Product::Nothing, loader.into_inputs());
-                return (Outcome { product, diagnostics, inputs }, means);
-            }
-        };
-        machine.iter_mut().filter(|_| means.has_own_regions).for_each(|it| it.regions.clear());
-        let with_defaults = machine.as_ref().map(|it| it.defaults(options));
-        let options = with_defaults.as_ref().unwrap_or(options);
-        #[cfg(feature = "units")]
-        if let Some(crate::syntax::Syntax(crate::syntax::Language::Units(toolchain))) =
-            options.syntax
-        {
-            let (assembly, mut diagnostics) = crate::link::assemble(
-                toolchain,
-                sources,
-                options,
-                mode == Mode::Quick,
-                &mut loader,
-            );
-            let product = assembly.map_or(Product::Nothing, |mut assembly| {
-                let is_good = |all: &[Diagnostic]| !all.iter().any(Diagnostic::is_error);
-                let was_good = is_good(&diagnostics);
-                diagnostics.extend(
-                    machine
-                        .and_then(|it| it.complete(&mut assembly, was_good, &Default::default())),
-                );
-                if is_good(&diagnostics) {
-                    Product::Complete(assembly)
-                } else {
-                    Product::Faulty(assembly)
-                }
-            });
-            return (Outcome { product, diagnostics, inputs: loader.into_inputs() }, means);
-        }
-        let (mut needed, opened) = (means, settings::open(sources, options, &mut loader));
-        let (product, diagnostics) = match opened {
-            Ok((reader, roots)) => {
-                let includes = Includes::new(&mut loader, options, roots);
-                let mut engine = Engine::new(options, mode, reader, includes, means);
-                engine.machine =
-                    machine.as_ref().map(|it| (it, engine.reader.sources.add(it.source.clone())));
-                passes::settle(&mut engine);
-                let regions = engine.walk.tape.plan().regions.len();
-                needed.has_own_regions |=
-                    machine.as_ref().is_some_and(|it| (1..regions).contains(&it.regions.len()));
-                needed.deepest =
-                    if engine.recursion.has_hit_limit() { DEEP } else { means.deepest };
-                needed.records_lines |= engine.passes.needs_lines() && engine.messages.is_aborted();
-                finish::finish(engine)
-            }
-            Err(diagnostics) => (Product::Nothing, diagnostics),
-        };
-        needed.has_long_line |= machine.is_some_and(|it| it.needs_long_line.get())
-            && needed.has_own_regions == means.has_own_regions;
-        (Outcome { product, diagnostics, inputs: loader.into_inputs() }, needed)
-    };
-    let mut means = Means {
-        deepest: SHALLOW,
-        records_lines: false,
-        has_own_regions: false,
-        has_long_line: false,
-    };
-    loop {
-        // Few programs recurse far, so only they pay for a thread with a larger stack.
-        let deep = std::thread::scope(|scope| {
-            let thread = (means.deepest > SHALLOW)
-                .then(|| std::thread::Builder::new().stack_size(DEEP_STACK))?;
-            let joined = thread.spawn_scoped(scope, || attempt(means)).ok()?.join();
-            Some(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        match deep.unwrap_or_else(|| attempt(Means { deepest: SHALLOW, ..means })) {
-            (_, needed)
-                if needed.deepest > means.deepest
-                    || (Means { deepest: means.deepest, ..needed }) != means =>
-            {
-                means = needed
-            }
-            (outcome, _) => return outcome,
-        }
-    }
-}
-
-fn loader<'a>(files: &'a mut dyn Files, options: &'a Options) -> Loader<'a> {
-    let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
-    let size_limit = options.limits.size.min(u32::MAX as u64 / 4);
-    let mut loader = Loader::new(files, &options.include, encoding, size_limit);
-    loader.libraries.clone_from(&options.libraries);
-    loader
-}
-
-/// What an attempt has at its disposal. Most sources need little, and the others start again.
-#[derive(Clone, Copy, PartialEq)]
-struct Means {
-    /// How deep function calls and macro arguments may nest.
-    deepest: u32,
-    records_lines: bool,
-    /// Whether the source declares regions, which replace the machine's.
-    has_own_regions: bool,
-    /// Whether the machine's `SYS` line has room for a fifth digit.
-    has_long_line: bool,
 }
 
 /// Assembles one text that includes no file. Messages call it `main.asm`.

@@ -55,7 +55,8 @@ pub(crate) fn file(assembly: &Assembly) -> Result<Vec<u8>, String> {
     tiles.truncate(if written == 0 { 0 } else { tiles.len() });
     let last = banks.iter().rfind(|it| it.kind == RegionKind::Stored);
     if last.is_none_or(|it| it.addresses().end != 0x1_0000) {
-        return Err("the last stored region must end at $FFFF, where the vectors are".into());
+        let what = if assembly.is_linked { "area of the link script" } else { "stored region" };
+        return Err(format!("the last {what} must end at $FFFF, where the vectors are"));
     }
     Ok([header(assembly, program.len(), tiles.len())?.into(), program, tiles].concat())
 }
