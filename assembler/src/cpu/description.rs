@@ -24,6 +24,8 @@ pub struct Description {
     pub byte_order: ByteOrder,
     /// The number of addresses: code may end at this address but not pass it.
     pub address_limit: u64,
+    /// The size of the blocks within which the program counter wraps, if that is less than all.
+    pub counter_block: Option<u64>,
     /// ELF's `e_machine`, or 0.
     pub elf_machine: u16,
     /// ELF's `e_flags`, which tell the CPUs of one machine number apart.
@@ -54,6 +56,7 @@ impl Description {
             unit_bits: 8,
             byte_order: ByteOrder::Little,
             address_limit: 0x1_0000,
+            counter_block: None,
             elf_machine: 0,
             elf_flags: 0,
             words: Vec::new(),

@@ -20,15 +20,29 @@ pub(super) struct Need {
     pub at: Option<i64>,
     /// Unless it has an address, it lies at or above this one.
     pub floor: i64,
+    /// Unless it has an address, it crosses no multiple of this.
+    pub block: Option<i64>,
+}
+
+impl Need {
+    /// The stretches of a hole that could be used, each from its first aligned address on.
+    fn stretches(self, hole: &Range<i64>) -> impl Iterator<Item = Range<i64>> {
+        let (Self { align, offset, floor, block, .. }, last) = (self, hole.end);
+        let from = move |address| {
+            let start = aligned(address, align, offset);
+            start..block.map_or(last, |it| last.min(aligned(start + 1, it, 0)))
+        };
+        let first = from(hole.start.max(floor));
+        // No later block holds more than the second.
+        let second = (first.end < last).then(|| from(first.end));
+        std::iter::once(first).chain(second)
+    }
 }
 
 impl Bank {
     /// The lowest address that meets the need.
-    pub fn find(
-        &self,
-        Need { size, align, offset, at, floor }: Need,
-        budget: &Budget,
-    ) -> Option<i64> {
+    pub fn find(&self, need: Need, budget: &Budget) -> Option<i64> {
+        let Need { size, at, floor, .. } = need;
         let floor = at.unwrap_or(floor);
         let holes = &self.0[self.0.partition_point(|it| it.end <= floor)..];
         budget.charge(2);
@@ -40,8 +54,7 @@ impl Bank {
         let size = size.max(1);
         let mut large = holes.iter().enumerate().filter(|it| it.1.end - it.1.start >= size);
         let found = large.find_map(|(index, hole)| {
-            Some((index, aligned(hole.start.max(floor), align, offset)))
-                .filter(|it| it.1 + size <= hole.end)
+            Some((index, need.stretches(hole).find(|it| it.start + size <= it.end)?.start))
         });
         budget.charge(found.map_or(holes.len(), |it| it.0) / 4);
         found.map(|it| it.1)
@@ -63,19 +76,22 @@ impl Bank {
         }
     }
 
-    /// The most that a hole at or above `floor` holds from a multiple of `align` on.
-    pub fn largest(&self, Need { align, offset, floor, .. }: Need) -> i64 {
-        let room = |hole: &Range<i64>| hole.end - aligned(hole.start.max(floor), align, offset);
-        self.0.iter().map(room).fold(0, i64::max)
+    /// The largest size that would meet the rest of the need.
+    pub fn largest(&self, need: Need) -> i64 {
+        let stretches = self.0.iter().flat_map(|hole| need.stretches(hole));
+        stretches.map(|it| it.end - it.start).fold(0, i64::max)
     }
 }
+
+/// The alignment, the offset and the block of a need.
+type Shape = (i64, i64, Option<i64>);
 
 pub(super) struct Holes {
     /// From the region's first bank on.
     pub banks: Vec<Bank>,
-    /// For an alignment and a size, the bank and the address at which the last search ended. Holes
+    /// For a shape and a size, the bank and the address at which the last search ended. Holes
     /// only shrink, so nothing as large fits below that, and placing takes about linear time.
-    reached: BTreeMap<((i64, i64), i64), (usize, i64)>,
+    reached: BTreeMap<(Shape, i64), (usize, i64)>,
 }
 
 impl Holes {
@@ -96,10 +112,10 @@ impl Holes {
         if need.at.is_some() {
             return search((0, 0));
         }
-        let align = (need.align, need.offset);
-        let smaller = self.reached.range((align, 0)..=(align, need.size)).next_back();
+        let shape = (need.align, need.offset, need.block);
+        let smaller = self.reached.range((shape, 0)..=(shape, need.size)).next_back();
         let found = search(smaller.map_or((0, 0), |it| *it.1));
-        self.reached.insert((align, need.size), found.unwrap_or((self.banks.len(), 0)));
+        self.reached.insert((shape, need.size), found.unwrap_or((self.banks.len(), 0)));
         found
     }
 }

@@ -70,6 +70,7 @@ pub(super) fn place(items: &[Item], plan: &Plan, budget: &Budget) -> Vec<Placed>
 struct Attempt<'a> {
     items: &'a [Item],
     regions: &'a [Region],
+    block: Option<i64>,
     budget: &'a Budget,
     holes: Vec<Holes>,
     placed: Vec<Option<Placed>>,
@@ -83,7 +84,8 @@ impl<'a> Attempt<'a> {
         let (regions, mut reserved) = (&plan.regions[..], plan.reserved_ranges());
         let holes = regions.iter().map(|it| Holes::new(it, budget)).collect();
         let (placed, floors) = (vec![None; items.len()], vec![0; regions.len()]);
-        let mut attempt = Self { items, regions, budget, holes, placed, floors, failures: 0 };
+        let mut attempt =
+            Self { items, regions, block: plan.block, budget, holes, placed, floors, failures: 0 };
         budget.charge(items.len() * (16 + regions.len()));
         let mut turns: Vec<usize> = (0..items.len()).collect();
         turns.sort_by_key(|&index| {
@@ -137,7 +139,8 @@ impl<'a> Attempt<'a> {
 
     fn need(&self, index: usize) -> Need {
         let Item { region, size, align, offset, at, .. } = self.items[index];
-        Need { size, align, offset, at, floor: self.floors[region] }
+        let block = self.block.filter(|&it| size <= it);
+        Need { size, align, offset, at, floor: self.floors[region], block }
     }
 
     /// Places an item, in this bank unless it has its own.

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use crate::cpu::Description;
 use crate::expr::Name;
 use crate::image::RegionKind;
 use crate::source::Span;
@@ -12,6 +13,8 @@ pub(crate) struct Plan {
     pub sections: Vec<Section>,
     pub reserved: Vec<Reserved>,
     pub order: Order,
+    /// What floats stays within one aligned block of this size, if it is not larger than that.
+    pub block: Option<i64>,
 }
 
 /// In which order sections get their room.
@@ -106,6 +109,11 @@ impl Section {
 const RAM_LOADS: i64 = 1 << 58;
 
 impl Plan {
+    /// Keeps code from running over a boundary that the program counter of this CPU cannot cross.
+    pub fn suit(&mut self, cpu: &Description) {
+        self.block = self.block.into_iter().chain(cpu.counter_block.map(|it| it as i64)).min();
+    }
+
     /// The region's index, the bank and the addresses of all that is reserved.
     pub fn reserved_ranges(&self) -> Vec<(usize, u32, Range<i64>)> {
         let mut ranges = Vec::new();

@@ -10,6 +10,7 @@ mod lines;
 mod placing;
 mod queries;
 mod replay;
+mod settled;
 
 pub(crate) use cells::{Number, Verdict};
 pub(crate) use replay::Replay;
@@ -20,10 +21,11 @@ use crate::cpu::{ByteOrder, Cycles, Description, Form, LoadedCpu, Operand, Probl
 use crate::diagnostic::Budget;
 use crate::diagnostic::Fault;
 use crate::expr::{Arithmetic, List, Mark, append};
-use crate::image::{Expansion, Line, LineKind};
-use crate::layout::{Layout, Move, Placement, Plan, Run, Space, Start};
+use crate::image::LineKind;
+use crate::layout::{Layout, Move, Placement, Plan, Space, Start};
 use crate::source::Span;
 use cells::{Cell, Formula, Slot};
+pub(crate) use settled::Settled;
 
 /// The work that a step is counted as, which also bounds the tape's memory.
 const STEP_COST: usize = 24;
@@ -129,9 +131,6 @@ pub(crate) struct Emitted {
     pub has_problems: bool,
 }
 
-/// The last pass, whose numbers no longer change and so can be read freely.
-pub(crate) struct Settled(Tape);
-
 impl Tape {
     /// `answers` are those that the walk before ended with.
     pub fn new(
@@ -159,7 +158,7 @@ impl Tape {
             ahead: Vec::new(),
             order: Vec::new(),
             queries: queries::Queries::after(answers.queries),
-            placing: placing::Placing::after(answers.placement),
+            placing: placing::Placing::after(answers.placement, cpu),
             lines: lines::Lines::new(records_lines),
             walked: None,
             placements: 0,
@@ -445,6 +444,7 @@ impl Tape {
     /// Goes on with the CPU that has this index.
     pub fn switch_cpu(&mut self, index: usize, cpu: &Description) {
         self.layout.set_cpu(cpu);
+        self.placing.plan.suit(cpu);
         self.layout.out.is_entry = true;
         self.record(self.layout.offset(), StepKind::Cpu(index as u32));
     }
@@ -472,40 +472,5 @@ impl Tape {
 
     pub fn step_count(&self) -> usize {
         self.steps.len() + self.slots.len()
-    }
-
-    pub fn settle(self) -> Settled {
-        Settled(self)
-    }
-}
-
-impl Settled {
-    pub fn value(&self, number: Number) -> Option<i64> {
-        self.0.latest(number).get()
-    }
-
-    /// The number as this pass left it, to be [read ahead](Tape::read_ahead) by the next walk.
-    pub fn latest(&self, number: Number) -> Number {
-        self.0.latest(number)
-    }
-
-    /// The run that a label is an address in.
-    pub fn run_of(&self, label: Number) -> Option<&Run> {
-        let Formula::Address(run) = self.0.slot(label.cell).formula else { return None };
-        self.0.layout.runs.get(run as usize)
-    }
-
-    pub fn plan(&self) -> &Plan {
-        self.0.plan()
-    }
-
-    pub fn layout(&self) -> &Layout {
-        &self.0.layout
-    }
-
-    /// The lines, their expansions, and the bytes that they refer to.
-    pub fn into_lines(mut self) -> (Vec<Line>, Vec<Expansion>, Vec<u8>) {
-        let (lines, expansions) = self.0.finish_lines();
-        (lines, expansions, self.0.layout.out.bytes)
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::cells::{Cell, Formula};
 use super::{Number, StepKind, Tape};
+use crate::cpu::Description;
 use crate::diagnostic::Fault;
 use crate::layout::{Base, Placement, Plan, Region, Reserved, Run, Section, Space};
 use crate::source::Span;
@@ -48,8 +49,10 @@ pub(super) struct Placing {
 }
 
 impl Placing {
-    pub fn after(last: Rc<Placement>) -> Self {
-        Self { next: last, ..Self::default() }
+    pub fn after(last: Rc<Placement>, cpu: &Description) -> Self {
+        let mut placing = Self { next: last, ..Self::default() };
+        placing.plan.suit(cpu);
+        placing
     }
 
     pub fn is_kept(&self, section: usize) -> bool {

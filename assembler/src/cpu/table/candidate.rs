@@ -40,8 +40,9 @@ impl Candidate {
         let values = flat.fields.into_iter().filter_map(value).collect();
         let timing = if flat.shares_cycles { Timing::Shared } else { Timing::new(flat.cycles) };
         let units = (flat.bits.len() / cpu.unit_bits as usize) as i64;
-        if let Some(size) = table.bank.filter(|_| units > 1) {
-            flat.rules.push(Rule { formula: Formula::Number(size), action: Action::StayInBank });
+        if let Some(size) = cpu.counter_block.filter(|_| units > 1) {
+            flat.rules
+                .push(Rule { formula: Formula::Number(size as i64), action: Action::StayInBank });
         }
         Self { blank, units, values, patches, timing, rules: flat.rules }
     }

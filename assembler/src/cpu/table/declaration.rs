@@ -22,7 +22,7 @@ impl Definition {
         match text.name() {
             "unit" => cpu.unit_bits = text.number_in(4, 32)? as u32,
             "memory" => cpu.address_limit = text.number_in(1, 1 << 32)? as u64,
-            "bank" => self.bank = text.number_in(1, 1 << 32).map(Some)?,
+            "bank" => cpu.counter_block = Some(text.number_in(1, 1 << 32)? as u64),
             "elf" => {
                 cpu.elf_machine = text.number_in(0, 0xFFFF)? as u16;
                 cpu.elf_flags =

@@ -30,8 +30,6 @@ pub(super) struct Definition {
     /// The rows of each mode, in order of preference.
     pub modes: Vec<Vec<usize>>,
     pub states: Vec<State>,
-    /// The number of addresses that the program counter wraps within, if that is less than all.
-    pub bank: Option<i64>,
     pub warnings: Vec<Arc<Message>>,
     /// In order of preference: a variant's come before its base's.
     pub rows: Vec<RowText>,

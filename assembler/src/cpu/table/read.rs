@@ -91,7 +91,6 @@ impl Definition {
             sets: Vec::new(),
             modes: Vec::new(),
             states: Vec::new(),
-            bank: None,
             warnings: Vec::new(),
             rows: Vec::new(),
             counted: Default::default(),
