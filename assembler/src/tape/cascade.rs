@@ -30,7 +30,7 @@ struct Sweep {
 impl Tape {
     /// After a walk, gives the labels the addresses that they are heading for. Says if any moved.
     pub fn foresee_cascade(&mut self, cpus: &mut [LoadedCpu]) -> bool {
-        if self.queries.are_about_ranges() {
+        if self.queries.are_about_ranges() || self.can_absorb_growth() {
             return false;
         }
         let switch = |step: &Step| match step.kind {
@@ -50,7 +50,12 @@ impl Tape {
                     let operands = &self.operands[operands.range()];
                     sweep.here.growth += self.growth(step, (form.get(), operands), cpu, &sweep);
                 }
-                StepKind::Move(index) if !self.keeps_distances(index) => {
+                StepKind::Move(index)
+                    if !matches!(
+                        self.moves[index as usize].0,
+                        Move::Space { .. } | Move::Pad { .. }
+                    ) =>
+                {
                     totals.push(sweep.here.growth);
                     sweep.here = Point { stretch: totals.len(), growth: 0 };
                 }
@@ -68,11 +73,12 @@ impl Tape {
         has_moved
     }
 
-    /// Whether a move is as long in every pass.
-    fn keeps_distances(&self, index: u32) -> bool {
-        let (step, [count, _], _) = self.moves[index as usize];
-        matches!(step, Move::Space { .. } | Move::Pad { .. })
-            && count.is_some_and(|it| !it.can_change())
+    /// Whether a gap can shrink as the code before it grows. Several layouts may then be right, and
+    /// a leap could end in another than the passes do.
+    fn can_absorb_growth(&self) -> bool {
+        self.moves.iter().any(|(step, [length, _], _)| {
+            matches!(step, Move::Align { .. }) || length.is_some_and(|it| it.can_change())
+        })
     }
 
     /// By how many units an instruction grows once its operands have their estimates.
