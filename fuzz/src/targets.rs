@@ -101,20 +101,26 @@ fn source(input: &[u8], syntax: Syntax) {
     let detailed = outcome(input, syntax);
     let said = show(&detailed.diagnostics);
     match detailed.product {
-        Product::Complete(assembly) => return write_and_read_back(&assembly, &assembly.raw()),
+        Product::Complete(assembly) => return write_and_read_back(&assembly, syntax),
         Product::Faulty(assembly) => _ = written(Output::Lst, &assembly),
         _ => {}
     }
     assert!(said.contains("error"), "it failed without an error");
 }
 
-fn write_and_read_back(assembly: &Assembly, raw: &[u8]) {
+fn write_and_read_back(assembly: &Assembly, syntax: Syntax) {
+    let raw = assembly.raw();
+    // There the link script lays out the whole file, which need not be a good one.
+    let is_users = |output| {
+        matches!(syntax.name(), "rgbds" | "ca65")
+            && matches!(output, Output::Prg | Output::Nes | Output::Crt)
+    };
     let wanted = |it: &Output| *it != Output::Wav || raw.len() == LARGEST_RECORDING;
     for output in Output::ALL.into_iter().filter(wanted) {
         let Some(bytes) = written(output, assembly) else { continue };
         if assembly.executable.is_some() {
             vm(&bytes);
-        } else if output.is_image() && !raw.is_empty() {
+        } else if output.is_image() && !raw.is_empty() && !is_users(output) {
             read::read(&bytes, output).unwrap_or_else(|why| panic!("{output}: {why:?}"));
         }
     }

@@ -328,6 +328,7 @@ fn what_cannot_boot_is_refused() {
         (Output::Nes, "nes", "|region code,$8000,$8000,banks 0,65535|rts", "past 1024 banks"),
         (Output::Nes, "nes", wrong_order, "must end at $FFFF"),
         (Output::Nes, "nes", short, "counts 32784 bytes"),
+        (Output::Nes, "nes --syntax ca65", "|.byte \"NES\",$1a,1|.res 20", "counts 16400 bytes"),
         (Output::Nes, "nes", "|db \"NES\",$1a|ds 12,0|rts", "lies in the program ROM"),
         (Output::Nes, "none --cpu 6502", "|rts", "needs `machine"),
         (Output::Bin, "board.machine rom=large", "|nop", "the machine takes 8192"),

@@ -31,7 +31,8 @@ pub(crate) fn file(assembly: &Assembly) -> Result<Vec<u8>, String> {
         if !assembly.header.given.is_empty() {
             return Err("the source has a header of its own, so `header` cannot be set".into());
         } else if assembly.is_linked {
-            return Ok(raw);
+            let length = length_by(&raw);
+            return if length <= raw.len() { Ok(raw) } else { Err(miscount(length, raw.len())) };
         } else if banks.first().is_some_and(|it| it.size.is_multiple_of(TILE_UNIT as u64)) {
             return Err("the source's own iNES header lies in the program ROM; leave it out, or \
                         declare the regions, with `REGION header, 0, 16, UNMAPPED` first"
@@ -41,7 +42,7 @@ pub(crate) fn file(assembly: &Assembly) -> Result<Vec<u8>, String> {
             if banks.is_empty() { (raw.clone(), raw.len()) } else { join(RegionKind::Ram)? };
         let (length, has) = (length_by(&file), file.len());
         if !(written..=has).contains(&length) {
-            return Err(format!("the source's header counts {length} bytes, and there are {has}"));
+            return Err(miscount(length, has));
         }
         file.truncate(length);
         return Ok(file);
@@ -59,6 +60,10 @@ pub(crate) fn file(assembly: &Assembly) -> Result<Vec<u8>, String> {
         return Err(format!("the last {what} must end at $FFFF, where the vectors are"));
     }
     Ok([header(assembly, program.len(), tiles.len())?.into(), program, tiles].concat())
+}
+
+fn miscount(counted: usize, present: usize) -> String {
+    format!("the source's header counts {counted} bytes, and there are {present}")
 }
 
 /// The mapper that the header of a file names.
