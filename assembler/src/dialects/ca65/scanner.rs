@@ -170,7 +170,10 @@ impl Scan<'_> {
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let is_there = self.text[self.at] == byte;
-        self.at += is_there as usize;
+        // Rust 1.95 miscompiles `+= is_there as usize` where the caller branches on the result.
+        if is_there {
+            self.at += 1;
+        }
         is_there
     }
 

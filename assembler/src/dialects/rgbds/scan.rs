@@ -55,7 +55,9 @@ impl Rgbasm<'_> {
     #[inline(always)]
     pub(super) fn take(&mut self, wanted: u8) -> bool {
         let is_next = self.peek() == wanted;
-        self.line.at += is_next as usize;
+        if is_next {
+            self.line.at += 1;
+        }
         is_next
     }
 

@@ -10,7 +10,9 @@ pub fn at_margin(parser: &mut Parser) -> bool {
     }
     let indent = parser.text[..parser.at].iter().rev().take_while(|it| b" \t".contains(it));
     let is_first = parser.in_column_one(parser.at - indent.count());
-    parser.at += usize::from(is_first);
+    if is_first {
+        parser.at += 1;
+    }
     is_first
 }
 
