@@ -1,5 +1,7 @@
 //! What the assembler must know of a CPU besides its instructions.
 
+use std::num::NonZeroU64;
+
 /// The order of the parts of a value that takes several units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ByteOrder {
@@ -25,7 +27,7 @@ pub struct Description {
     /// The number of addresses: code may end at this address but not pass it.
     pub address_limit: u64,
     /// The size of the blocks within which the program counter wraps, if that is less than all.
-    pub counter_block: Option<u64>,
+    pub counter_block: Option<NonZeroU64>,
     /// ELF's `e_machine`, or 0.
     pub elf_machine: u16,
     /// ELF's `e_flags`, which tell the CPUs of one machine number apart.

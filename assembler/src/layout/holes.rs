@@ -33,7 +33,7 @@ impl Need {
             start..block.map_or(last, |it| last.min(aligned(start + 1, it, 0)))
         };
         let first = from(hole.start.max(floor));
-        // No later block holds more than the second.
+        // Later blocks are like the second, unless the alignment does not divide them.
         let second = (first.end < last).then(|| from(first.end));
         std::iter::once(first).chain(second)
     }

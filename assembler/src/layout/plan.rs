@@ -111,7 +111,8 @@ const RAM_LOADS: i64 = 1 << 58;
 impl Plan {
     /// Keeps code from running over a boundary that the program counter of this CPU cannot cross.
     pub fn suit(&mut self, cpu: &Description) {
-        self.block = self.block.into_iter().chain(cpu.counter_block.map(|it| it as i64)).min();
+        self.block =
+            self.block.into_iter().chain(cpu.counter_block.map(|it| it.get() as i64)).min();
     }
 
     /// The region's index, the bank and the addresses of all that is reserved.

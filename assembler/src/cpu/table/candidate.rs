@@ -41,8 +41,10 @@ impl Candidate {
         let timing = if flat.shares_cycles { Timing::Shared } else { Timing::new(flat.cycles) };
         let units = (flat.bits.len() / cpu.unit_bits as usize) as i64;
         if let Some(size) = cpu.counter_block.filter(|_| units > 1) {
-            flat.rules
-                .push(Rule { formula: Formula::Number(size as i64), action: Action::StayInBank });
+            flat.rules.push(Rule {
+                formula: Formula::Number(size.get() as i64),
+                action: Action::StayInBank,
+            });
         }
         Self { blank, units, values, patches, timing, rules: flat.rules }
     }

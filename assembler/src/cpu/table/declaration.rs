@@ -1,5 +1,6 @@
 //! The entries of a table that are not rows: settings, words, sets, values, states and warnings.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Member, Message, Set, State};
@@ -22,7 +23,7 @@ impl Definition {
         match text.name() {
             "unit" => cpu.unit_bits = text.number_in(4, 32)? as u32,
             "memory" => cpu.address_limit = text.number_in(1, 1 << 32)? as u64,
-            "bank" => cpu.counter_block = Some(text.number_in(1, 1 << 32)? as u64),
+            "bank" => cpu.counter_block = NonZeroU64::new(text.number_in(1, 1 << 32)? as u64),
             "elf" => {
                 cpu.elf_machine = text.number_in(0, 0xFFFF)? as u16;
                 cpu.elf_flags =
